@@ -1,18 +1,10 @@
 //! Single stages, for the benchmarks to time. Each returns a count that shows that the work was done.
 
 use crate::analysis::{self, Options, Program};
-use crate::source::Files;
+use crate::source::NoFiles;
 
 /// A file that names no other.
 pub struct Compiled(Program);
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, _: &std::path::Path) -> Result<Vec<u8>, String> {
-        Err("a workload stands alone".to_owned())
-    }
-}
 
 impl Compiled {
     /// Parses `text`, and checks its names and dimensions.

@@ -69,6 +69,10 @@ mod cli;
 #[doc(hidden)]
 pub mod benchmarks;
 
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use analysis::Verdict;
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};
 #[doc(hidden)]

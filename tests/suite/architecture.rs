@@ -24,7 +24,7 @@ const ORDER: &[&[&str]] = &[
     &["draw", "exchange", "ide"],
     &["api"],
     &["lsp"],
-    &["cli", "benchmarks"],
+    &["cli", "benchmarks", "fuzzing"],
 ];
 
 /// The modules that may touch files, streams or the clock. `api` does so only to read files.

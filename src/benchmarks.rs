@@ -24,6 +24,6 @@ impl Compiled {
 
     /// Solves so many positions.
     pub fn positions(&self, steps: usize) -> usize {
-        analysis::trace(&self.0, steps).map_or(0, |table| table.rows.len())
+        analysis::trace(&self.0, steps).map_or(0, |table| table.rows().len())
     }
 }

@@ -34,6 +34,8 @@ impl Dim {
     pub const STIFFNESS: Dim = Dim::new(0, 1, -2, 0);
     pub const DAMPING: Dim = Dim::new(0, 1, -1, 0);
     pub const ENERGY: Dim = Dim::TORQUE;
+    /// Only for showing an energy in joules. No value has it, since radians vanish beside another dimension.
+    pub const WORK: Dim = Dim::new(2, 1, -2, 1);
 
     /// The dimension with these exponents.
     pub const fn new(length: i8, mass: i8, time: i8, angle: i8) -> Dim {
@@ -137,6 +139,7 @@ const NAMED: &[(Dim, &str, &str)] = &[
     (Dim::INERTIA, "a moment of inertia", "kg*m^2"),
     (Dim::FORCE, "a force", "N"),
     (Dim::TORQUE, "a torque or an energy", "N*m"),
+    (Dim::WORK, "an energy", "J"),
     (Dim::POWER, "a power", "W"),
     (Dim::PRESSURE, "a pressure", "Pa"),
     (Dim::STIFFNESS, "a stiffness", "N/m"),

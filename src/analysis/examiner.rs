@@ -277,7 +277,7 @@ impl<'a> Examiner<'a> {
     /// The drives and tolerances of a witness. Without a pose of its own, it takes that of its first `lowest`, or one
     /// that meets the `where`.
     pub fn settings(&self, inquiry: &Inquiry, objective: &Objective, witness: &Witness) -> Vec<Setting> {
-        let (system, motion, own) = (self.system(), &self.prover.motion, witness.state());
+        let (system, motion, own) = (self.system(), &self.prover.motion, witness.state_of(&self.system().drives));
         let inner =
             inquiry.inner_witnesses(objective, witness).first().filter(|_| objective.is_pose_free).map(Witness::state);
         let admitted = || {

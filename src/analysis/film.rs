@@ -3,7 +3,7 @@
 use super::examiner::{Examiner, Gauge, Subject};
 use super::{Options, Program, Setting, Sweep};
 use crate::geometry::Form;
-use crate::lower::System;
+use crate::lower::{Role, System};
 use crate::math::{Expr, Frame, Tape};
 use crate::model::{Assertion, Condition, Model, Solid};
 use crate::prove::{Cell, Inquiry, NO_PAIR, Objective, Scene};
@@ -35,6 +35,7 @@ pub struct Still {
     pub bodies: Vec<Frame<f64>>,
     pub features: Vec<Frame<f64>>,
     pub pins: Vec<[f64; 2]>,
+    pub shaft_angles: Vec<f64>,
     /// NaN where the assertion's `where` leaves this pose out.
     pub margins: Vec<f64>,
     /// In a marked still, for each plotted assertion on a clearance, the closest pair.
@@ -66,7 +67,8 @@ pub fn film(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> Film {
     let forms = model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect();
     let Some(machine) = model.is_whole.then(|| program.assemble().ok()).flatten() else {
         let pins: Vec<_> = model.pins.iter().map(|pin| pin.position).collect();
-        let drawing = Camera::new(model, &model.graph, &pins, |expr| expr).shoot(&model.drawn, Vec::new());
+        let drawing =
+            Camera::new(model, &model.graph, pins.as_flattened(), |expr| expr).shoot(&model.drawn, Vec::new());
         return Film {
             axes: Vec::new(),
             marked: vec![drawing.clone(); marked.len()],
@@ -78,7 +80,7 @@ pub fn film(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> Film {
     };
     program.examine(&machine, &Options::default(), |examiner, _| {
         let system = examiner.system();
-        let camera = Camera::new(model, &system.graph, &system.pins, |expr| system.measure(expr));
+        let camera = Camera::of(system);
         let plots = model.assertions.iter().filter_map(|assertion| examiner.plot(assertion));
         let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
         let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
@@ -113,15 +115,22 @@ pub fn film(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> Film {
 }
 
 impl<'a> Camera<'a> {
-    /// `lower` takes an expression of the model into `graph`, where `pins` are already.
-    pub fn new(model: &'a Model, graph: &crate::math::Graph, pins: &[[Expr; 2]], lower: impl Fn(Expr) -> Expr) -> Self {
+    pub fn of(system: &System<'a>) -> Self {
+        let shafts =
+            system.vars().filter(|&var| matches!(system.role(var), Role::Shaft)).map(|var| system.quantity(var));
+        let rest: Vec<Expr> = system.pins.iter().flatten().copied().chain(shafts).collect();
+        Self::new(system.model, &system.graph, &rest, |expr| system.measure(expr))
+    }
+
+    /// `lower` takes an expression of the model into `graph`. `rest` has the pins' coordinates and the shafts' angles.
+    fn new(model: &'a Model, graph: &crate::math::Graph, rest: &[Expr], lower: impl Fn(Expr) -> Expr) -> Self {
         let lowered = |frame: &Frame| frame.map(|&entry| lower(entry));
         let poses: Vec<Frame> = model.bodies.iter().map(|body| lowered(&body.pose)).collect();
         let carried = model.features.iter().map(|feature| (feature.body, &feature.frame));
         let frames =
             poses.iter().copied().chain(carried.map(|(body, frame)| graph.compose(&poses[body.0], &lowered(frame))));
         let mut outputs: Vec<Expr> = frames.flat_map(|frame| frame.entries().copied().collect::<Vec<_>>()).collect();
-        outputs.extend(pins.as_flattened());
+        outputs.extend(rest);
         Self { model, tape: Tape::new(graph, &outputs) }
     }
 
@@ -135,7 +144,8 @@ impl<'a> Camera<'a> {
         let counts = [self.model.bodies.len(), self.model.features.len()];
         let [bodies, features] = counts.map(|count| (0..count).map(|_| Frame::IDENTITY.map(|_| next())).collect());
         let pins = self.model.pins.iter().map(|_| [next(), next()]).collect();
-        Still { at, bodies, features, pins, margins: Vec::new(), gaps: Vec::new() }
+        let shaft_angles = self.model.shafts.iter().map(|_| next()).collect();
+        Still { at, bodies, features, pins, shaft_angles, margins: Vec::new(), gaps: Vec::new() }
     }
 }
 

@@ -58,6 +58,8 @@ impl Examiner<'_> {
         };
         let (min, lower, min_at) = extreme(1.0)?;
         let (max, upper, max_at) = extreme(-1.0)?;
+        // A search that is cut short can reach less of a `spread` than it has proved.
+        let [min, max] = [min, max].map(|value| value.max(lower).min(upper));
         let findings =
             self.opaques(measure).into_iter().filter_map(|(var, _)| self.findings.borrow().get(&var).cloned());
         Some(Reading {

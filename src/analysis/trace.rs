@@ -2,7 +2,7 @@
 
 use super::examiner::Examiner;
 use super::{Options, Program, Refusal};
-use crate::math::{Expr, Interval, Tape, Taylor};
+use crate::math::{Bundle, Expr, Interval, Tape, Taylor};
 use crate::prove::Cell;
 use crate::solve::State;
 use crate::units::Dim;
@@ -11,7 +11,14 @@ use crate::units::Dim;
 #[derive(Clone, Debug)]
 pub struct Table {
     pub columns: Vec<(String, Dim)>,
-    pub rows: Vec<Vec<f64>>,
+    /// Row after row.
+    pub values: Vec<f64>,
+}
+
+impl Table {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.values.chunks(self.columns.len().max(1))
+    }
 }
 
 pub(super) const MOST_VALUES: usize = 60_000_000;
@@ -43,17 +50,16 @@ pub fn trace(program: &Program, steps: usize) -> Result<Table, Refusal> {
             Refusal::Usage(format!("that many steps would give more than {MOST_VALUES} values; ask for fewer"))
         })?;
         let mut tracer = Tracer { examiner, places: Tape::new(&system.graph, &places), steps, arc: None };
-        let row = |index: usize| {
-            let mut row = Vec::with_capacity(columns.len());
-            let state = tracer.place(index, &mut row, !reports.is_empty());
-            let pose = state.map(|state| Cell::of_state(&state));
-            for ((inquiry, objective), pose) in reports.iter().zip(pose.iter().cycle()) {
-                let is_shown = objective.is_pose_free || inquiry.admits(pose);
-                row.push(if is_shown { inquiry.estimate(objective, pose) } else { f64::NAN });
+        let mut values = Vec::with_capacity(count * columns.len() + 8);
+        for index in 0..count {
+            let Some(state) = tracer.place(index, &mut values, !reports.is_empty()) else { continue };
+            let pose = Cell::of_state(&state);
+            for (inquiry, objective) in &reports {
+                let is_shown = objective.is_pose_free || inquiry.admits(&pose);
+                values.push(if is_shown { inquiry.estimate(objective, &pose) } else { f64::NAN });
             }
-            row
-        };
-        Ok(Table { rows: (0..count).map(row).collect(), columns })
+        }
+        Ok(Table { columns, values })
     })
 }
 
@@ -70,7 +76,7 @@ struct Arc {
     /// The last value of the drive that it covers.
     until: f64,
     /// `None` where no such polynomials were found.
-    exact: Option<(Cell, Vec<Taylor>)>,
+    exact: Option<(Cell, Bundle)>,
 }
 
 /// So many arcs to a cell of the motion bring its remainder below rounding.
@@ -80,7 +86,7 @@ const ROWS_PER_ARC: f64 = 16.0;
 
 impl Tracer<'_> {
     /// Adds the drives and pins of a row, and returns its pose if that is wanted.
-    fn place(&mut self, index: usize, row: &mut Vec<f64>, wants_pose: bool) -> Option<State> {
+    fn place(&mut self, index: usize, values: &mut Vec<f64>, wants_pose: bool) -> Option<State> {
         if let ([range], 2..) = (&self.examiner.prover.motion.ranges[..], self.steps) {
             let stride = range.width() / (self.steps - 1) as f64;
             let at = range.nearest(range.lo + stride * index as f64);
@@ -89,13 +95,12 @@ impl Tracer<'_> {
             }
             if let Some(Arc { exact: Some((cell, places)), .. }) = &self.arc {
                 let point = [cell.patch.coordinate(0, at)];
-                row.extend(places.iter().map(|place| place.value_at(&point)));
+                places.append_values(point[0], values);
                 return wants_pose.then(|| cell.state_at(&point));
             }
         }
         let (at, state) = self.examiner.grid_pose(index, self.steps);
-        row.extend(self.places.evaluate(|var| state[var.index()]));
-        row[..at.len()].copy_from_slice(&at);
+        values.extend(at.iter().chain(&self.places.evaluate(|var| state[var.index()])[at.len()..]));
         wants_pose.then_some(state)
     }
 
@@ -113,7 +118,8 @@ impl Tracer<'_> {
         let is_exact = |(_, places): &(Cell, Vec<Taylor>)| {
             places.iter().all(|place| place.remainder() < 1e-11 * place.magnitude().max(system.scale))
         };
-        Arc { until: cell.patch.values(0, part).hi, exact: exact.filter(is_exact) }
+        let exact = exact.filter(is_exact).map(|(fine, places)| (fine, Bundle::new(&places)));
+        Arc { until: cell.patch.values(0, part).hi, exact }
     }
 }
 

@@ -9,13 +9,9 @@ const STACK_BYTES: usize = 64 << 20;
 /// Keeps the address space of all the stacks within a modest limit on memory.
 const MOST_THREADS: usize = 8;
 
-/// Runs `work` on a large stack, or on this one if the system gives no thread.
-pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    let work = Mutex::new(Some(work));
-    let run = || work.lock().unwrap_or_else(PoisonError::into_inner).take().map(|work| work());
-    let builder = Builder::new().stack_size(STACK_BYTES);
-    thread::scope(|scope| builder.spawn_scoped(scope, run).map_or_else(|_| run(), join))
-        .expect("the work is taken once")
+/// Runs `work` on a large stack. A thread would do, but takes longer to start than a small check takes.
+pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
 /// Maps on this thread and, if there are several items, on others. The order is kept.

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::frames::{self, Pose, WORLD};
 use super::outline::Rounded;
-use super::scene::{Scene, Strut};
+use super::rods::Rod;
+use super::scene::{Dials, Scene};
 use super::surface::{Surface, circle, samples};
 use crate::analysis::{Film, Still};
 use crate::geometry::space::{Vector, add, dot, greatest, norm, scale, sub};
@@ -71,8 +72,10 @@ impl Shape {
 }
 
 /// `size` is that of the mechanism, in metres.
-pub fn of(model: &Model, film: &Film, struts: &[Strut], scene: &Scene, size: f64) -> Vec<Figure> {
-    let Some(first) = film.stills.first() else { return Vec::new() };
+pub fn of(model: &Model, film: &Film, dials: &Dials, rods: &[Rod], scene: &Scene, size: f64) -> Vec<Figure> {
+    if film.stills.is_empty() {
+        return Vec::new();
+    }
     let mut sketch = Sketch { model, film, scene, size, symbol: symbol_size(model, size), shapes: BTreeMap::new() };
     for (shape, form) in model.shapes.iter().zip(&film.forms) {
         sketch.add_form(shape.body.0, &sketch.nominal(&shape.frame), form);
@@ -84,7 +87,9 @@ pub fn of(model: &Model, film: &Film, struts: &[Strut], scene: &Scene, size: f64
     }
     model.joints.iter().for_each(|joint| sketch.add_joint(joint));
     sketch.add_pins();
-    sketch.add_struts(struts, first);
+    let first_rod = scene.parts.len() - rods.len();
+    (model.bodies.len() + model.pins.len()..first_rod).for_each(|part| sketch.add_dial(part, dials.radius));
+    (first_rod..).zip(rods).for_each(|(part, rod)| sketch.add_rod(part, rod));
 
     let mut figures: Vec<_> =
         sketch.shapes.into_iter().map(|((part, look), shape)| Figure { part, look, shape, name_place: None }).collect();
@@ -292,11 +297,14 @@ impl Sketch<'_> {
         }
     }
 
-    fn add_struts(&mut self, struts: &[Strut], still: &Still) {
-        for (index, strut) in struts.iter().enumerate() {
-            let [from, to] = strut.features.map(|feature| still.features[feature].origin);
-            let rod = ball(&[[0.0; 3], [norm(sub(to, from)), 0.0, 0.0]], 0.5 * self.symbol);
-            self.add(self.scene.parts.len() - struts.len() + index, Look::Material, &WORLD, &rod);
-        }
+    fn add_dial(&mut self, part: usize, radius: f64) {
+        self.add(part, Look::Material, &WORLD, &cylinder(radius, self.symbol));
+        let hand = [0.0, 0.9 * radius].map(|x| [x, 0.0, self.symbol]);
+        self.add(part, Look::Point, &WORLD, &ball(&hand, 0.25 * self.symbol));
+    }
+
+    fn add_rod(&mut self, part: usize, rod: &Rod) {
+        let (look, radius) = if rod.is_spring { (Look::Point, 0.18) } else { (Look::Material, 0.5) };
+        self.add(part, look, &WORLD, &ball(&[[0.0; 3], [rod.length, 0.0, 0.0]], radius * self.symbol));
     }
 }

@@ -6,6 +6,7 @@ mod figures;
 mod findings;
 mod outline;
 mod page;
+mod rods;
 mod scene;
 mod surface;
 mod svg;

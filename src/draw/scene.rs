@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::figures::{self, Figure, Look};
 use super::frames::{self, Pose};
+use super::rods::{self, Rod};
 use crate::analysis::{Film, Still};
 use crate::geometry::Form;
-use crate::geometry::space::{Vector, norm, scale, sub};
-use crate::model::{ConstraintKind, FeatureKind, Mobility, Model, Placement, Solid};
+use crate::geometry::space::{Vector, add, norm, scale, sub};
+use crate::model::{FeatureKind, Mobility, Model, Placement, Solid};
 use crate::source::Span;
 
 const PALETTE: [&str; 8] = ["#5b9be0", "#f0ab47", "#56b98d", "#a58bdc", "#4cbfce", "#df8fbc", "#b1bd52", "#cf9468"];
@@ -25,7 +26,7 @@ pub struct Scene {
     pub is_spatial: bool,
     /// A millimetre, or a power of ten of it that keeps the coordinates of a handy size.
     pub metres: f64,
-    /// The model's bodies, then its pins, then its struts.
+    /// The model's bodies, then its pins, its dials and its rods.
     pub parts: Vec<Part>,
     /// From back to front.
     pub figures: Vec<Figure>,
@@ -60,10 +61,27 @@ impl Spot {
     }
 }
 
-/// A mate that keeps two points apart, which is drawn as a rod between them.
-pub struct Strut {
-    pub constraint: usize,
-    pub features: [usize; 2],
+/// Shafts have no place, so they are shown as dials, in rows under the mechanism.
+pub struct Dials {
+    pub radius: f64,
+    first: Vector,
+}
+
+impl Dials {
+    const IN_ROW: usize = 6;
+    const MOST: usize = 24;
+
+    fn new(model: &Model, film: &Film, size: f64) -> Self {
+        let is_alone = model.bodies.len() + model.pins.len() + model.features.len() == 1;
+        let corner = if is_alone { [0.0; 3] } else { bounds_of_motion(film).map_or([0.0; 3], |[low, _]| low) };
+        Self { radius: 0.06 * size, first: sub(corner, [0.0, 0.3 * size, 0.0]) }
+    }
+
+    fn pose(&self, index: usize, angle: f64) -> Pose {
+        let offset = [(index % Self::IN_ROW) as f64, -((index / Self::IN_ROW) as f64), 0.0];
+        let (origin, (sin, cos)) = (add(self.first, scale(2.8 * self.radius, offset)), angle.sin_cos());
+        Pose { origin, axes: [[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]] }
+    }
 }
 
 impl Scene {
@@ -73,19 +91,19 @@ impl Scene {
                 || film.forms.iter().any(|form| !matches!(form, Form::Outline(_)));
         let size = size_of_motion(model, film);
         let metres = 1e-3 * if (0.01..10.0).contains(&size) { 1.0 } else { 10f64.powf((size * 10.0).log10().floor()) };
-        let struts = struts(model);
-        let poses = |stills: &[Still]| stills.iter().map(|still| poses(still, &struts, metres)).collect();
+        let (rods, dials) = (rods::of(model, film), Dials::new(model, film, size));
+        let poses = |stills: &[Still]| stills.iter().map(|still| poses(still, &dials, &rods, metres)).collect();
         let mut scene = Scene {
             is_spatial,
             metres,
-            parts: parts(model, &struts),
+            parts: parts(model, &rods),
             figures: Vec::new(),
             labels: Vec::new(),
             traces: Vec::new(),
             stills: poses(&film.stills),
             marked: poses(&film.marked),
         };
-        scene.figures = figures::of(model, film, &struts, &scene, size);
+        scene.figures = figures::of(model, film, &dials, &rods, &scene, size);
         scene.add_spots(model);
         scene
     }
@@ -155,8 +173,12 @@ impl Scene {
         }
         self.traces.truncate(MOST_TRACES);
         if is_sparse && !self.is_spatial {
-            (1..model.bodies.len()).for_each(|part| self.place_name(part));
+            // A particle is labelled as a point.
+            let named = (1..model.bodies.len()).filter(|&body| model.bodies[body].mobility != Mobility::PlanarParticle);
+            named.for_each(|part| self.place_name(part));
         }
+        let shafts = (model.bodies.len() + model.pins.len()..).zip(&model.shafts).take(Dials::MOST);
+        self.labels.extend(shafts.map(|(part, shaft)| spot(part, [0.0; 3], &shaft.name)));
     }
 
     /// In the middle of the body's first piece, unless a point is marked there.
@@ -171,41 +193,28 @@ impl Scene {
     }
 }
 
-/// The diagonal of the drawing, or of what its points sweep if that is more.
-fn size_of_motion(model: &Model, film: &Film) -> f64 {
+/// The box that the points and pins sweep, if there are any.
+fn bounds_of_motion(film: &Film) -> Option<[Vector; 2]> {
     let features = film.stills.iter().flat_map(|still| &still.features).map(|frame| frame.origin);
     let pins = film.stills.iter().flat_map(|still| &still.pins).map(|&[x, y]| [x, y, 0.0]);
     let mut points = features.chain(pins).filter(|point| norm(*point).is_finite()).map(|point| (point, 0.0)).peekable();
-    if points.peek().is_none() {
-        return model.size;
-    }
-    let [low, high] = frames::bounds(points);
-    norm(sub(high, low)).max(model.size)
+    points.peek().is_some().then(|| frames::bounds(points))
 }
 
-fn struts(model: &Model) -> Vec<Strut> {
-    let strut = |(constraint, kind): (usize, &ConstraintKind)| match kind {
-        ConstraintKind::Mate { type_name, features, .. } if type_name == "DIS_POI_POI" => {
-            Some(Strut { constraint, features: *features })
-        }
-        _ => None,
-    };
-    model.constraints.iter().map(|constraint| &constraint.kind).enumerate().filter_map(strut).collect()
+/// The diagonal of the drawing, or of what its points sweep if that is more.
+fn size_of_motion(model: &Model, film: &Film) -> f64 {
+    bounds_of_motion(film).map_or(model.size, |[low, high]| norm(sub(high, low)).max(model.size))
 }
 
-fn poses(still: &Still, struts: &[Strut], metres: f64) -> Vec<Pose> {
+fn poses(still: &Still, dials: &Dials, rods: &[Rod], metres: f64) -> Vec<Pose> {
     let pins = still.pins.iter().map(|&[x, y]| frames::at([x, y, 0.0]));
-    let struts = struts.iter().map(|strut| {
-        let [from, to] = strut.features.map(|feature| still.features[feature].origin);
-        // Along x, and upright if it lies in the xy plane.
-        let [across, up, way] = frames::along(from, sub(to, from)).axes;
-        Pose { origin: from, axes: [way, across, up] }
-    });
-    let all = still.bodies.iter().copied().chain(pins).chain(struts);
+    let shafts =
+        still.shaft_angles.iter().take(Dials::MOST).enumerate().map(|(index, &angle)| dials.pose(index, angle));
+    let all = still.bodies.iter().copied().chain(pins).chain(shafts).chain(rods.iter().map(|rod| rod.pose(still)));
     all.map(|pose| Pose { origin: scale(1.0 / metres, pose.origin), ..pose }).collect()
 }
 
-fn parts(model: &Model, struts: &[Strut]) -> Vec<Part> {
+fn parts(model: &Model, rods: &[Rod]) -> Vec<Part> {
     let part = |name: &str, span, is_fixed| Part {
         name: name.to_owned(),
         span,
@@ -236,7 +245,8 @@ fn parts(model: &Model, struts: &[Strut]) -> Vec<Part> {
             *layers = Vec::from_iter(layers.last().max(body.layers.last()).copied());
         }
     }
-    let mates = struts.iter().map(|strut| &model.constraints[strut.constraint]);
-    parts.extend(mates.map(|mate| part(&mate.name, mate.span, false)));
+    let shafts = model.shafts.iter().take(Dials::MOST).zip(PALETTE.iter().cycle());
+    parts.extend(shafts.map(|(shaft, colour)| Part { colour, ..part(&shaft.name, shaft.span, false) }));
+    parts.extend(rods.iter().map(|rod| part(rod.name, rod.span, false)));
     parts
 }

@@ -114,6 +114,15 @@ impl Descent<'_> {
     fn is_convex(&mut self, damping: f64) -> bool {
         let mover = &mut self.mover;
         mover.saddle.factor(damping, &mover.forces.values[mover.work.len()..], false);
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "factor {damping:e} {} cost {} tape {} nodes {}",
+                mover.saddle.is_positive(),
+                mover.saddle.cost(),
+                mover.forces.cost(),
+                mover.plant.system.graph.node_count()
+            );
+        }
         mover.spent += mover.saddle.cost() as u64;
         mover.saddle.is_positive()
     }
@@ -166,6 +175,9 @@ impl Descent<'_> {
             let is_balanced =
                 imbalance <= 8.0 * rounding || imbalance <= 1e3 * rounding && imbalance > 0.5 * last_imbalance;
             let least = (NEUTRAL * stiffness).max(1e-3 * imbalance / RUNAWAY).max(f64::MIN_POSITIVE);
+            if std::env::var("DBG").is_ok() {
+                eprintln!("imbalance {imbalance:e} {rounding:e}");
+            }
             last_imbalance = imbalance;
             if count == 0 {
                 self.damping = imbalance / (4.0 * STRIDE);

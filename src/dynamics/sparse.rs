@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
 /// A pivot that cancels to this share of its entry is taken for zero.
 const VANISHING: f64 = 1e-13;
 
@@ -122,22 +124,8 @@ impl Sparse {
 
     /// Finishes one column of the triangle at offset `own`, given the earlier ones of it and of the `other`.
     fn eliminate(&mut self, at: usize, own: usize, other: usize) {
+        gather(self, at, own, other);
         let (column, values) = (self.column(at), &mut self.values);
-        for run in self.before[at].chunk_by(|a, b| self.family[a.0 as usize] == self.family[b.0 as usize]) {
-            let rows = &self.below[run[0].1 as usize + 1..self.starts[run[0].0 as usize + 1]];
-            if rows.is_empty() {
-                continue;
-            }
-            let sums = &mut self.gathered[..rows.len()];
-            sums.fill(0.0);
-            for &(k, entry) in run {
-                let factor = values[other + entry as usize] * values[k as usize];
-                sums.iter_mut()
-                    .zip(&values[own + entry as usize + 1..])
-                    .for_each(|(sum, value)| *sum += factor * value);
-            }
-            rows.iter().zip(sums).for_each(|(&row, sum)| self.scattered[row as usize] += *sum);
-        }
         let reciprocal = 1.0 / values[at];
         for entry in column {
             let taken = std::mem::take(&mut self.scattered[self.below[entry] as usize]);
@@ -167,6 +155,31 @@ impl Sparse {
             work[at] = work[at] / self.values[at] - later.sum::<f64>();
         }
         self.place.iter().zip(right).for_each(|(&at, value)| *value = work[at]);
+    }
+}
+
+/// Adds to `scattered` what the earlier columns take from this one. Those of a family are summed four at a time.
+#[multiversion(targets("x86_64+avx2"))]
+fn gather(sparse: &mut Sparse, at: usize, own: usize, other: usize) {
+    let Sparse { starts, below, before, family, values, scattered, gathered, .. } = sparse;
+    for run in before[at].chunk_by(|a, b| family[a.0 as usize] == family[b.0 as usize]) {
+        let rows = &below[run[0].1 as usize + 1..starts[run[0].0 as usize + 1]];
+        let term = |(k, entry): (u32, u32)| {
+            (values[other + entry as usize] * values[k as usize], &values[own + entry as usize + 1..][..rows.len()])
+        };
+        let (sums, (fours, rest)) = (&mut gathered[..rows.len()], run.as_chunks::<4>());
+        sums.fill(0.0);
+        for four in fours {
+            let (a, b, c, d) = (term(four[0]), term(four[1]), term(four[2]), term(four[3]));
+            for (row, sum) in sums.iter_mut().enumerate() {
+                *sum += (a.0 * a.1[row] + b.0 * b.1[row]) + (c.0 * c.1[row] + d.0 * d.1[row]);
+            }
+        }
+        for &one in rest {
+            let (factor, column) = term(one);
+            sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += factor * value);
+        }
+        rows.iter().zip(sums).for_each(|(&row, sum)| scattered[row as usize] += *sum);
     }
 }
 

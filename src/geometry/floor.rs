@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::body::Convex;
 use super::features::{Edge, Meeting};
 use super::moving::{Direction, Moving, Number, bound, centre_of, fixed, inner, lowest, minus, seen_in};
+use super::ridge::{level_mean, worst_corner};
 use super::search::Difference;
 use super::space::{ROUNDING, abs, add, dot, greatest, sub};
 use crate::math::{Interval, Taylor};
@@ -105,12 +106,8 @@ impl Meeting<'_> {
         best
     }
 
-    /// An overlap is deepest where two ways out are equally long. The gap is at least any mean of their two bounds, and
-    /// one such mean is level across that ridge.
     fn across_ridge(&self, mut best: Attempt, enough: f64) -> Attempt {
-        let worst = greatest(&best.terms, |term| -term.range().lo);
-        let Some(worst) = worst.filter(|term| term.variables() > 0) else { return best };
-        let corner = Vec::from_iter((0..worst.variables()).map(|index| -worst.slope(index).signum()));
+        let Some(corner) = worst_corner(&best.terms) else { return best };
         // The other way out is the best one at the corner of the box where this one is worst.
         let cores = self.sides.map(|side| side.core_at(&corner));
         let there = Difference { cores: cores.each_ref(), ..self.difference };
@@ -120,18 +117,7 @@ impl Meeting<'_> {
             return best;
         }
         let meeting = Meeting::with_difference(self.sides, there, &found);
-        let Some(other) = meeting.own_floor(enough).filter(|other| other.terms.len() * best.terms.len() <= 16) else {
-            return best;
-        };
-        let mean = |share: f64| -> Vec<Taylor> {
-            let pairs = best.terms.iter().flat_map(|own| other.terms.iter().map(move |other| (own, other)));
-            pairs.map(|(own, other)| own + &(other - own).scale(share)).collect()
-        };
-        // The bound is concave in the share, and has its corners where a slope vanishes.
-        let (own, rival) = (&best.terms[0], &other.terms[0]);
-        let levels = (0..own.variables()).map(|index| own.slope(index) / (own.slope(index) - rival.slope(index)));
-        let means = levels.filter(|share| (0.0..1.0).contains(share)).chain([1.0]).map(mean);
-        if let Some(terms) = greatest(means, |terms| lowest(terms)).filter(|terms| lowest(terms) > best.lowest) {
+        if let Some(terms) = meeting.own_floor(enough).and_then(|other| level_mean(&best.terms, &other.terms)) {
             (best.lowest, best.terms) = (lowest(&terms), terms);
         }
         best

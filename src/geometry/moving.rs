@@ -1,7 +1,7 @@
 //! Vector algebra and lists of terms, in Taylor models.
 
 use super::space::{AXES, Vector};
-use crate::math::{Frame, Scalar, Taylor, Vec3};
+use crate::math::{Frame, Interval, Scalar, Taylor, Vec3};
 
 pub(super) type Moving = Vec3<Taylor>;
 
@@ -166,6 +166,12 @@ impl Direction {
 /// A constant term, or an unknown one if the bound is lost.
 pub(super) fn bound(value: f64) -> Taylor {
     if value.is_finite() { Taylor::constant(value) } else { Taylor::unknown() }
+}
+
+/// A constant in place of terms that it beats. It keeps their remainder, which tells a search to solve afresh.
+pub(super) fn or_crude(terms: &[Taylor], crude: f64) -> Vec<Taylor> {
+    let noise = terms.iter().map(Taylor::remainder).filter(|noise| noise.is_finite()).fold(0.0, f64::max);
+    vec![if noise > 0.0 { Taylor::within(Interval::new(crude, crude + 2.0 * noise)) } else { bound(crude) }]
 }
 
 /// The lower end of the least term.

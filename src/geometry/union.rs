@@ -2,7 +2,7 @@
 
 use super::body::{Body, Convex};
 use super::features::Meeting;
-use super::moving::{Direction, Number, bound, keep_least, lowest};
+use super::moving::{Direction, Number, bound, keep_least, lowest, or_crude};
 use super::pairs::Pairs;
 use super::search::{Difference, Found};
 use super::shape::Contact;
@@ -44,10 +44,11 @@ pub(super) fn floor(bodies: Bodies<Taylor>, enough: f64, hopeless: f64, normal: 
         if crude > cutoff {
             pairs.skip(crude);
         } else if !pairs.defer(pair, found.gap - difference.radius(), crude) {
-            let attempt = Meeting::new(sides.each_ref(), &found).floor(enough, guide.as_ref());
-            let mut attempt = attempt.filter(|attempt| attempt.lowest >= crude - 10.0 * difference.noise());
-            let mut own = attempt.as_mut().map_or_else(|| vec![bound(crude)], |best| std::mem::take(&mut best.terms));
-            guide = guide.or(attempt.map(|best| (best.normal, best.lowest)));
+            let mut attempt = Meeting::new(sides.each_ref(), &found).floor(enough, guide.as_ref());
+            let is_better = attempt.as_ref().is_some_and(|best| best.lowest >= crude - 10.0 * difference.noise());
+            let tried = attempt.as_mut().map_or_else(Vec::new, |best| std::mem::take(&mut best.terms));
+            let mut own = if is_better { tried } else { or_crude(&tried, crude) };
+            guide = guide.or(attempt.filter(|_| is_better).map(|best| (best.normal, best.lowest)));
             // Pairs that can at best tie with this one need no terms of their own.
             let most = own.iter().map(|term| term.range().hi).fold(f64::INFINITY, f64::min);
             cutoff = cutoff.min(most - 50.0 * difference.noise());

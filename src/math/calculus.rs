@@ -1,24 +1,23 @@
 //! Derivatives, taken on the graph.
 
-use rustc_hash::FxHashMap;
-
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
 
 impl Graph {
     /// The partial derivatives of `expr` that are not identically zero, by rising variable.
     pub fn gradient(&self, expr: Expr) -> Vec<(Var, Expr)> {
-        let mut weights = FxHashMap::with_capacity_and_hasher(32, Default::default());
-        weights.insert(expr, Expr::ONE);
-        let mut gradient = Vec::new();
-        for current in self.reachable(&[expr]).into_iter().rev() {
-            let Some(weight) = weights.get(&current).copied().filter(|&w| w != Expr::ZERO) else { continue };
-            let node = self.node(current);
-            if let Node::Var(var) = node {
+        let nodes = self.part(&[expr]).nodes;
+        let (mut weights, mut gradient) = (vec![Expr::ZERO; nodes.len()], Vec::new());
+        weights[nodes.len() - 1] = Expr::ONE;
+        for (place, current) in nodes.iter().enumerate().rev() {
+            let (weight, node) = (weights[place], self.node(current.expr));
+            if weight == Expr::ZERO {
+                continue;
+            } else if let Node::Var(var) = node {
                 gradient.push((var, weight));
             }
-            for (position, operand) in node.operands().enumerate().filter(|&(_, e)| self.value(e).is_none()) {
-                let sum = weights.entry(operand).or_insert(Expr::ZERO);
-                *sum = self.add(*sum, self.chain(current, position, weight));
+            for (position, _) in own_operands(node).filter(|&(_, operand)| self.value(operand).is_none()) {
+                let sum = &mut weights[current.operands[position] as usize];
+                *sum = self.add(*sum, self.chain(current.expr, position, weight));
             }
         }
         gradient.sort_unstable();
@@ -37,19 +36,21 @@ impl Graph {
 
     /// The derivative of `expr` when each variable changes at `rate(var)`.
     pub fn derivative(&self, expr: Expr, mut rate: impl FnMut(Var) -> Expr) -> Expr {
-        let mut rates: FxHashMap<Expr, Expr> = FxHashMap::default();
-        for current in self.reachable(&[expr]) {
-            let total = match self.node(current) {
+        let nodes = self.part(&[expr]).nodes;
+        let mut rates: Vec<Expr> = Vec::with_capacity(nodes.len());
+        for current in &nodes {
+            let of_operand = |position: usize| rates[current.operands[position] as usize];
+            let total = match self.node(current.expr) {
                 Node::Var(var) => rate(var),
-                Node::Select(condition, a, b) => self.select(condition, rates[&a], rates[&b]),
+                Node::Select(condition, ..) => self.select(condition, of_operand(1), of_operand(2)),
                 node => {
-                    let moving = node.operands().enumerate().filter(|(_, operand)| rates[operand] != Expr::ZERO);
-                    self.sum(moving.map(|(position, operand)| self.chain(current, position, rates[&operand])))
+                    let moving = own_operands(node).filter(|&(position, _)| of_operand(position) != Expr::ZERO);
+                    self.sum(moving.map(|(position, _)| self.chain(current.expr, position, of_operand(position))))
                 }
             };
-            rates.insert(current, total);
+            rates.push(total);
         }
-        rates[&expr]
+        rates[nodes.len() - 1]
     }
 
     /// `weight` times the partial derivative of `expr` by its operand at `position`.
@@ -68,6 +69,7 @@ impl Graph {
             (Node::Unary(Unary::Exp, _), _) => self.mul(weight, expr),
             (Node::Unary(Unary::Ln, a), _) => self.div(weight, a),
             (Node::Unary(Unary::Abs, a), _) => self.select(a, weight, self.neg(weight)),
+            (Node::Binary(Binary::Mul, a, b), _) if a == b => self.mul(self.times(2.0, weight), a),
             (Node::Binary(Binary::Mul, a, b), _) => self.mul(weight, if position == 0 { b } else { a }),
             (Node::Binary(Binary::Atan2, y, x), _) => {
                 let lever = if position == 0 { x } else { self.neg(y) };
@@ -81,4 +83,10 @@ impl Graph {
             (Node::Binary(Binary::Guard, ..) | Node::Select(..), _) => zero,
         }
     }
+}
+
+/// The operands with their positions. That of a square stands once.
+fn own_operands(node: Node) -> impl Iterator<Item = (usize, Expr)> {
+    let is_square = matches!(node, Node::Binary(Binary::Mul, a, b) if a == b);
+    node.operands().enumerate().take(if is_square { 1 } else { 3 })
 }

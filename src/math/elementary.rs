@@ -86,6 +86,11 @@ impl Taylor {
             let any = if self.is_known() { Self::ball(0.0, 1.0) } else { Self::unknown() };
             return (any.clone(), any);
         }
+        if let Some(&[centre, slope, ref rest @ ..]) = self.terms.as_curve().filter(|_| self.basis.variables == 1)
+            && rest.iter().all(|&term| term == 0.0)
+        {
+            return self.sin_cos_of_line(centre, slope);
+        }
         let (square, most) = (turn.square(), self.basis.degree.max(4) / 2 + 2);
         let part = |odd: usize| {
             let tail = |k: usize| reach.powi(2 * k as i32) / factorial(2 * k + odd);
@@ -95,6 +100,19 @@ impl Taylor {
         let (sin, cos) = libm::sincos(self.centre());
         let (sin, cos) = (from_libm(sin), from_libm(cos));
         (&(&sin * &cos_turn) + &(&cos * &sin_turn), &(&cos * &cos_turn) - &(&sin * &sin_turn))
+    }
+
+    /// The series of an angle that changes evenly, as a drive does, can be written down.
+    fn sin_cos_of_line(&self, centre: f64, slope: f64) -> (Self, Self) {
+        let (mut sines, mut cosines, mut power) = (self.clone(), self.clone(), 1.0);
+        let ((mut sin, mut cos), mut size) = (libm::sincos(centre), 0.0);
+        for k in 0..self.terms.len() {
+            (sines.terms[k], cosines.terms[k]) = (sin * power, cos * power);
+            (sin, cos, size) = (cos, -sin, size + power.abs());
+            power *= slope / (k + 1) as f64;
+        }
+        let error = power.abs() + size * (LIBM_ERROR + self.terms.len() as f64 * EPS);
+        (sines.widen(error), cosines.widen(error))
     }
 
     /// The angle of `(x, self)`, from −π to π.

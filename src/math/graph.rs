@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::f64::consts::FRAC_PI_2;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::tape::Scalar;
 
@@ -14,6 +14,10 @@ pub struct Expr(pub(super) u32);
 impl Expr {
     pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(1);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// An input of a [`Graph`]. Its meaning is up to the graph's owner.
@@ -64,6 +68,7 @@ pub enum Node {
 }
 
 impl Node {
+    #[inline]
     pub fn operands(self) -> impl Iterator<Item = Expr> {
         let (operands, count) = match self {
             Self::Const(_) | Self::Var(_) => ([Expr::ZERO; 3], 0),
@@ -75,39 +80,75 @@ impl Node {
     }
 }
 
+/// A node is found again in a short list that hangs on its newest operand. That is near at hand, where the place in a
+/// large hash table is not.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    node: Node,
+    /// The head of its own list, and the next in the list that it is in. Zero ends a list.
+    user: Expr,
+    sibling: Expr,
+}
+
+const LONGEST_LIST: usize = 8;
+
 /// Builders take `&self`, so that calls nest. No traversal recurses, so depth is no danger.
 #[derive(Clone, Debug)]
 pub struct Graph {
-    nodes: RefCell<Vec<Node>>,
-    ids: RefCell<FxHashMap<Node, Expr>>,
+    entries: RefCell<Vec<Entry>>,
+    /// Constants, and the nodes whose lists were full.
+    unlisted: RefCell<FxHashMap<Node, Expr>>,
     /// The node of each variable, or zero. They are many and numbered densely, so they are not hashed.
     vars: RefCell<Vec<Expr>>,
+    /// Room for a walk to note the place of each node that it finds.
+    pub(super) places: RefCell<Vec<u32>>,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        let nodes = RefCell::new([0.0, 1.0].map(|value: f64| Node::Const(value.to_bits())).to_vec());
-        Self { nodes, ids: RefCell::default(), vars: RefCell::default() }
+        let (entries, unlisted, vars, places) = Default::default();
+        let graph = Self { entries, unlisted, vars, places };
+        for value in [0.0, 1.0] {
+            graph.push(Node::Const(f64::to_bits(value)), Expr::ZERO);
+        }
+        graph
     }
 }
 
 impl Graph {
     fn intern(&self, node: Node) -> Expr {
-        *self.ids.borrow_mut().entry(node).or_insert_with(|| self.push(node))
+        if let Some(newest) = node.operands().max() {
+            let head = self.entries.borrow()[newest.index()].user;
+            let mut next = head;
+            for _ in 0..LONGEST_LIST {
+                if next == Expr::ZERO {
+                    let new = self.push(node, head);
+                    self.entries.borrow_mut()[newest.index()].user = new;
+                    return new;
+                }
+                let entry = self.entries.borrow()[next.index()];
+                if entry.node == node {
+                    return next;
+                }
+                next = entry.sibling;
+            }
+        }
+        *self.unlisted.borrow_mut().entry(node).or_insert_with(|| self.push(node, Expr::ZERO))
     }
 
-    fn push(&self, node: Node) -> Expr {
-        let mut nodes = self.nodes.borrow_mut();
-        nodes.push(node);
-        Expr(nodes.len() as u32 - 1)
+    fn push(&self, node: Node, sibling: Expr) -> Expr {
+        let mut entries = self.entries.borrow_mut();
+        entries.push(Entry { node, user: Expr::ZERO, sibling });
+        Expr(entries.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn node(&self, expr: Expr) -> Node {
-        self.nodes.borrow()[expr.0 as usize]
+        self.entries.borrow()[expr.index()].node
     }
 
     pub fn node_count(&self) -> usize {
-        self.nodes.borrow().len()
+        self.entries.borrow().len()
     }
 
     pub fn constant(&self, value: f64) -> Expr {
@@ -124,7 +165,7 @@ impl Graph {
             vars.resize(var.index() + 1, Expr::ZERO);
         }
         if vars[var.index()] == Expr::ZERO {
-            vars[var.index()] = self.push(Node::Var(var));
+            vars[var.index()] = self.push(Node::Var(var), Expr::ZERO);
         }
         vars[var.index()]
     }
@@ -242,33 +283,6 @@ impl Graph {
         terms.into_iter().fold(Expr::ZERO, |sum, term| self.add(sum, term))
     }
 
-    /// Every node that `roots` need, operands first.
-    pub fn reachable(&self, roots: &[Expr]) -> Vec<Expr> {
-        self.reachable_until(roots, |_| false)
-    }
-
-    /// The same, but for what lies under the nodes that are done.
-    pub fn reachable_until(&self, roots: &[Expr], is_done: impl Fn(Expr) -> bool) -> Vec<Expr> {
-        let nodes = self.nodes.borrow();
-        let mut seen = FxHashSet::with_capacity_and_hasher(32, Default::default());
-        let mut found: Vec<Expr> = roots.iter().copied().filter(|&root| !is_done(root) && seen.insert(root)).collect();
-        let mut next = 0;
-        while let Some(&expr) = found.get(next) {
-            found.extend(nodes[expr.0 as usize].operands().filter(|&e| !is_done(e) && seen.insert(e)));
-            next += 1;
-        }
-        found.sort_unstable();
-        found
-    }
-
-    /// The variables that `roots` depend on, in rising order.
-    pub fn variables(&self, roots: &[Expr]) -> Vec<Var> {
-        let as_var = |expr| if let Node::Var(var) = self.node(expr) { Some(var) } else { None };
-        let mut vars: Vec<Var> = self.reachable(roots).into_iter().filter_map(as_var).collect();
-        vars.sort_unstable();
-        vars
-    }
-
     /// Copies `expr` from `source`, which may be this graph, with `replace(var)` for each variable.
     ///
     /// `copied` remembers finished nodes between calls with the same replacement.
@@ -281,6 +295,8 @@ impl Graph {
     ) -> Expr {
         if let Some(value) = source.value(expr) {
             return self.constant(value);
+        } else if let Some(&known) = copied.get(&expr) {
+            return known;
         }
         for old in source.reachable_until(&[expr], |e| copied.contains_key(&e)) {
             let new = match source.node(old) {

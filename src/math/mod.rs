@@ -3,6 +3,7 @@
 //! Nothing here knows about mechanisms. Every enclosure includes its own rounding error.
 
 mod basis;
+mod bundle;
 mod calculus;
 mod coefficients;
 mod elementary;
@@ -13,8 +14,10 @@ mod taylor;
 #[cfg(test)]
 mod tests;
 mod vector;
+mod walk;
 
 pub use basis::Basis;
+pub use bundle::Bundle;
 pub use graph::{Binary, Expr, Graph, Node, Unary, Var};
 pub use interval::{Interval, down, up};
 pub use tape::{Scalar, Tape};

@@ -2,6 +2,7 @@
 
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
 use super::taylor::Taylor;
+use super::walk::Part;
 
 /// A kind of number that a [`Tape`] can run on.
 pub trait Scalar: Clone {
@@ -140,49 +141,43 @@ impl Tape {
 
     /// A tape that first does all the work that needs no late variable, so that [`Tape::rerun`] can skip it.
     pub fn staged(graph: &Graph, outputs: &[Expr], is_late: impl Fn(Var) -> bool) -> Self {
-        let order = graph.reachable(outputs);
-        let position = |expr: Expr| order.partition_point(|&other| other < expr);
-        let mut late: Vec<bool> = Vec::with_capacity(order.len());
-        for &expr in &order {
-            late.push(match graph.node(expr) {
+        let Part { nodes, roots } = graph.part(outputs);
+        let mut late: Vec<bool> = Vec::with_capacity(nodes.len());
+        for own in &nodes {
+            late.push(match graph.node(own.expr) {
                 Node::Var(var) => is_late(var),
-                node => node.operands().any(|operand| late[position(operand)]),
+                node => node.operands().zip(own.operands).any(|(_, operand)| late[operand as usize]),
             });
         }
-        let mut schedule: Vec<usize> = (0..order.len()).collect();
-        schedule.sort_by_key(|&index| late[index]);
-        let mut slots = vec![0; order.len()];
-        let mut early = (0, 0);
+        let (mut slots, mut early) = (vec![0; nodes.len()], (0, 0));
         let mut turned: rustc_hash::FxHashMap<Expr, u32> = Default::default();
-        let (mut steps, mut filled) = (Vec::with_capacity(order.len()), 0);
-        for index in schedule {
-            let slot = |operand: Expr| slots[position(operand)];
-            let step = match graph.node(order[index]) {
-                Node::Unary(op @ (Unary::Sin | Unary::Cos), a) => {
-                    let sine = *turned.entry(a).or_insert_with(|| {
-                        steps.push(Step::SinCos(slot(a)));
-                        filled += 2;
-                        filled - 2
-                    });
-                    slots[index] = sine + u32::from(op == Unary::Cos);
-                    None
-                }
-                Node::Const(bits) => Some(Step::Const(f64::from_bits(bits))),
-                Node::Var(var) => Some(Step::Load(var)),
-                Node::Unary(op, a) => Some(Step::Unary(op, slot(a))),
-                Node::Binary(op, a, b) => Some(Step::Binary(op, slot(a), slot(b))),
-                Node::Select(c, a, b) => Some(Step::Select(slot(c), slot(a), slot(b))),
-            };
-            if let Some(step) = step {
+        let (mut steps, mut filled) = (Vec::with_capacity(nodes.len()), 0);
+        for stage in [false, true] {
+            early = (steps.len(), filled as usize);
+            for (index, own) in nodes.iter().enumerate().filter(|&(index, _)| late[index] == stage) {
+                let slot = |position: usize| slots[own.operands[position] as usize];
+                let step = match graph.node(own.expr) {
+                    Node::Unary(op @ (Unary::Sin | Unary::Cos), angle) => {
+                        let sine = *turned.entry(angle).or_insert_with(|| {
+                            steps.push(Step::SinCos(slot(0)));
+                            filled += 2;
+                            filled - 2
+                        });
+                        slots[index] = sine + u32::from(op == Unary::Cos);
+                        continue;
+                    }
+                    Node::Const(bits) => Step::Const(f64::from_bits(bits)),
+                    Node::Var(var) => Step::Load(var),
+                    Node::Unary(op, _) => Step::Unary(op, slot(0)),
+                    Node::Binary(op, ..) => Step::Binary(op, slot(0), slot(1)),
+                    Node::Select(..) => Step::Select(slot(0), slot(1), slot(2)),
+                };
                 steps.push(step);
                 slots[index] = filled;
                 filled += 1;
             }
-            if !late[index] {
-                early = (steps.len(), filled as usize);
-            }
         }
-        Self { steps, outputs: outputs.iter().map(|&output| slots[position(output)]).collect(), early }
+        Self { steps, outputs: roots.into_iter().map(|root| slots[root as usize]).collect(), early }
     }
 
     /// The variables that the tape reads.

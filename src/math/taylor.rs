@@ -140,11 +140,12 @@ impl Taylor {
         if bound.is_nan() { f64::INFINITY } else { bound }
     }
 
-    /// Bounds over the whole box. Each coordinate's own parabola is bounded exactly.
+    /// Bounds over the whole box. Each coordinate's own parabola is bounded exactly, and so is a steep curve.
     pub fn range(&self) -> Interval {
         let variation = self.terms.variation();
-        let (mut below, mut above) = (variation, variation);
-        for index in 0..self.basis.variables {
+        let steep = self.terms.as_curve().filter(|_| self.basis.variables == 1).and_then(steep_ends);
+        let (mut below, mut above) = steep.unwrap_or((variation, variation));
+        for index in (0..self.basis.variables).filter(|_| steep.is_none()) {
             let (slope, curvature) = (self.slope(index).abs(), self.curvature(index));
             let bend = curvature.abs();
             let against = if slope >= 2.0 * bend { slope - bend } else { slope * (slope / (4.0 * bend)) };
@@ -271,6 +272,14 @@ impl Taylor {
         let carried = a_size * other.remainder + b_size * self.remainder + self.remainder * other.remainder;
         Self { basis: self.basis, terms, remainder: padded(error + carried) }
     }
+}
+
+/// How far a polynomial falls and rises from its centre, if its slope keeps one sign so that its ends tell.
+#[inline]
+fn steep_ends(terms: &[f64; CURVE_TERMS]) -> Option<(f64, f64)> {
+    let bend: f64 = (2..CURVE_TERMS).map(|power| power as f64 * terms[power].abs()).sum();
+    let sum_from = |first: usize| terms[first..].iter().step_by(2).sum::<f64>();
+    (terms[1].abs() > padded(bend)).then(|| (sum_from(1).abs() - sum_from(2), sum_from(1).abs() + sum_from(2)))
 }
 
 /// The polynomial of `centre + radius·t`.

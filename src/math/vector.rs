@@ -12,9 +12,12 @@ pub struct Frame<T = Expr> {
 }
 
 impl<T> Frame<T> {
+    #[inline]
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Frame<U> {
-        let origin = self.origin.each_ref().map(&mut convert);
-        Frame { origin, axes: self.axes.each_ref().map(|axis| axis.each_ref().map(&mut convert)) }
+        // Written out, since `array::map` copies large entries several times over.
+        let mut vector = |[x, y, z]: &Vec3<T>| [convert(x), convert(y), convert(z)];
+        let [x, y, z] = &self.axes;
+        Frame { origin: vector(&self.origin), axes: [vector(x), vector(y), vector(z)] }
     }
 
     /// The twelve numbers, in the order in which [`Self::map`] visits them.

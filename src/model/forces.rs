@@ -61,6 +61,8 @@ pub struct Element {
     pub kind: ElementKind,
     /// The one study in which it acts, if it is declared there.
     pub study: Option<StudyId>,
+    /// The two points, if it is a spring between such.
+    pub ends: Option<[Anchor; 2]>,
     pub pushes: Vec<Push>,
     pub store: Store,
     pub tie: Option<Tie>,
@@ -76,9 +78,7 @@ pub struct Element {
 #[derive(Clone, Copy, Debug)]
 pub enum Linear {
     Gravity(Vec3),
-    /// It has no `ends` if it is on a rotor or a joint.
     Spring {
-        ends: Option<[Anchor; 2]>,
         coordinate: Expr,
         rest: Expr,
         stiffness: Expr,

@@ -216,6 +216,9 @@ impl Inquiry<'_> {
     /// How much each tolerance, from its middle to its end, changes an objective at a witness.
     pub fn sensitivities(&self, objective: &Objective, witness: &Witness) -> Vec<f64> {
         let (builds, wide) = (&self.prover.motion.builds, witness.cell.patch.wide);
+        if builds.is_empty() {
+            return Vec::new();
+        }
         let place = witness.coordinates();
         let around = |(axis, &(_, value)): (usize, &(Var, f64))| match axis.checked_sub(wide).map(|index| builds[index])
         {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::chart::Chart;
 use super::crossing::Crossing;
-use super::gaps::{Posed, Seen};
 use super::krawczyk::{Anchor, Encloser};
+use super::posed::{Posed, Seen};
 use crate::math::{Basis, Interval, Taylor, Var};
 use crate::solve::{State, largest};
 

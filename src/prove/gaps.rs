@@ -5,32 +5,14 @@ use std::rc::Rc;
 use smallvec::smallvec;
 
 use super::objective::Objective;
+use super::posed::Posed;
 use super::scene::{Scene, Terms, lowest};
-use crate::geometry::{Contact, Form, Placed, contact, gap_ceiling, gap_floor, reach};
-use crate::lower::{PairSet, System};
-use crate::math::{Frame, Interval, Tape, Taylor, Var};
-use crate::model::BodyId;
+use crate::geometry::Contact;
+use crate::lower::PairSet;
+use crate::math::{Interval, Taylor};
 
 /// The clearance where no pair is tested.
 pub const NO_PAIR: f64 = 1e30;
-
-/// An item, and the body from which it is seen.
-pub(super) type Seen = (usize, BodyId);
-
-/// How to place one item.
-pub(super) struct ItemTapes {
-    frame: Tape,
-    /// The numbers of the form, in the order in which `map` visits them, if a tolerance changes any.
-    sizes: Option<Tape>,
-    form: Rc<(Form<Taylor>, Form<f64>)>,
-}
-
-pub(super) struct Posed {
-    frame: Frame<Taylor>,
-    /// Over the box, and at its centre.
-    form: Rc<(Form<Taylor>, Form<f64>)>,
-    reach: [Interval; 3],
-}
 
 /// The pairs that can still matter in a box, and so in any part of it.
 #[derive(Clone)]
@@ -46,69 +28,6 @@ impl Live {
 
     pub fn fresh(objective: &Objective) -> Vec<Self> {
         vec![Self::ALL; objective.gaps.len()]
-    }
-}
-
-impl ItemTapes {
-    pub fn new(system: &System, (index, base): Seen) -> Self {
-        let (item, graph) = (system.item(index, base), &system.graph);
-        let mut sizes = Vec::new();
-        let centre = item.form.map(|&size| {
-            sizes.push(size);
-            graph.value(size).unwrap_or(f64::NAN)
-        });
-        let is_fixed = sizes.iter().all(|&size| graph.value(size).is_some());
-        Self {
-            frame: Tape::new(graph, &item.frame.entries().copied().collect::<Vec<_>>()),
-            sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
-            form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
-        }
-    }
-
-    pub fn inputs(&self) -> impl Iterator<Item = Var> + '_ {
-        self.frame.inputs().chain(self.sizes.iter().flat_map(Tape::inputs))
-    }
-
-    pub fn pose(&self, load: impl Fn(Var) -> Taylor) -> Posed {
-        let mut slots = Vec::new();
-        let mut entries = self.frame.run(&mut slots, &load).cloned();
-        let frame = Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown));
-        let form = self.sizes.as_ref().map_or(Rc::clone(&self.form), |sizes| {
-            let mut sizes = sizes.evaluate(&load).into_iter();
-            let form = self.form.1.map(|_| sizes.next().unwrap_or_else(Taylor::unknown));
-            let centre = form.map(Taylor::centre);
-            Rc::new((form, centre))
-        });
-        Posed { reach: reach(Placed { frame: &frame, form: &form.0 }), frame, form }
-    }
-}
-
-impl Posed {
-    pub fn placed(&self) -> Placed<'_, Taylor> {
-        Placed { frame: &self.frame, form: &self.form.0 }
-    }
-
-    fn triangles(&self) -> usize {
-        if let Form::Mesh(mesh) = &self.form.1 { mesh.triangles().len() } else { 0 }
-    }
-
-    /// How many plain evaluations one with this shape is worth.
-    fn weight(&self) -> u64 {
-        match &self.form.1 {
-            Form::Outline(pieces) | Form::Solid(pieces) => pieces.len().isqrt() as u64 / 2,
-            Form::Mesh(mesh) => 2 * mesh.triangles().len().isqrt() as u64,
-        }
-    }
-
-    /// A lower bound on the gap, from the two boxes alone.
-    fn apart_from(&self, other: &Self) -> f64 {
-        let apart = self.reach.iter().zip(&other.reach).map(|(a, b)| (a.lo - b.hi).max(b.lo - a.hi).max(0.0).powi(2));
-        Some(apart.sum::<f64>().sqrt() * (1.0 - 1e-14)).filter(|&gap| gap > 0.0).unwrap_or(f64::NEG_INFINITY)
-    }
-
-    fn contact(&self, other: &Self) -> Contact {
-        let frames = [self, other].map(|posed| posed.frame.map(Taylor::centre));
-        contact(Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 })
     }
 }
 
@@ -195,15 +114,15 @@ impl Scene<'_> {
     /// Two items, without the motion that they share.
     fn pair(&self, items: [usize; 2]) -> [Rc<Posed>; 2] {
         let base = self.inquiry.prover.system().base_of(items);
-        items.map(|item| self.seen((item, base)))
+        [self.seen((items[0], base)), self.seen((items[1], base))]
     }
 
     fn ceiling_of(&self, pair: [usize; 2]) -> (Terms, f64) {
         let [first, second] = self.pair(pair);
         self.inquiry.spend_times(self.cell, first.weight() + second.weight());
-        let terms = gap_ceiling(first.placed(), second.placed());
+        let terms = first.ceiling(&second);
         let most = terms.iter().map(|term| term.range().hi).fold(f64::NEG_INFINITY, f64::max);
-        if most < 0.0 && first.triangles() + second.triangles() > 0 {
+        if most < 0.0 && (first.is_mesh() || second.is_mesh()) {
             self.inquiry.has_met_mesh_overlap.set(true);
         }
         (terms.into(), most)
@@ -227,6 +146,16 @@ impl Scene<'_> {
         terms
     }
 
+    /// A number that the gap exceeds, if a few plates make that cheap to tell. Above `enough`, it may be cruder.
+    pub(super) fn crude_gap(&self, set: &PairSet, enough: f64) -> Option<f64> {
+        let second = set.second.as_ref().filter(|it| !set.is_filtered && set.first.len() * it.len() <= MOST_LISTED)?;
+        set.first.iter().flat_map(|&a| second.iter().map(move |&b| [a, b])).try_fold(NO_PAIR, |least, pair| {
+            let [first, second] = self.pair(pair);
+            let (plates, apart) = (first.plates(&second)?, first.apart_from(&second));
+            Some(least.min(if apart > enough { apart } else { plates.crude_floor().max(apart) }))
+        })
+    }
+
     /// Terms whose least is at most the gap.
     pub(super) fn gap_floors(&self, set: &PairSet, live: &mut Live, mut enough: f64) -> Terms {
         let pairs = self.list(set, live, enough);
@@ -239,7 +168,7 @@ impl Scene<'_> {
             let mut least = first.apart_from(&second);
             if least <= enough {
                 self.inquiry.spend_times(self.cell, 1 + first.weight() + second.weight());
-                let floors = gap_floor(first.placed(), second.placed(), enough);
+                let floors = first.floor(&second, enough);
                 least = lowest(&floors);
                 for term in floors {
                     let floor = term.range().lo;

@@ -5,11 +5,10 @@
 //! `t`, and no other in the tube over which the Jacobian was bounded. Later blocks see the error as `C·ε`, not as a box,
 //! so it grows along a chain only as fast as the mechanism itself amplifies it.
 
-use nalgebra::{DMatrix, DVector};
 use smallvec::SmallVec;
 
 use crate::math::{Interval, Taylor, Var, up};
-use crate::solve::{Block, Plan, largest};
+use crate::solve::{Block, Column, Plan, Square, largest};
 
 /// A solution that is known to lie in the box. The enclosure must be of that same solution.
 pub struct Anchor<'a> {
@@ -34,9 +33,9 @@ struct Tube {
     /// `C`, by rows.
     inverse: Vec<Taylor>,
     /// `r`
-    errors: Vec<f64>,
+    errors: Column,
     /// `|C|·r`
-    radii: Vec<f64>,
+    radii: Column,
 }
 
 /// A row, an earlier block and one of that block's `ε`, with the derivative of the row by it.
@@ -82,18 +81,18 @@ impl Encloser<'_> {
         let size = block.unknowns.len();
         block.solve(centre).then_some(())?;
         let slopes = block.slopes.evaluate(|var| centre[var.index()]);
-        let inverse = block.own_slopes(&slopes).try_inverse()?;
+        let inverse = block.own_slopes(&slopes).inverse()?;
         let misses = self.expand(block, centre, &inverse, values, slots);
         let radius_of =
             |var: Var| self.plan.owner(var).and_then(|(block, column)| tubes.get(block)?.radii.get(column).copied());
 
-        let mut rough = DVector::from_column_slice(&misses);
+        let mut rough = misses.clone();
         for (entry, slope) in block.entries.iter().zip(&slopes) {
             rough[entry.row] += slope.abs() * radius_of(entry.var).unwrap_or(0.0);
         }
-        let rough = inverse.abs() * rough;
+        let rough = inverse.times(&rough, f64::abs);
         let reach = |(var, rough): (&Var, &f64)| (2.0 * rough).max(self.distance_to_anchor(*var, &values[var.index()]));
-        let mut reach: Vec<f64> = block.unknowns.iter().zip(&rough).map(reach).collect();
+        let mut reach: Column = block.unknowns.iter().zip(&rough).map(reach).collect();
         for _ in 0..4 {
             largest(reach.iter().copied()).is_finite().then_some(())?;
             let in_tube =
@@ -101,12 +100,12 @@ impl Encloser<'_> {
                     Some(radius) => values[var.index()].clone().widen(radius),
                     None => values[var.index()].clone(),
                 };
-            let slopes: Vec<&Taylor> = block.slopes.run(slots, in_tube).collect();
+            let slopes: SmallVec<[&Taylor; 8]> = block.slopes.run(slots, in_tube).collect();
             let inverse = preconditioner(block, &slopes, &inverse);
-            let errors = contract(block, &slopes, &inverse, self.with_inherited(block, &slopes, tubes, &misses))?;
+            let errors = contract(block, &slopes, &inverse, &self.with_inherited(block, &slopes, tubes, &misses))?;
             let radius =
                 |row: &[Taylor]| up(row.iter().zip(&errors).map(|(c, r)| c.magnitude() * r).sum::<f64>() * PAD);
-            let radii: Vec<f64> = inverse.chunks(size).map(radius).collect();
+            let radii: Column = inverse.chunks(size).map(radius).collect();
             if radii.iter().zip(&reach).all(|(radius, reach)| radius <= reach) {
                 return Some(Tube { inverse, errors, radii });
             }
@@ -120,14 +119,14 @@ impl Encloser<'_> {
         &self,
         block: &Block,
         centre: &[f64],
-        inverse: &DMatrix<f64>,
+        inverse: &Square,
         values: &mut [Taylor],
         slots: &mut Vec<Taylor>,
-    ) -> Vec<f64> {
+    ) -> Column {
         block.unknowns.iter().for_each(|var| values[var.index()] = Taylor::constant(centre[var.index()]));
         let mut rounds = self.degree;
-        if let Some(dyad) = &block.dyad {
-            let parts: SmallVec<[&Taylor; 5]> = dyad.run(slots, |var| values[var.index()].clone()).collect();
+        if let Some(closed_form) = block.dyad.as_ref().or(block.on_line.as_ref()) {
+            let parts: SmallVec<[&Taylor; 5]> = closed_form.run(slots, |var| values[var.index()].clone()).collect();
             let offset =
                 |axis: usize| (centre[block.unknowns[axis].index()] - parts[axis].centre()) * parts[2 + axis].centre();
             let height = parts[4].sqrt();
@@ -155,7 +154,7 @@ impl Encloser<'_> {
                 values[var.index()] = value.polynomial();
             }
         }
-        Vec::new()
+        Column::new()
     }
 
     fn distance_to_anchor(&self, var: Var, polynomial: &Taylor) -> f64 {
@@ -165,7 +164,7 @@ impl Encloser<'_> {
     }
 
     /// Adds to each row's miss what the errors of earlier blocks can do to it.
-    fn with_inherited(&self, block: &Block, slopes: &[&Taylor], tubes: &[Tube], misses: &[f64]) -> Vec<f64> {
+    fn with_inherited(&self, block: &Block, slopes: &[&Taylor], tubes: &[Tube], misses: &[f64]) -> Column {
         let mut gains: SmallVec<[Gain; 8]> = SmallVec::new();
         for (entry, &slope) in block.entries.iter().zip(slopes).filter(|(entry, _)| entry.column.is_none()) {
             let Some((source, column)) = self.plan.owner(entry.var) else { continue };
@@ -178,7 +177,7 @@ impl Encloser<'_> {
                 }
             }
         }
-        let mut total = misses.to_vec();
+        let mut total = Column::from_slice(misses);
         gains
             .iter()
             .for_each(|&((row, source, which), ref gain)| total[row] += gain.magnitude() * tubes[source].errors[which]);
@@ -187,7 +186,7 @@ impl Encloser<'_> {
 }
 
 /// The inverse of the Jacobian: as polynomials for a small block, and else its value at the centre.
-fn preconditioner(block: &Block, slopes: &[&Taylor], at_centre: &DMatrix<f64>) -> Vec<Taylor> {
+fn preconditioner(block: &Block, slopes: &[&Taylor], at_centre: &Square) -> Vec<Taylor> {
     let zero = Taylor::constant(0.0);
     let own = |row: usize, column: usize| {
         let index = block.entries.iter().position(|entry| entry.row == row && entry.column == Some(column));
@@ -198,27 +197,33 @@ fn preconditioner(block: &Block, slopes: &[&Taylor], at_centre: &DMatrix<f64>) -
         2 => {
             let (a, b, c, d) = (own(0, 0), own(0, 1), own(1, 0), own(1, 1));
             let scale = (&(a * d) - &(b * c)).polynomial().recip();
-            vec![d * &scale, -&(b * &scale), -&(c * &scale), a * &scale].into_iter().map(Taylor::polynomial).collect()
+            let entry = |slope: &Taylor, scale: &Taylor| (slope * scale).polynomial();
+            let opposite = -&scale;
+            vec![entry(d, &scale), entry(b, &opposite), entry(c, &opposite), entry(a, &scale)]
         }
-        _ => at_centre.transpose().iter().map(|&entry| Taylor::constant(entry)).collect(),
+        _ => at_centre.entries.iter().map(|&entry| Taylor::constant(entry)).collect(),
     }
 }
 
 /// An `r` with `misses + |I − J·C|·r < r`, which also shows that the map contracts.
-fn contract(block: &Block, slopes: &[&Taylor], inverse: &[Taylor], misses: Vec<f64>) -> Option<Vec<f64>> {
+fn contract(block: &Block, slopes: &[&Taylor], inverse: &[Taylor], misses: &[f64]) -> Option<Column> {
     let size = misses.len();
-    let mut spill: Vec<Taylor> =
-        (0..size * size).map(|at| Taylor::constant(-f64::from(at / size == at % size))).collect();
-    for (entry, &slope) in block.entries.iter().zip(slopes) {
-        let Some(column) = entry.column else { continue };
-        for (sum, factor) in spill[entry.row * size..].iter_mut().zip(&inverse[column * size..][..size]) {
-            if size > 2 { sum.add_scaled(factor.centre(), slope) } else { sum.add_scaled(1.0, &(slope * factor)) }
+    let (mut spill, mut rest) = (Square::zeros(size), Square::zeros(size));
+    let mut first = 0;
+    for (row, entries) in block.entries.chunk_by(|a, b| a.row == b.row).enumerate() {
+        for which in 0..size {
+            let mut sum = Taylor::constant(-f64::from(row == which));
+            for (entry, &slope) in entries.iter().zip(&slopes[first..]) {
+                let Some(factor) = entry.column.map(|column| &inverse[column * size + which]) else { continue };
+                if size > 2 { sum.add_scaled(factor.centre(), slope) } else { sum.add_scaled(1.0, &(slope * factor)) }
+            }
+            spill[(row, which)] = sum.magnitude();
+            rest[(row, which)] = f64::from(row == which) - spill[(row, which)];
         }
+        first += entries.len();
     }
-    let spill = DMatrix::from_row_iterator(size, size, spill.iter().map(Taylor::magnitude));
-    let misses = DVector::from_vec(misses);
-    let target = (&misses * (1.0 + 1e-9)).add_scalar(1e-9 * misses.max());
-    let errors = (DMatrix::identity(size, size) - &spill).lu().solve(&target)?;
-    let image = (misses + spill * &errors) * PAD;
-    errors.iter().zip(&image).all(|(error, image)| *error > 0.0 && image < error).then(|| errors.data.into())
+    let least = 1e-9 * largest(misses.iter().copied());
+    let errors = rest.solve(&misses.iter().map(|miss| miss * (1.0 + 1e-9) + least).collect::<Column>())?;
+    let spilt = spill.times(&errors, |entry| entry);
+    (0..size).all(|row| errors[row] > 0.0 && (misses[row] + spilt[row]) * PAD < errors[row]).then_some(errors)
 }

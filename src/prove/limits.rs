@@ -29,7 +29,15 @@ impl Cover<'_> {
         for berth in BERTHS.map(|share| share * range.width()) {
             self.cells.clear();
             // Each build is meant to run up to its own limits, so a lock only shows that a chart has failed.
-            match self.fill_along(track, Some(Interval::new(range.lo + berth, range.hi - berth))) {
+            let r = self.fill_along(track, Some(Interval::new(range.lo + berth, range.hi - berth)));
+            if std::env::var("DBG").is_ok() {
+                eprintln!(
+                    "berth {berth}: {:?} cells {}",
+                    r.as_ref().err().map(|e| format!("{e:.4?}")),
+                    self.cells.len()
+                );
+            }
+            match r {
                 Err(Halt::Locks { pose, .. }) => outcome = outcome.and(Err(Halt::Lost(pose))),
                 other => return other,
             }
@@ -79,6 +87,9 @@ impl Cover<'_> {
     }
 
     fn fill_run(&mut self, run: &Run, span: Interval, anchor: &[Interval]) -> Result<(), Halt> {
+        if std::env::var("DBG").is_ok() {
+            eprintln!("  run {} {span:.4?} rising {}", self.atlas.system().variable(run.axis).name, run.is_rising);
+        }
         let axes = [&[run.axis], &self.atlas.system().tolerances[..]].concat();
         self.fill(&[run.axis], Patch { axes, wide: 1, extent: [&[span], self.builds].concat() }, anchor)?;
         self.cells[run.first..].iter_mut().for_each(|cell| cell.is_rising = run.is_rising);

@@ -12,7 +12,7 @@ use crate::solve::{State, largest};
 
 /// The remainders that cells may have. A search solves them afresh where it needs better; but where a stand-in is in
 /// use, the ends of the motion are read off the polynomials.
-const ACCURACY: f64 = 1e-6;
+const ACCURACY: f64 = 1e-5;
 const STAND_IN_ACCURACY: f64 = 1e-12;
 const MOST_ROUNDING: f64 = 1e-9;
 /// A step that moves nothing further than this has met something.
@@ -178,7 +178,7 @@ impl<'a> March<'a> {
         let excess = cell.error() / (if is_drive { ACCURACY } else { STAND_IN_ACCURACY } + noise);
         // Rounding, which the mechanism amplifies, does not shrink with the step.
         let is_stuck = cell.error() > 0.5 * self.rejected && cell.error() < MOST_ROUNDING;
-        let is_rounding = excess > 1.0 && (is_stuck || self.step < 1e-5 && cell.error() < ACCURACY);
+        let is_rounding = excess > 1.0 && (is_stuck || self.step < 1e-5 && cell.error() < 0.1 * ACCURACY);
         let is_good = excess <= 1.0 || is_rounding;
         self.rejected = if is_good { f64::INFINITY } else { cell.error() };
         self.step *=

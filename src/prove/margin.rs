@@ -8,6 +8,7 @@ use super::region::{Region, hull, intersection, where_at_most};
 use super::scene::{Scene, Terms, lowest};
 use crate::lower::Role;
 use crate::math::Taylor;
+use crate::solve::largest;
 
 /// A function that must be at least zero, or zero.
 pub(super) struct Margin {
@@ -39,6 +40,19 @@ impl Margin {
             (_, [negated]) => Some((-negated, false)),
             _ => None,
         }
+    }
+
+    /// How far from the centre of the scene, in its coordinates, the nearest pose may be that really meets it.
+    ///
+    /// That is next to nothing unless the requirement is only just touched, as at the top of a circle.
+    pub fn distance(&self, at_centre: &Self) -> f64 {
+        let below = |terms: &Terms| (-lowest(terms)).max(0.0);
+        let short = below(&at_centre.floors).max(if self.is_equality { below(&at_centre.negated) } else { 0.0 });
+        let Some(term) = self.floors.iter().min_by(|a, b| a.centre().total_cmp(&b.centre())) else { return 0.0 };
+        let size = |part: fn(&Taylor, usize) -> f64| largest((0..term.variables()).map(|axis| part(term, axis)));
+        let (slope, curvature) = (size(Taylor::slope), size(Taylor::curvature));
+        let is_flat = slope + curvature <= 10.0 * term.remainder();
+        if is_flat { 0.0 } else { (2.5 * short / slope).min(2.0 * (short / curvature).sqrt()) }
     }
 
     /// One model that holds the function itself.

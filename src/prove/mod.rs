@@ -13,6 +13,7 @@ mod margin;
 mod motion;
 mod objective;
 mod pieces;
+mod posed;
 mod region;
 mod scan;
 mod scene;

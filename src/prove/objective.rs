@@ -6,7 +6,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::chart::Chart;
-use super::gaps::{MOST_LISTED, Seen};
+use super::gaps::MOST_LISTED;
+use super::posed::Seen;
 use super::scene::Prover;
 use crate::lower::{Opaque, PairSet, Role};
 use crate::math::{Binary, Expr, Node, Tape, Unary, Var};
@@ -29,6 +30,7 @@ pub struct Objective {
 type Needs = Rc<[bool]>;
 
 pub(super) enum Bound {
+    Constant(f64),
     /// An output of the tape.
     Smooth(usize),
     /// A multiple of one of the gaps.
@@ -64,7 +66,12 @@ const DEEPEST: usize = 64;
 
 impl Builder<'_> {
     fn smooth(&mut self, expr: Expr, factor: f64) -> Bound {
-        self.outputs.push(self.prover.system().graph.times(factor, expr));
+        let graph = &self.prover.system().graph;
+        let output = graph.times(factor, expr);
+        if let Some(value) = graph.value(output).filter(|value| value.is_finite()) {
+            return Bound::Constant(value);
+        }
+        self.outputs.push(output);
         Bound::Smooth(self.outputs.len() - 1)
     }
 

@@ -6,10 +6,11 @@ use super::cell::{Cell, Origin};
 use super::gaps::Live;
 use super::motion::Track;
 use super::objective::Objective;
+use super::region::nested;
 use super::scene::{Inquiry, Scene, lowest};
 use super::search::PASSES;
 use super::witness::Witness;
-use crate::math::{Interval, Var};
+use crate::math::{Interval, Taylor, Var};
 
 /// Scaled values of a drive.
 #[derive(Default)]
@@ -64,13 +65,14 @@ impl Scan<'_> {
         self.inquiry.spend(cell);
         let scene = Scene::new(self.inquiry, cell, &[part]);
         let floors = scene.floors(self.margin, 1.0, 0.0, &mut live);
-        let centre = floors.iter().map(|term| term.centre()).fold(f64::INFINITY, f64::min);
+        let centre = least_at(&floors, 0.0);
         // The two states overlap by less than the resolution, and one gives way to the other only past the middle.
         if lowest(&floors) >= PASSES && (self.is_met != Some(false) || centre > -0.4) {
             return self.record(cell, part, true);
         }
+        let is_hopeless = [-1.0, 0.0, 1.0].into_iter().any(|at| least_at(&floors, at) > 0.0);
         let (estimate, ceiling) =
-            if centre > 0.0 { (centre, f64::INFINITY) } else { scene.ceiling(self.margin, &mut live) };
+            if is_hopeless { (centre, f64::INFINITY) } else { scene.ceiling(self.margin, &mut live) };
         if ceiling < -0.1 && (self.is_met != Some(true) || estimate < -0.6) {
             return self.record(cell, part, false);
         }
@@ -87,10 +89,18 @@ impl Scan<'_> {
         if let Some(finer) = (is_noisy && cell.error() > 1e-14).then(|| cell.refine(&[part], None)).flatten() {
             return self.visit(&finer, finer.domain[0], live, f64::INFINITY);
         }
-        let [low, high] = part.halves();
-        for half in if cell.is_rising { [low, high] } else { [high, low] } {
-            self.visit(cell, half, live.clone(), noise);
+        let doubtful =
+            crossing(&floors).map_or(Interval::point(part.mid()), |doubtful| nested(&[part], &[doubtful])[0]);
+        let mut ends = vec![part.lo, doubtful.lo, doubtful.hi, part.hi];
+        ends.dedup();
+        if ends.len() == 2 {
+            ends.insert(1, part.mid());
         }
+        let mut pieces: Vec<Interval> = ends.windows(2).map(|ends| Interval::new(ends[0], ends[1])).collect();
+        if !cell.is_rising {
+            pieces.reverse();
+        }
+        pieces.into_iter().for_each(|piece| self.visit(cell, piece, live.clone(), noise));
     }
 
     fn record(&mut self, cell: &Cell, part: Interval, is_met: bool) {
@@ -102,4 +112,27 @@ impl Scan<'_> {
         }
         self.is_met = Some(is_met);
     }
+}
+
+fn least_at(terms: &[Taylor], at: f64) -> f64 {
+    terms.iter().map(|term| term.value_at(&[at])).fold(f64::INFINITY, f64::min)
+}
+
+/// A short stretch round a place where the least of some terms seems to pass from one state to the other.
+fn crossing(terms: &[Taylor]) -> Option<Interval> {
+    let excess = |at: f64| least_at(terms, at) + 0.5;
+    let (mut low, mut high) = ((-1.0, excess(-1.0)), (1.0, excess(1.0)));
+    (low.1 * high.1 < 0.0 && terms.iter().all(Taylor::is_known)).then_some(())?;
+    let doubt = 0.1 + 2.0 * terms.iter().map(Taylor::remainder).fold(0.0, f64::max);
+    for _ in 0..50 {
+        if (high.1 - low.1).abs() < doubt {
+            break;
+        }
+        let middle = 0.5 * (low.0 + high.0);
+        let middle = (middle, excess(middle));
+        *(if middle.1 * low.1 > 0.0 { &mut low } else { &mut high }) = middle;
+    }
+    let reach = (doubt * (high.0 - low.0) / (high.1 - low.1).abs()).max(1e-12);
+    let at = low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1);
+    (reach < 0.1).then(|| Interval::new((at - reach).max(-1.0), (at + reach).min(1.0)))
 }

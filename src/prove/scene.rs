@@ -8,13 +8,14 @@ use smallvec::{SmallVec, smallvec};
 
 use super::builds::BuildModel;
 use super::cell::{Cell, UNIT};
-use super::gaps::{ItemTapes, Live, Posed, Seen};
+use super::gaps::Live;
 use super::objective::{Bound, Filter, Objective};
+use super::posed::{ItemTapes, Posed, Seen};
 use super::region::blend;
 use super::{Atlas, Effort, Motion};
 use crate::geometry::{extent_terms, overlap};
 use crate::lower::{Opaque, Role, Solids, System};
-use crate::math::{Expr, Interval, Taylor, Var};
+use crate::math::{Expr, Interval, Taylor, Var, down};
 use crate::model::{BodyId, Solid};
 
 /// A machine and its motion, ready for questions.
@@ -190,15 +191,19 @@ impl<'a> Scene<'a> {
         if let Role::Opaque(opaque) = system.role(var) {
             return self.opaque(var, opaque);
         }
-        let restrict = || match &self.view {
-            View::Part(part) => whole.restrict(part),
-            View::Point(point) => Taylor::within(whole.range_at(point)),
+        match &self.view {
+            _ if whole.is_exactly(whole.centre()) => whole.clone(),
             View::Whole => whole.clone(),
-        };
-        if matches!(self.view, View::Whole) || whole.is_exactly(whole.centre()) {
-            return whole.clone();
+            View::Point(point) if point.len() <= 1 => Taylor::within(whole.range_at(point)),
+            View::Part(part) if part.len() == 1 => whole.restrict(part),
+            // With several axes, it pays to remember.
+            View::Point(point) => self.remembered(var, || Taylor::within(whole.range_at(point))),
+            View::Part(part) => self.remembered(var, || whole.restrict(part)),
         }
-        self.values.borrow_mut().entry(var).or_insert_with(restrict).clone()
+    }
+
+    fn remembered(&self, var: Var, work_out: impl FnOnce() -> Taylor) -> Taylor {
+        self.values.borrow_mut().entry(var).or_insert_with(work_out).clone()
     }
 
     /// An item in the world.
@@ -266,6 +271,31 @@ impl<'a> Scene<'a> {
         Descent { scene: self, objective, outputs, sign, live }.floors(&objective.tree, enough)
     }
 
+    /// A number that the objective exceeds, if its gaps are cheap to bound and all else in it is constant.
+    pub(super) fn crude_floor(&self, objective: &Objective, enough: f64) -> Option<f64> {
+        self.crude_floor_of(objective, &objective.tree, enough).filter(|floor| floor.is_finite())
+    }
+
+    fn crude_floor_of(&self, objective: &Objective, bound: &Bound, enough: f64) -> Option<f64> {
+        let floor = |bound: &Bound, enough: f64| self.crude_floor_of(objective, bound, enough);
+        match bound {
+            &Bound::Constant(value) => Some(value),
+            &Bound::Gap(gap, factor) if factor > 0.0 => {
+                Some(down(factor * self.crude_gap(&objective.gaps[gap], enough / factor)?))
+            }
+            Bound::Sum(a, b) => {
+                let (&Bound::Constant(value), rest) =
+                    (if matches!(**a, Bound::Constant(_)) { (&**a, b) } else { (&**b, a) })
+                else {
+                    return None;
+                };
+                Some(down(value + floor(rest, enough - value)?))
+            }
+            Bound::Least(parts) => parts.iter().try_fold(f64::MAX, |least, part| Some(least.min(floor(part, enough)?))),
+            _ => None,
+        }
+    }
+
     /// An estimate of the objective at the centre, and a bound that it never exceeds.
     pub(super) fn ceiling(&self, objective: &Objective, live: &mut [Live]) -> (f64, f64) {
         let terms = self.floors(objective, -1.0, f64::INFINITY, live);
@@ -287,6 +317,7 @@ impl Descent<'_> {
     fn floors(&mut self, bound: &Bound, enough: f64) -> Terms {
         let scaled = |terms: Terms, factor: f64| terms.iter().map(|term| term.scale(factor)).collect::<Terms>();
         match bound {
+            Bound::Constant(value) => smallvec![Taylor::constant(self.sign * value)],
             Bound::Smooth(output) => smallvec![self.outputs[*output].scale(self.sign)],
             &Bound::Gap(gap, factor) => {
                 let (pairs, live, factor) = (&self.objective.gaps[gap], &mut self.live[gap], factor * self.sign);
@@ -305,7 +336,7 @@ impl Descent<'_> {
                 }
             }
             Bound::Sum(a, b) => {
-                let (easy, hard) = if matches!(**b, Bound::Smooth(_)) { (b, a) } else { (a, b) };
+                let (easy, hard) = if matches!(**b, Bound::Constant(_) | Bound::Smooth(_)) { (b, a) } else { (a, b) };
                 let mut easy = self.floors(easy, f64::INFINITY);
                 let needed = enough - lowest(&easy);
                 let hard = self.floors(

@@ -8,6 +8,7 @@ use smallvec::smallvec;
 
 use super::cell::{Cell, Origin, Patch, UNIT};
 use super::gaps::Live;
+use super::margin::Margin;
 use super::objective::Objective;
 use super::region::{
     Point, Region, golden_section, hull, intersection, low_point, nested, point_in, project, relaxed, where_at_most,
@@ -98,6 +99,8 @@ struct History {
 const NO_HISTORY: History = History { lower: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
 
 enum Next {
+    /// A whole cell, which so far has only a crude bound.
+    Begin,
     /// The cell's own remainder is in the way.
     Solve(Option<usize>),
     Split(usize),
@@ -150,17 +153,7 @@ impl Search<'_> {
         let (inquiry, effort) = (self.inquiry, self.inquiry.prover.effort);
         let roots = self.roots();
         inquiry.has_met_mesh_overlap.set(false);
-        let samples = if matches!(self.aim, Aim::Decide | Aim::Locate) { 1 } else { 5 };
-        for (cell, region) in roots.iter().step_by(roots.len() / samples + 1) {
-            self.offer(cell, &region.iter().map(|range| range.mid()).collect::<Point>(), &Live::fresh(self.objective));
-        }
-        for (cell, region) in roots {
-            if !(effort.goes_on)() {
-                self.closed = f64::NEG_INFINITY;
-                break;
-            }
-            self.visit(cell, region, Live::fresh(self.objective), NO_HISTORY);
-        }
+        self.begin(roots);
         let (mut last_step, mut boxes_left) =
             (inquiry.steps.get().saturating_add(effort.budget), self.scope.most_boxes.unwrap_or(u64::MAX));
         while self.open.peek().is_some_and(|node| node.lower < self.threshold()) && self.undefined.is_none() {
@@ -175,12 +168,13 @@ impl Search<'_> {
             if inquiry.has_met_mesh_overlap.get() && (self.has_failed() || matches!(self.aim, Aim::Bracket(_))) {
                 boxes_left = boxes_left.min(MESH_OVERLAP_BOXES);
             }
-            if inquiry.steps.get() >= last_step || boxes_left == 0 || !(effort.goes_on)() {
+            let is_new = self.open.peek().is_some_and(|node| matches!(node.next, Next::Begin));
+            if !is_new && (inquiry.steps.get() >= last_step || boxes_left == 0) || !(effort.goes_on)() {
                 break;
             }
-            boxes_left -= 1;
+            boxes_left -= u64::from(!is_new);
             let Some(node) = self.open.pop() else { break };
-            if node.order.is_multiple_of(BOXES_PER_GROPE) {
+            if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new {
                 self.grope(&node);
             }
             self.expand(node);
@@ -190,6 +184,33 @@ impl Search<'_> {
             lower: self.best.as_ref().map_or(lower, |best| lower.min(best.ceiling)),
             best: self.best,
             undefined: self.undefined,
+        }
+    }
+
+    /// Where cells have cheap bounds, they wait their turn. Otherwise a few samples give something to beat.
+    fn begin(&mut self, roots: Vec<(Rc<Cell>, Region)>) {
+        let enough = if matches!(self.aim, Aim::Decide | Aim::Locate) { PASSES } else { f64::INFINITY };
+        let crude = |(cell, region): &(Rc<Cell>, Region)| {
+            let is_plain = self.scope.tilt.is_empty() && (self.inquiry.prover.effort.goes_on)();
+            is_plain.then(|| Scene::new(self.inquiry, cell, region).crude_floor(self.objective, enough))?
+        };
+        if let Some(floors) = roots.iter().map(crude).collect::<Option<Vec<f64>>>() {
+            for ((cell, region), lower) in roots.into_iter().zip(floors) {
+                let (live, history, next) = (Live::fresh(self.objective), NO_HISTORY, Next::Begin);
+                self.open.push(Node { lower, order: 0, cell, region, live, history, next });
+            }
+            return;
+        }
+        let samples = if matches!(self.aim, Aim::Decide | Aim::Locate) { 1 } else { 5 };
+        for (cell, region) in roots.iter().step_by(roots.len() / samples + 1) {
+            self.offer(cell, &region.iter().map(|range| range.mid()).collect::<Point>(), &Live::fresh(self.objective));
+        }
+        for (cell, region) in roots {
+            if !(self.inquiry.prover.effort.goes_on)() {
+                self.closed = f64::NEG_INFINITY;
+                break;
+            }
+            self.visit(cell, region, Live::fresh(self.objective), NO_HISTORY);
         }
     }
 
@@ -263,22 +284,48 @@ impl Search<'_> {
     /// Takes a pose as the best so far, if it is admitted and is that. Returns its value.
     fn offer(&mut self, cell: &Rc<Cell>, point: &[f64], live: &[Live]) -> f64 {
         self.inquiry.spend(cell);
-        if !self.objective.is_pose_free {
-            let margins = Scene::at(self.inquiry.unfiltered(), cell, point).margins(&self.inquiry.filter);
-            if !margins.iter().all(|margin| margin.is_met(ADMITTED_OUTSIDE)) {
-                return f64::INFINITY;
-            }
+        let is_narrowed = !self.objective.is_pose_free;
+        let margins =
+            is_narrowed.then(|| Scene::at(self.inquiry.unfiltered(), cell, point).margins(&self.inquiry.filter));
+        let margins = margins.unwrap_or_default();
+        if !margins.iter().all(|margin| margin.is_met(ADMITTED_OUTSIDE)) {
+            return f64::INFINITY;
         }
         let scene = Scene::at(self.inquiry, cell, point);
         let terms = self.tilted(&scene, scene.floors(self.objective, -1.0, f64::INFINITY, &mut live.to_vec()), -1.0);
         let value = -terms.iter().map(Taylor::centre).fold(f64::INFINITY, f64::min);
-        let witness = Witness { value, ceiling: -lowest(&terms), cell: Rc::clone(cell), point: point.into() };
-        if witness.ceiling.is_finite() && self.best.as_ref().is_none_or(|best| witness.ceiling < best.ceiling) {
+        let mut witness = Witness { value, ceiling: -lowest(&terms), cell: Rc::clone(cell), point: point.into() };
+        let is_best =
+            |it: &Witness| it.ceiling.is_finite() && self.best.as_ref().is_none_or(|best| it.ceiling < best.ceiling);
+        if is_best(&witness) && witness.ceiling < FAILS && !matches!(self.aim, Aim::Bracket(_)) {
+            witness.ceiling += self.doubt_of(&witness, &margins);
+        }
+        if is_best(&witness) {
             self.best = Some(witness);
         } else if !witness.ceiling.is_finite() && scene.is_undefined(self.objective) {
             self.undefined = Some(witness);
         }
         value
+    }
+
+    /// How much higher the objective may be at the nearest pose that meets the `where` exactly.
+    fn doubt_of(&self, witness: &Witness, at_witness: &[Margin]) -> f64 {
+        let (Witness { cell, point, .. }, filter) = (witness, &self.inquiry.filter);
+        if at_witness.iter().take(filter.0.len()).all(|margin| margin.is_met(0.0)) {
+            return 0.0;
+        }
+        let around = |(&at, extent): (&f64, &Interval)| Interval::point(at).widen((1e-4 / extent.radius()).min(1.0));
+        let part: Region = point.iter().zip(&cell.patch.extent).map(around).collect();
+        let margins = Scene::new(self.inquiry.unfiltered(), cell, &part).margins(filter);
+        let distance = largest(margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at)));
+        let terms = Scene::new(self.inquiry, cell, &part).floors(
+            self.objective,
+            -1.0,
+            f64::INFINITY,
+            &mut Live::fresh(self.objective),
+        );
+        let slopes = |term: &Taylor| (0..part.len()).map(|axis| term.slope(axis).abs()).sum::<f64>();
+        Some(distance * largest(terms.iter().map(slopes))).filter(|doubt| doubt.is_finite()).unwrap_or(0.0)
     }
 
     /// Bounds a box, looks in it for a better pose, and keeps it if it is still in doubt.
@@ -424,7 +471,7 @@ impl Search<'_> {
     fn expand(&mut self, node: Node) {
         let Node { cell, region, live, history, next, lower, .. } = node;
         let axis = match next {
-            Next::Again => return self.visit(cell, region, live, history),
+            Next::Begin | Next::Again => return self.visit(cell, region, live, history),
             Next::Split(axis) => Some(axis),
             Next::Solve(axis) => match self.solve(&cell, &region) {
                 Some(finer) => {

@@ -41,6 +41,12 @@ impl Witness {
         cell.exact_state(&point)
     }
 
+    /// A state in which these variables, at least, are right. It saves solving if they are axes.
+    pub fn state_of(&self, vars: &[Var]) -> State {
+        let (cell, point) = self.whole();
+        if vars.iter().all(|var| cell.patch.axes.contains(var)) { cell.state_at(&point) } else { self.state() }
+    }
+
     /// The values of the variables that this pose was found by.
     pub(super) fn coordinates(&self) -> Vec<(Var, f64)> {
         self.cell.patch.axes.iter().map(|&axis| (axis, self.cell.values[axis.index()].value_at(&self.point))).collect()

@@ -184,9 +184,9 @@ fn a_repeated_assertion_takes_one_row() {
 #[test]
 fn csv_is_in_the_files_units_without_noise() {
     let columns = vec![("θ".to_owned(), Dim::ANGLE), ("P[1,2].x".to_owned(), Dim::LENGTH), ("n".to_owned(), Dim::NONE)];
-    let rows = vec![vec![0.0, 0.1 + 0.2, f64::NAN], vec![30f64.to_radians(), -1e-19, 1e30]];
-    let csv = Csv(&Table { columns, rows }, Notation(&sample().unit)).to_string();
-    assert_eq!(csv, "θ (deg),\"P[1,2].x (mm)\",n\n0,300,\n30,0,1e30\n");
+    let values = vec![0.0, 0.1 + 0.2, f64::NAN, 30f64.to_radians(), -1e-19, 1e30, -1e-3, -0.010_05, 1.0];
+    let csv = Csv(&Table { columns, values }, Notation(&sample().unit)).to_string();
+    assert_eq!(csv, "θ (deg),\"P[1,2].x (mm)\",n\n0,300,\n30,0,1e30\n-0.0572957795,-10.05,1\n");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::math::Var;
 /// The sign of a small block's determinant in the drawing, if that is clear.
 fn drawn_bend(block: &Block, drawn: &[f64]) -> Option<bool> {
     let jacobian = (block.unknowns.len() <= 2).then(|| block.jacobian(drawn))?;
-    let (determinant, scale) = (jacobian.determinant(), jacobian.row_iter().map(|row| row.norm()).product::<f64>());
+    let (determinant, scale) = (jacobian.determinant(), jacobian.row_norms().product::<f64>());
     (determinant.abs() > 1e-6 * scale && scale > 1e-12).then_some(determinant > 0.0)
 }
 

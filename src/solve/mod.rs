@@ -8,6 +8,7 @@ mod fit;
 mod newton;
 mod plan;
 mod skyline;
+mod square;
 mod structure;
 
 pub use assemble::{Machine, assemble, assemble_for};
@@ -16,6 +17,7 @@ pub use echelon::Echelon;
 pub use fit::Fit;
 pub use newton::Walk;
 pub use plan::{Block, Plan};
+pub use square::{Column, Square};
 pub use structure::{Structure, independent_rows};
 
 /// The value of every variable of a system.

@@ -1,8 +1,8 @@
 //! Solves a plan in floats, and follows its solution as the given variables change.
 
-use nalgebra::{DMatrix, DVector};
+use smallvec::smallvec;
 
-use super::{Block, Plan, State, largest};
+use super::{Block, Column, Plan, Square, State, largest};
 use crate::math::Var;
 
 /// How far a walk got.
@@ -12,13 +12,13 @@ pub struct Walk {
 }
 
 impl Block {
-    pub fn jacobian(&self, state: &[f64]) -> DMatrix<f64> {
+    pub fn jacobian(&self, state: &[f64]) -> Square {
         self.own_slopes(&self.slopes.evaluate(|var| state[var.index()]))
     }
 
     /// The square part of the Jacobian, from the values of all its entries.
-    pub fn own_slopes(&self, slopes: &[f64]) -> DMatrix<f64> {
-        let mut matrix = DMatrix::zeros(self.unknowns.len(), self.unknowns.len());
+    pub fn own_slopes(&self, slopes: &[f64]) -> Square {
+        let mut matrix = Square::zeros(self.unknowns.len());
         for (entry, &slope) in self.entries.iter().zip(slopes) {
             entry.column.into_iter().for_each(|column| matrix[(entry.row, column)] = slope);
         }
@@ -49,8 +49,7 @@ impl Block {
         let (mut slots, mut last) = (Vec::new(), f64::INFINITY);
         for round in 0..40 {
             let residuals = self.residuals.rerun(&mut slots, round == 0, |var| state[var.index()]).copied();
-            let residuals = DVector::from_iterator(self.unknowns.len(), residuals);
-            let Some(step) = self.jacobian(state).lu().solve(&residuals) else { return false };
+            let Some(step) = self.jacobian(state).solve(&residuals.collect::<Column>()) else { return false };
             let size = largest(step.iter().copied());
             self.unknowns.iter().zip(&step).for_each(|(var, change)| state[var.index()] -= change);
             if size < 1e-9 * largest(self.unknowns.iter().map(|var| state[var.index()] * 1e-4)).max(1.0) {
@@ -80,11 +79,11 @@ impl Plan {
         given.iter().for_each(|&(var, rate)| rates[var.index()] = rate);
         for block in &self.blocks {
             let slopes = block.slopes.evaluate(|var| state[var.index()]);
-            let mut pushed = DVector::zeros(block.unknowns.len());
+            let mut pushed: Column = smallvec![0.0; block.unknowns.len()];
             for (entry, slope) in block.entries.iter().zip(&slopes).filter(|(entry, _)| entry.column.is_none()) {
                 pushed[entry.row] -= slope * rates[entry.var.index()];
             }
-            block.place(&mut rates, block.own_slopes(&slopes).lu().solve(&pushed)?.iter().copied());
+            block.place(&mut rates, block.own_slopes(&slopes).solve(&pushed)?);
         }
         largest(rates.iter().copied()).is_finite().then_some(rates)
     }

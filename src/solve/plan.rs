@@ -21,6 +21,8 @@ pub struct Block {
     pub entries: Vec<Entry>,
     /// For a point at two distances from known points: `x, y, dx, dy, s`, where it lies at `(x, y) ± √s·(dx, dy)`.
     pub dyad: Option<Tape>,
+    /// The same for a point at one distance and on a line, like the tip of a crank or a slider.
+    pub on_line: Option<Tape>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,17 +98,42 @@ impl Block {
             residuals: Tape::staged(graph, &residuals, |var| unknowns.binary_search(&var).is_ok()),
             slopes: Tape::new(graph, &slopes),
             entries,
+            on_line: match rows {
+                [(_, a), (_, b)] if dyad.is_none() => {
+                    on_line(graph, a, b, &unknowns).or(on_line(graph, b, a, &unknowns))
+                }
+                _ => None,
+            },
             unknowns,
             dyad,
         }
     }
 }
 
+/// The other end of a bar that ends in the point whose coordinates are `unknowns`.
+fn centre(graph: &Graph, bar: &Bar, unknowns: &[Var]) -> Option<[Expr; 2]> {
+    let is_apex = |end: &[Expr; 2]| end.iter().zip(unknowns).all(|(&entry, &var)| graph.node(entry) == Node::Var(var));
+    bar.ends.iter().position(is_apex).map(|apex| bar.ends[1 - apex])
+}
+
+/// Where a circle meets a line.
+fn on_line(graph: &Graph, circle: &Row, line: &Row, unknowns: &[Var]) -> Option<Tape> {
+    let (bar, from) = (circle.bar?, centre(graph, circle.bar.as_ref()?, unknowns)?);
+    let slope = |var: Var| line.gradient.iter().find(|it| it.0 == var).map_or(Expr::ZERO, |it| it.1);
+    let [nx, ny] = [slope(unknowns[0]), slope(unknowns[1])];
+    graph.variables(&[nx, ny]).iter().all(|var| !unknowns.contains(var)).then_some(())?;
+    let at_centre = |var: Var| unknowns.iter().position(|&it| it == var).map_or(graph.var(var), |axis| from[axis]);
+    let miss = graph.import(graph, line.residual, &mut Default::default(), at_centre);
+    let square = graph.add(graph.square(nx), graph.square(ny));
+    let back = graph.div(miss, square);
+    let [x, y] = [(0, nx), (1, ny)].map(|(axis, part)| graph.sub(from[axis], graph.mul(back, part)));
+    let height = graph.sub(graph.div(graph.square(bar.length), square), graph.square(back));
+    Some(Tape::new(graph, &[x, y, graph.neg(ny), nx, height]))
+}
+
 /// Where two circles meet.
 fn dyad(graph: &Graph, bars: [Bar; 2], unknowns: &[Var]) -> Option<Tape> {
-    let is_apex = |end: &[Expr; 2]| end.iter().zip(unknowns).all(|(&entry, &var)| graph.node(entry) == Node::Var(var));
-    let centre = |bar: &Bar| bar.ends.iter().position(is_apex).map(|apex| bar.ends[1 - apex]);
-    let (from, to) = (centre(&bars[0])?, centre(&bars[1])?);
+    let (from, to) = (centre(graph, &bars[0], unknowns)?, centre(graph, &bars[1], unknowns)?);
     let [dx, dy] = [0, 1].map(|axis| graph.sub(to[axis], from[axis]));
     let apart = graph.add(graph.square(dx), graph.square(dy));
     let [first, second] = bars.map(|bar| graph.square(bar.length));

@@ -23,7 +23,11 @@ const WINDOWS_1252: [char; 32] = [
 /// The text of a file in any [`Encoding`], without its byte order mark. Damaged characters become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     match Encoding::detect(bytes) {
-        Encoding::Utf8 { bom } => String::from_utf8_lossy(&bytes[if bom { 3 } else { 0 }..]).into_owned(),
+        Encoding::Utf8 { bom } => {
+            let bytes = &bytes[if bom { 3 } else { 0 }..];
+            // The lossy route is many times slower, even on sound text.
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
+        }
         Encoding::Utf16 { big_endian, bom } => {
             let units = bytes[if bom { 2 } else { 0 }..].chunks(2).map(|pair| match *pair {
                 [first, second] if big_endian => u16::from_be_bytes([first, second]),

@@ -31,13 +31,8 @@ fn every_example_and_error_draws_well_formed_svg() {
         }
         let svg = Document::parse(&run.stdout).unwrap_or_else(|error| panic!("{path:?}: {error}\n{}", run.stderr));
         assert!(run.status == 0 && !run.stdout.contains("NaN") && !run.stdout.contains("\"inf"), "{path:?}");
-        // Shafts have no place, so a file of nothing else shows only its scale.
-        let source = std::fs::read_to_string(&path).unwrap();
-        let has_places = source
-            .lines()
-            .any(|line| ["pin ", "body ", "point "].iter().any(|kind| line.trim_start().starts_with(kind)));
         let paths = svg.descendants().filter(|node| node.has_tag_name("path")).count();
-        assert!(paths > if has_places { 2 } else { 0 }, "{path:?}");
+        assert!(paths > 2, "{path:?}");
     }
 }
 

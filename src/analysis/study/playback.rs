@@ -101,19 +101,19 @@ pub fn study_trace(program: &Program, name: &str, steps: usize) -> Result<Table,
         }
         let mut probes: Vec<Probe> = stage.try_build(&stage.nominal())?.probes;
         let probes = &mut probes[stage.study.assertions.len()..][..reports.len()];
-        let (mut meter, mut rows) = (Meter::new(stage, places.iter().map(|place| place.2).collect()), Vec::new());
+        let (mut meter, mut values) = (Meter::new(stage, places.iter().map(|place| place.2).collect()), Vec::new());
         let measures: Vec<Expr> = probes.iter().flat_map(|probe| probe.measures()).collect();
         stage.play(&stage.even_times(steps), &measures, &mut |at, state| {
             let points = probes.iter_mut().map(|probe| probe.point(state[stage.plant().time.index()], state));
-            let values = points.map(|point| if point.is_admitted { point.aims[0] } else { f64::NAN });
-            rows.push([at].into_iter().chain(meter.read(state)).chain(values).collect());
+            let readings = points.map(|point| if point.is_admitted { point.aims[0] } else { f64::NAN });
+            values.extend([at].into_iter().chain(meter.read(state)).chain(readings));
         });
         let Sweep { name, dim, .. } = stage.axis(0.0);
         let named = places
             .into_iter()
             .map(|(name, dim, _)| (name, dim))
             .chain(reports.iter().map(|it| (it.name.clone(), it.dim)));
-        Ok(Some(Table { columns: [(name, dim)].into_iter().chain(named).collect(), rows }))
+        Ok(Some(Table { columns: [(name, dim)].into_iter().chain(named).collect(), values }))
     });
     let too_many =
         || Refusal::Usage(format!("that many steps would give more than {MOST_VALUES} values; ask for fewer"));
@@ -127,7 +127,7 @@ pub fn study_film(program: &Program, study: StudyId, stills: usize, marked: &[Ve
         let (system, build, assertions) = (stage.system(), stage.nominal(), &stage.study.assertions);
         let mut probes = stage.try_build(&build).map_or_else(|_| stage.probes(&build), |trial| trial.probes);
         probes.pop();
-        let camera = Camera::new(model, &system.graph, &system.pins, |expr| system.measure(expr));
+        let camera = Camera::of(system);
         let measures: Vec<Expr> = probes.iter().flat_map(|probe| probe.measures()).collect();
         let dims = assertions.iter().map(|it| it.condition.comparisons().first().map_or(Dim::NONE, |first| first.dim));
         let plotted: Vec<_> = assertions.iter().zip(dims).map(|(it, dim)| (it.span, it.context.clone(), dim)).collect();

@@ -5,6 +5,7 @@ use super::{Stage, Trial};
 use crate::analysis::examiner::located;
 use crate::analysis::{Check, Margin, Reading, Setting, Stretches, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::math::Expr;
 use crate::math::Node;
 use crate::model::{Assertion, Comparison, Condition, Observed, Report, StudyKind, Symbol};
 use crate::prove::NO_PAIR;
@@ -23,6 +24,18 @@ fn foremost<'t, 'a>(
 }
 
 impl Stage<'_> {
+    /// Tells an energy from a torque by what it is made of.
+    fn shown_dim(&self, dim: Dim, measures: &[Expr]) -> Dim {
+        use Observed::{EnergyError, Kinetic, Potential, Work};
+        let model = &self.program.model;
+        let is_energy = |var| match *model.symbol(var) {
+            Symbol::Observed(what) => matches!(what, Work(_) | Potential | Kinetic | EnergyError),
+            Symbol::Lowest(inner) => self.shown_dim(dim, &[inner]) == Dim::WORK,
+            _ => false,
+        };
+        if dim == Dim::ENERGY && model.graph.variables(measures).into_iter().any(is_energy) { Dim::WORK } else { dim }
+    }
+
     pub(super) fn duration(&self) -> Option<f64> {
         if let StudyKind::Simulate { duration, .. } = self.study.kind { Some(duration) } else { None }
     }
@@ -100,7 +113,11 @@ impl Stage<'_> {
             context: assertion.context.clone(),
             verdict: Verdict::Sampled,
             assumptions: Vec::new(),
-            margin: decision.map(|(comparison, _, found)| Margin { dim: comparison.dim, found, lower: found }),
+            margin: decision.map(|(comparison, _, found)| Margin {
+                dim: self.shown_dim(comparison.dim, &[comparison.left, comparison.right]),
+                found,
+                lower: found,
+            }),
             at: self.settings(worst.time, &trial.settings),
             fails_over: Vec::new(),
         };
@@ -116,8 +133,12 @@ impl Stage<'_> {
         error = match decision {
             Some((comparison, sides, _)) => {
                 let notation = self.program.notation();
-                let (graph, [left, right]) =
-                    (&self.program.model.graph, sides.map(|side| notation.value(side, comparison.dim)));
+                let (graph, [left, right]) = (
+                    &self.program.model.graph,
+                    sides.map(|side| {
+                        notation.value(side, self.shown_dim(comparison.dim, &[comparison.left, comparison.right]))
+                    }),
+                );
                 let (value, bound) = if graph.value(comparison.left).is_some() { (right, left) } else { (left, right) };
                 error.label(format!("{value} against {bound}{}", self.when(&check.at)))
             }
@@ -153,7 +174,8 @@ impl Stage<'_> {
             errors.push(error.help("give the bodies shapes, or name two of them: `clearance(a, b)`"));
             return None;
         }
-        let (name, span, dim, note) = (report.name.clone(), report.span, report.dim, report.note.clone());
+        let (name, span, dim, note) =
+            (report.name.clone(), report.span, self.shown_dim(report.dim, &[report.measure]), report.note.clone());
         Some(Reading {
             name,
             span,

@@ -69,10 +69,10 @@ impl Rig<'_> {
         let span = element.span;
         match linear {
             Linear::Gravity(acceleration) => self.gravity = self.vector(acceleration),
-            Linear::Spring { ends, coordinate, rest, stiffness, damping, preload } => {
+            Linear::Spring { coordinate, rest, stiffness, damping, preload } => {
                 let [here, rest, stiffness, damping, preload] =
                     [coordinate, rest, stiffness, damping, preload].map(|it| self.assembly.value(it));
-                let (ends, rest) = match ends {
+                let (ends, rest) = match element.ends {
                     Some([p, q]) => (SpringEnds::Markers([marker(p)?, marker(q)?]), rest),
                     None => (SpringEnds::Sum(self.terms(coordinate).filter(|terms| !terms.is_empty())?), rest - here),
                 };

@@ -1,6 +1,7 @@
 //! Moving shapes for the tests, and a small branch-and-bound over them.
 
 mod meshes;
+mod plates;
 mod random;
 mod sweeps;
 mod tightness;

@@ -46,6 +46,7 @@ impl Checker<'_> {
         let study = self.study_around(given.slot)?;
         let (name, span, store) = (given.name.clone(), given.span, Store::Formula(Expr::ZERO));
         let element = Element {
+            ends: None,
             name,
             span,
             kind,

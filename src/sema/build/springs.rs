@@ -143,8 +143,8 @@ impl Checker<'_> {
         };
         let (mut element, _) = self.blank(given, ElementKind::Spring(None))?;
         let Strand { coordinate, stiffness, damping, preload, law, .. } = strand;
-        let linear = Linear::Spring { ends: anchors(given), coordinate, rest, stiffness, damping, preload };
-        element.linear = (law == Expr::ZERO).then_some(linear);
+        let linear = Linear::Spring { coordinate, rest, stiffness, damping, preload };
+        (element.ends, element.linear) = (anchors(given), (law == Expr::ZERO).then_some(linear));
         let tension = graph.mul(stretch.intact, self.add_strands(&mut element, &[&[strand]])[0]);
         if stretch.intact != Expr::ONE {
             element.pushes[0].other = graph.sub(graph.neg(tension), element.pushes[0].elastic);

@@ -1,0 +1,125 @@
+//! One shape or pin, placed over a box.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::geometry::{Contact, Form, Lying, Placed, Plate, Plates, contact, gap_ceiling, gap_floor, reach};
+use crate::lower::System;
+use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var};
+use crate::model::BodyId;
+
+/// An item, and the body from which it is seen.
+pub(super) type Seen = (usize, BodyId);
+
+/// A form over the box, and at its centre.
+type Forms = Rc<(Form<Taylor>, Form<f64>)>;
+
+/// How to place one item.
+pub(super) struct ItemTapes {
+    frame: Tape,
+    /// The numbers of the form, in the order in which `map` visits them, if a tolerance changes any.
+    sizes: Option<Tape>,
+    form: Forms,
+    /// If it is a plate: that, with x and y of its origin and of its x axis.
+    plate: Option<(Rc<Plate>, Tape)>,
+}
+
+pub(super) struct Posed {
+    /// That of a plate is made only if it is needed.
+    frame: OnceCell<Box<Frame<Taylor>>>,
+    form: Forms,
+    plate: Option<Lying>,
+    pub reach: [Interval; 3],
+}
+
+impl ItemTapes {
+    pub fn new(system: &System, (index, base): Seen) -> Self {
+        let (item, graph) = (system.item(index, base), &system.graph);
+        let mut sizes = Vec::new();
+        let centre = item.form.map(|&size| {
+            sizes.push(size);
+            graph.value(size).unwrap_or(f64::NAN)
+        });
+        let is_fixed = sizes.iter().all(|&size| graph.value(size).is_some());
+        let Frame { origin, axes: [along, _, up] } = item.frame;
+        let rise = graph.value(up[2]).filter(|_| is_fixed && up[..2] == [Expr::ZERO; 2]);
+        let plate = rise.and_then(|rise| Plate::new(&centre, rise < 0.0));
+        Self {
+            frame: Tape::new(graph, &item.frame.entries().copied().collect::<Vec<_>>()),
+            sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
+            form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
+            plate: plate.map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
+        }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Var> + '_ {
+        self.frame.inputs().chain(self.sizes.iter().flat_map(Tape::inputs))
+    }
+
+    pub fn pose(&self, load: impl Fn(Var) -> Taylor) -> Posed {
+        let mut slots = Vec::new();
+        let plate = self.plate.as_ref().and_then(|(plate, tape)| {
+            let mut entries = tape.run(&mut slots, &load).cloned();
+            Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
+        });
+        if let Some(reach) = plate.as_ref().map(Lying::reach) {
+            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), plate, reach };
+        }
+        let mut entries = self.frame.run(&mut slots, &load).cloned();
+        let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
+        let form = self.sizes.as_ref().map_or(Rc::clone(&self.form), |sizes| {
+            let mut sizes = sizes.evaluate(&load).into_iter();
+            let form = self.form.1.map(|_| sizes.next().unwrap_or_else(Taylor::unknown));
+            let centre = form.map(Taylor::centre);
+            Rc::new((form, centre))
+        });
+        Posed { reach: reach(Placed { frame: &frame, form: &form.0 }), frame: frame.into(), form, plate }
+    }
+}
+
+impl Posed {
+    fn frame(&self) -> &Frame<Taylor> {
+        self.frame.get_or_init(|| Box::new(self.plate.as_ref().expect("all but a plate come with a frame").frame()))
+    }
+
+    pub fn placed(&self) -> Placed<'_, Taylor> {
+        Placed { frame: self.frame(), form: &self.form.0 }
+    }
+
+    pub fn plates<'a>(&'a self, other: &'a Self) -> Option<Plates<'a>> {
+        Some(Plates([self.plate.as_ref()?, other.plate.as_ref()?]))
+    }
+
+    pub fn is_mesh(&self) -> bool {
+        matches!(self.form.1, Form::Mesh(_))
+    }
+
+    /// How many plain evaluations one with this shape is worth.
+    pub fn weight(&self) -> u64 {
+        match &self.form.1 {
+            Form::Outline(pieces) | Form::Solid(pieces) => pieces.len().isqrt() as u64 / 2,
+            Form::Mesh(mesh) => 2 * mesh.triangles().len().isqrt() as u64,
+        }
+    }
+
+    /// A lower bound on the gap, from the two boxes alone.
+    pub fn apart_from(&self, other: &Self) -> f64 {
+        let apart = self.reach.iter().zip(&other.reach).map(|(a, b)| (a.lo - b.hi).max(b.lo - a.hi).max(0.0).powi(2));
+        Some(apart.sum::<f64>().sqrt() * (1.0 - 1e-14)).filter(|&gap| gap > 0.0).unwrap_or(f64::NEG_INFINITY)
+    }
+
+    pub fn floor(&self, other: &Self, enough: f64) -> Vec<Taylor> {
+        let of_plates = self.plates(other).and_then(|plates| plates.floor(enough));
+        of_plates.unwrap_or_else(|| gap_floor(self.placed(), other.placed(), enough))
+    }
+
+    pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
+        let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
+        of_plates.unwrap_or_else(|| gap_ceiling(self.placed(), other.placed()))
+    }
+
+    pub fn contact(&self, other: &Self) -> Contact {
+        let frames = [self, other].map(|posed| posed.frame().map(Taylor::centre));
+        contact(Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 })
+    }
+}

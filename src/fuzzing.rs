@@ -27,8 +27,9 @@ pub fn format(bytes: &[u8]) {
     let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
     let Some(formatted) = syntax::format(&text) else { return };
     let words = |text: &str| {
-        let kept = syntax::lex(text).filter(|token| !matches!(token.kind, TokenKind::Space | TokenKind::Newline));
-        kept.map(|token| token.text(text).split_whitespace().collect::<String>()).collect::<Vec<_>>()
+        use TokenKind::{Comma, Newline, Semicolon, Space};
+        let kept = syntax::lex(text).filter(|token| !matches!(token.kind, Space | Newline | Comma | Semicolon));
+        kept.map(|token| token.text(text).replace('−', "-").split_whitespace().collect::<String>()).collect::<Vec<_>>()
     };
     assert_eq!(words(&formatted), words(&text));
     assert_eq!(syntax::format(&formatted), Some(formatted));

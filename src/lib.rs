@@ -23,6 +23,8 @@
 //! ```
 #![warn(missing_docs)]
 
+mod threads;
+
 mod source;
 
 mod diagnostic;

@@ -26,6 +26,7 @@ pub struct Options {
 }
 
 /// A file whose names and dimensions have been checked.
+#[derive(Clone)]
 pub struct Program {
     pub sources: Sources,
     pub model: Model,

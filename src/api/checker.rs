@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::Outcome;
 use super::disk::{self, Disk, ReadError};
-use super::threads::{on_large_stack, parallel_map};
 use crate::analysis::{self, Options, Program, Watch};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::report::Format;
 use crate::sema;
 use crate::source::{Files, Span, decode};
+use crate::threads::{on_large_stack, parallel_map};
 
 /// Checks `.mech` files. The default checks as `mech check` does without options.
 #[derive(Clone, Debug, Default)]

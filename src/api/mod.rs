@@ -3,7 +3,6 @@
 mod checker;
 pub mod disk;
 mod outcome;
-pub mod threads;
 
 pub use checker::{Checker, Error, Input};
 pub use outcome::{Check, Diagnostic, Location, Outcome, Report, render, render_with};

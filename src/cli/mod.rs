@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::api::Error;
-use crate::api::threads::on_large_stack;
+use crate::threads::on_large_stack;
 use args::{Arguments, Command};
 use output::Console;
 

@@ -7,11 +7,11 @@ use crate::model::{Anchor, ConstraintKind, Model};
 use crate::source::Span;
 
 /// Past these counts, springs are drawn as plain lines, and then not at all.
-const MOST_ZIGZAGS: usize = 24;
+const MOST_ZIGZAGS: usize = 16;
 const MOST_SPRINGS: usize = 1000;
-const RODS_IN_ZIGZAG: usize = 12;
+const RODS_IN_ZIGZAG: usize = 32;
 /// A zigzag is this much longer than its spring ever gets.
-const SLACK: f64 = 1.15;
+const SLACK: f64 = 1.4;
 
 pub struct Rod<'a> {
     pub name: &'a str,

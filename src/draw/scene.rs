@@ -24,6 +24,8 @@ pub const ELEVATION: f64 = 24.0;
 /// Lengths are in units of [`Scene::metres`].
 pub struct Scene {
     pub is_spatial: bool,
+    /// False if there is nothing but shafts, which have no place and no size.
+    pub is_to_scale: bool,
     /// A millimetre, or a power of ten of it that keeps the coordinates of a handy size.
     pub metres: f64,
     /// The model's bodies, then its pins, its dials and its rods.
@@ -71,9 +73,8 @@ impl Dials {
     const IN_ROW: usize = 6;
     const MOST: usize = 24;
 
-    fn new(model: &Model, film: &Film, size: f64) -> Self {
-        let is_alone = model.bodies.len() + model.pins.len() + model.features.len() == 1;
-        let corner = if is_alone { [0.0; 3] } else { bounds_of_motion(film).map_or([0.0; 3], |[low, _]| low) };
+    fn new(film: &Film, size: f64) -> Self {
+        let corner = bounds_of_motion(film).map_or([0.0; 3], |[low, _]| low);
         Self { radius: 0.06 * size, first: sub(corner, [0.0, 0.3 * size, 0.0]) }
     }
 
@@ -91,10 +92,11 @@ impl Scene {
                 || film.forms.iter().any(|form| !matches!(form, Form::Outline(_)));
         let size = size_of_motion(model, film);
         let metres = 1e-3 * if (0.01..10.0).contains(&size) { 1.0 } else { 10f64.powf((size * 10.0).log10().floor()) };
-        let (rods, dials) = (rods::of(model, film), Dials::new(model, film, size));
+        let (rods, dials) = (rods::of(model, film), Dials::new(film, size));
         let poses = |stills: &[Still]| stills.iter().map(|still| poses(still, &dials, &rods, metres)).collect();
         let mut scene = Scene {
             is_spatial,
+            is_to_scale: model.bodies.len() + model.pins.len() + model.features.len() > 1,
             metres,
             parts: parts(model, &rods),
             figures: Vec::new(),

@@ -1,8 +1,10 @@
 //! A plant's equations, on tapes.
 
+use rustc_hash::FxHashSet;
+
 use super::plant::{Duty, Plant};
 use super::saddle::Cell;
-use crate::math::{Expr, Graph, Tape};
+use crate::math::{Expr, Graph, Tape, Var};
 
 pub struct Laws<'a> {
     pub plant: &'a Plant<'a>,
@@ -10,7 +12,8 @@ pub struct Laws<'a> {
     pub(super) stiffness_cells: Vec<Cell>,
     /// The metric, the Jacobian, the directions of the rows' forces, and then each row's position and target.
     pub(super) pose: Formulas,
-    /// The force on each unknown, the acceleration that each row needs, and then the stiffness.
+    /// The force on each unknown, the acceleration that each row needs, and then the stiffness. The rows' own
+    /// forces are its late variables.
     pub(super) forces: Formulas,
     pub(super) accounts: Formulas,
     /// Whether any row is not linear.
@@ -28,11 +31,20 @@ pub struct Formulas {
 
 impl Formulas {
     pub fn new(graph: &Graph, outputs: &[Expr]) -> Self {
-        Self { tape: Tape::new(graph, outputs).into(), slots: Vec::new(), values: vec![0.0; outputs.len()] }
+        Self::on(Tape::new(graph, outputs), outputs.len())
+    }
+
+    fn on(tape: Tape, outputs: usize) -> Self {
+        Self { tape: tape.into(), slots: Vec::new(), values: vec![0.0; outputs] }
     }
 
     pub fn run(&mut self, state: &[f64]) -> &[f64] {
-        let outputs = self.tape.run(&mut self.slots, |var| state[var.index()]);
+        self.rerun(state, true)
+    }
+
+    /// Unless `is_first`, only the late variables of its tape have changed since the last run.
+    pub fn rerun(&mut self, state: &[f64], is_first: bool) -> &[f64] {
+        let outputs = self.tape.rerun(&mut self.slots, is_first, |var| state[var.index()]);
         self.values.iter_mut().zip(outputs).for_each(|(value, &output)| *value = output);
         &self.values
     }
@@ -68,6 +80,7 @@ impl<'a> Laws<'a> {
             _ => plant.drift(graph.sub(row.target, plant.drift(row.position))),
         }));
         forces.extend(stiffness.values);
+        let row_forces: FxHashSet<Var> = plant.rows.iter().map(|row| row.force).collect();
         let ends = plant.rows.iter().flat_map(|row| [row.position, row.target]);
         let pose: Vec<Expr> =
             metric.values.iter().chain(&plant.slopes).chain(&plant.directions).copied().chain(ends).collect();
@@ -76,7 +89,7 @@ impl<'a> Laws<'a> {
             metric_cells: metric.cells,
             stiffness_cells: stiffness.cells,
             pose: Formulas::new(graph, &pose),
-            forces: Formulas::new(graph, &forces),
+            forces: Formulas::on(Tape::staged(graph, &forces, |var| row_forces.contains(&var)), forces.len()),
             accounts: Formulas::new(graph, &plant.accounts.iter().map(|account| account.1).collect::<Vec<_>>()),
             is_curved: graph.variables(&plant.slopes).into_iter().any(|var| plant.is_motion(var)),
             has_losses: plant.slopes != plant.directions,
@@ -133,7 +146,7 @@ fn at_rest(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
         for (row, lever) in plant.gradient(coordinate).into_iter().filter(|it| it.0 < size) {
             let own = graph.mul(lever, force);
             forces[row] = if is_load { graph.add(forces[row], own) } else { forces[row] };
-            let opposite = known.iter().position(|(other, _)| graph.add(*other, lever) == Expr::ZERO);
+            let opposite = known.iter().position(|(other, _)| *other == graph.neg(lever));
             let index = opposite.unwrap_or_else(|| {
                 known.push((lever, plant.gradient(own)));
                 known.len() - 1

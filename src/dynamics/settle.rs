@@ -94,7 +94,7 @@ impl Descent<'_> {
             mover.work.copy_from_slice(&mover.forces.values[..count]);
             mover.saddle.solve(&mut mover.work);
             mover.take_forces();
-            mover.forces.run(&mover.state);
+            mover.forces.rerun(&mover.state, false);
         }
         mover.spent += 2 * mover.forces.cost() as u64;
         Ok(largest(mover.forces.values[count..].iter().copied().filter(|value| value.is_finite())))
@@ -114,15 +114,6 @@ impl Descent<'_> {
     fn is_convex(&mut self, damping: f64) -> bool {
         let mover = &mut self.mover;
         mover.saddle.factor(damping, &mover.forces.values[mover.work.len()..], false);
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "factor {damping:e} {} cost {} tape {} nodes {}",
-                mover.saddle.is_positive(),
-                mover.saddle.cost(),
-                mover.forces.cost(),
-                mover.plant.system.graph.node_count()
-            );
-        }
         mover.spent += mover.saddle.cost() as u64;
         mover.saddle.is_positive()
     }
@@ -175,9 +166,6 @@ impl Descent<'_> {
             let is_balanced =
                 imbalance <= 8.0 * rounding || imbalance <= 1e3 * rounding && imbalance > 0.5 * last_imbalance;
             let least = (NEUTRAL * stiffness).max(1e-3 * imbalance / RUNAWAY).max(f64::MIN_POSITIVE);
-            if std::env::var("DBG").is_ok() {
-                eprintln!("imbalance {imbalance:e} {rounding:e}");
-            }
             last_imbalance = imbalance;
             if count == 0 {
                 self.damping = imbalance / (4.0 * STRIDE);

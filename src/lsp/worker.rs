@@ -9,7 +9,7 @@ use std::thread;
 
 use super::workspace::Overlay;
 use crate::analysis::{Options, Outcome, check, compile};
-use crate::api::threads::on_large_stack;
+use crate::threads::on_large_stack;
 
 /// Stands for one state of a document and of what it uses. The next edit voids it.
 #[derive(Clone, Default)]

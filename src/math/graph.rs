@@ -96,8 +96,9 @@ const LONGEST_LIST: usize = 8;
 #[derive(Clone, Debug)]
 pub struct Graph {
     entries: RefCell<Vec<Entry>>,
-    /// Constants, and the nodes whose lists were full.
+    /// The nodes whose lists were full.
     unlisted: RefCell<FxHashMap<Node, Expr>>,
+    constants: RefCell<FxHashMap<u64, Expr>>,
     /// The node of each variable, or zero. They are many and numbered densely, so they are not hashed.
     vars: RefCell<Vec<Expr>>,
     /// Room for a walk to note the place of each node that it finds.
@@ -106,8 +107,8 @@ pub struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        let (entries, unlisted, vars, places) = Default::default();
-        let graph = Self { entries, unlisted, vars, places };
+        let (entries, unlisted, constants, vars, places) = Default::default();
+        let graph = Self { entries, unlisted, constants, vars, places };
         for value in [0.0, 1.0] {
             graph.push(Node::Const(f64::to_bits(value)), Expr::ZERO);
         }
@@ -117,21 +118,20 @@ impl Default for Graph {
 
 impl Graph {
     fn intern(&self, node: Node) -> Expr {
-        if let Some(newest) = node.operands().max() {
-            let head = self.entries.borrow()[newest.index()].user;
-            let mut next = head;
-            for _ in 0..LONGEST_LIST {
-                if next == Expr::ZERO {
-                    let new = self.push(node, head);
-                    self.entries.borrow_mut()[newest.index()].user = new;
-                    return new;
-                }
-                let entry = self.entries.borrow()[next.index()];
-                if entry.node == node {
-                    return next;
-                }
-                next = entry.sibling;
+        let newest = node.operands().max().unwrap_or(Expr::ZERO).index();
+        let head = self.entries.borrow()[newest].user;
+        let mut next = head;
+        for _ in 0..LONGEST_LIST {
+            if next == Expr::ZERO {
+                let new = self.push(node, head);
+                self.entries.borrow_mut()[newest].user = new;
+                return new;
             }
+            let entry = self.entries.borrow()[next.index()];
+            if entry.node == node {
+                return next;
+            }
+            next = entry.sibling;
         }
         *self.unlisted.borrow_mut().entry(node).or_insert_with(|| self.push(node, Expr::ZERO))
     }
@@ -155,7 +155,10 @@ impl Graph {
         match value {
             0.0 => Expr::ZERO,
             1.0 => Expr::ONE,
-            _ => self.intern(Node::Const(value.to_bits())),
+            _ => {
+                let new = || self.push(Node::Const(value.to_bits()), Expr::ZERO);
+                *self.constants.borrow_mut().entry(value.to_bits()).or_insert_with(new)
+            }
         }
     }
 
@@ -197,8 +200,21 @@ impl Graph {
             (Guard, Some(condition), _) if condition >= 0.0 => b,
             (Sub, ..) if a == b => Expr::ZERO,
             (Min | Max, ..) if a == b => a,
-            (Add, ..) if self.node(a) == Node::Unary(Unary::Neg, b) => Expr::ZERO,
-            (Add, ..) if self.node(b) == Node::Unary(Unary::Neg, a) => Expr::ZERO,
+            _ => self.with_signs_outside(op, a, b),
+        }
+    }
+
+    /// Moves negations outward, which is exact, so that opposite things share their nodes.
+    fn with_signs_outside(&self, op: Binary, a: Expr, b: Expr) -> Expr {
+        use Binary::{Add, Max, Min, Mul, Sub};
+        let negated = |expr| if let Node::Unary(Unary::Neg, inner) = self.node(expr) { Some(inner) } else { None };
+        match (op, negated(a), negated(b)) {
+            (Mul, Some(a), _) => self.neg(self.mul(a, b)),
+            (Mul, _, Some(b)) => self.neg(self.mul(a, b)),
+            (Add, _, Some(b)) => self.sub(a, b),
+            (Add, Some(a), _) => self.sub(b, a),
+            (Sub, _, Some(b)) => self.add(a, b),
+            (Sub, Some(a), _) => self.neg(self.add(a, b)),
             (Add | Mul | Min | Max, ..) => self.intern(Node::Binary(op, a.min(b), a.max(b))),
             _ => self.intern(Node::Binary(op, a, b)),
         }

@@ -87,7 +87,7 @@ impl Scalar for Taylor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn binary(op: Binary, a: &Self, b: &Self) -> Self {
         match op {
             Binary::Add => a + b,
@@ -120,6 +120,10 @@ enum Step {
     Const(f64),
     Load(Var),
     Unary(Unary, u32),
+    /// These three are most of any tape, and so are told apart in one jump.
+    Add(u32, u32),
+    Sub(u32, u32),
+    Mul(u32, u32),
     Binary(Binary, u32, u32),
     Select(u32, u32, u32),
     /// Fills two slots.
@@ -169,6 +173,9 @@ impl Tape {
                     Node::Const(bits) => Step::Const(f64::from_bits(bits)),
                     Node::Var(var) => Step::Load(var),
                     Node::Unary(op, _) => Step::Unary(op, slot(0)),
+                    Node::Binary(Binary::Add, ..) => Step::Add(slot(0), slot(1)),
+                    Node::Binary(Binary::Sub, ..) => Step::Sub(slot(0), slot(1)),
+                    Node::Binary(Binary::Mul, ..) => Step::Mul(slot(0), slot(1)),
                     Node::Binary(op, ..) => Step::Binary(op, slot(0), slot(1)),
                     Node::Select(..) => Step::Select(slot(0), slot(1), slot(2)),
                 };
@@ -210,6 +217,9 @@ impl Tape {
                 Step::Const(value) => S::constant(value),
                 Step::Load(var) => load(var),
                 Step::Unary(op, a) => S::unary(op, at(a)),
+                Step::Add(a, b) => S::binary(Binary::Add, at(a), at(b)),
+                Step::Sub(a, b) => S::binary(Binary::Sub, at(a), at(b)),
+                Step::Mul(a, b) => S::binary(Binary::Mul, at(a), at(b)),
                 Step::Binary(op, a, b) => S::binary(op, at(a), at(b)),
                 Step::Select(c, a, b) => S::select(at(c), at(a), at(b)),
                 Step::SinCos(a) => {

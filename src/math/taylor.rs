@@ -251,26 +251,40 @@ impl Taylor {
         self.remainder = padded(self.remainder + other.remainder * factor.abs() + size * (0.5 * EPS));
     }
 
+    #[inline]
     fn product(&self, other: &Self) -> Self {
+        let (1, Some(a), Some(b)) = (self.basis.variables, self.terms.as_curve(), other.terms.as_curve()) else {
+            return self.any_product(other);
+        };
+        let (terms, dropped, sizes) = curve_product(a, b);
+        self.carrying(
+            other,
+            Coefficients::curve(terms),
+            dropped + sizes[0] * sizes[1] * EPS * CURVE_TERMS as f64,
+            sizes,
+        )
+    }
+
+    /// A product, from that of the polynomials, its error and the sizes of the two factors.
+    #[inline]
+    fn carrying(&self, other: &Self, terms: Coefficients, error: f64, sizes: [f64; 2]) -> Self {
+        let carried = sizes[0] * other.remainder + sizes[1] * self.remainder + self.remainder * other.remainder;
+        Self { basis: self.basis, terms, remainder: padded(error + carried) }
+    }
+
+    fn any_product(&self, other: &Self) -> Self {
         if self.terms.len() == 1 && self.remainder == 0.0 {
             return other.scale(self.centre());
         } else if other.terms.len() == 1 && other.remainder == 0.0 {
             return self.scale(other.centre());
         } else if self.terms.len() < other.terms.len() {
-            return other.product(self);
+            return other.any_product(self);
         }
         let (a, b) = (&self.terms, &other.terms);
         let (a_size, b_size) = (a.norm(), b.norm());
-        let (terms, error) = if b.len() == 1 {
-            (a.scaled(b.first()), a_size * b_size * EPS)
-        } else if let (1, Some(a), Some(b)) = (self.basis.variables, a.as_curve(), b.as_curve()) {
-            let (terms, dropped) = curve_product(a, b);
-            (Coefficients::curve(terms), dropped + a_size * b_size * EPS * CURVE_TERMS as f64)
-        } else {
-            general_product(self.basis, a, b)
-        };
-        let carried = a_size * other.remainder + b_size * self.remainder + self.remainder * other.remainder;
-        Self { basis: self.basis, terms, remainder: padded(error + carried) }
+        let (terms, error) =
+            if b.len() == 1 { (a.scaled(b.first()), a_size * b_size * EPS) } else { general_product(self.basis, a, b) };
+        self.carrying(other, terms, error, [a_size, b_size])
     }
 }
 
@@ -295,22 +309,23 @@ fn shifted_curve(mut terms: [f64; CURVE_TERMS], centre: f64, radius: f64) -> [f6
     terms
 }
 
-/// The kept terms of a product in one variable, and a bound on the others.
-#[inline]
-fn curve_product(a: &[f64; CURVE_TERMS], b: &[f64; CURVE_TERMS]) -> ([f64; CURVE_TERMS], f64) {
-    // Each row of the product reads a window of `b` among zeros, so that all of it runs in lanes.
-    let mut padded = [0.0; 3 * CURVE_TERMS];
-    padded[CURVE_TERMS..2 * CURVE_TERMS].copy_from_slice(b);
-    let (mut kept, mut dropped) = ([0.0; CURVE_TERMS], [0.0; CURVE_TERMS]);
-    for i in 0..CURVE_TERMS {
+/// The kept terms of a product in one variable, a bound on the others, and the norms of the factors.
+fn curve_product(a: &[f64; CURVE_TERMS], b: &[f64; CURVE_TERMS]) -> ([f64; CURVE_TERMS], f64, [f64; 2]) {
+    // Each row of the product reads `b` after a zero, so that all of it runs in pairs of lanes.
+    let mut shifted = [0.0; CURVE_TERMS + 1];
+    shifted[1..].copy_from_slice(b);
+    let mut kept = b.map(|term| a[0] * term);
+    for i in 1..CURVE_TERMS {
         for k in i & !1..CURVE_TERMS {
-            kept[k] += a[i] * padded[CURVE_TERMS + k - i];
-        }
-        for k in 0..(i + 1) & !1 {
-            dropped[k] += a[i] * padded[2 * CURVE_TERMS + k - i];
+            kept[k] += a[i] * shifted[1 + k - i];
         }
     }
-    (kept, norm(&dropped))
+    let (mut tail, mut dropped) = (0.0, 0.0);
+    for i in 1..CURVE_TERMS {
+        tail += b[CURVE_TERMS - i].abs();
+        dropped += a[i].abs() * tail;
+    }
+    (kept, dropped, [norm(a), tail + b[0].abs()])
 }
 
 /// The kept terms of any product, and a bound on the others and on rounding.

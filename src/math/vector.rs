@@ -79,7 +79,7 @@ impl Graph {
 
     /// A point given in `frame`, in the outer frame.
     pub fn point_from(&self, frame: &Frame, local: Vec3) -> Vec3 {
-        self.plus(frame.origin, self.direction_from(frame, local))
+        if *frame == Frame::IDENTITY { local } else { self.plus(frame.origin, self.direction_from(frame, local)) }
     }
 
     /// A point of the outer frame, as seen in `frame`.

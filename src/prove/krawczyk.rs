@@ -131,7 +131,7 @@ impl Encloser<'_> {
                 |axis: usize| (centre[block.unknowns[axis].index()] - parts[axis].centre()) * parts[2 + axis].centre();
             let height = parts[4].sqrt();
             // A root that is too near zero comes back as a bare interval.
-            if height.deviation() > 2.0 * height.remainder() {
+            if height.deviation().max(1e-3 * height.centre()) > 2.0 * height.remainder() {
                 let height = height.scale((offset(0) + offset(1)).signum());
                 for (axis, var) in block.unknowns.iter().enumerate() {
                     values[var.index()] = (parts[axis] + &(&height * parts[2 + axis])).polynomial();

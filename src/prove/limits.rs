@@ -1,135 +1,106 @@
-//! Covers the tolerances along the cells of one drive, in those cells' own charts.
+//! Covers the tolerances along one drive, slab by slab. Each slab spans every build, in the chart that suits it.
 //!
-//! Where the motion ends in limits, each build has its own, so the cover runs on until every build has turned back.
+//! A slab holds the whole face where the one before ends, and shares a verified pose of that face. Both are regular all
+//! over it, so they agree there in every build.
 
 use super::cell::{Cell, Origin, Patch};
 use super::cover::{Cover, anchor_among};
+use super::march::midpoints;
 use super::motion::Halt;
 use crate::math::{Interval, Var};
-use crate::solve::State;
+use crate::solve::largest;
 
-/// The shares of its range, at each end, that the drive leaves to its stand-ins: some builds may lock there.
-const BERTHS: [f64; 5] = [f64::NEG_INFINITY, 0.004, 0.015, 0.04, 0.12];
-const MOST_EXTENSIONS: i32 = 12;
+const MOST_SLABS: usize = 400;
+/// How far one slab moves the mechanism.
+const LONGEST_ARC: f64 = 0.6;
+const SHORTEST_ARC: f64 = 1e-3;
+/// How many of the fastest variables are tried as the given one.
+const MOST_CHOICES: usize = 4;
 
-/// The part of the cover that has one given variable.
-struct Run {
+/// The far face of the last slab.
+struct Front {
     axis: Var,
-    is_rising: bool,
-    span: Interval,
-    /// The place of its first cell in the cover.
+    /// The way that the axis goes, and where it has got to.
+    way: f64,
+    at: f64,
+    /// The place of the slab's first cell in the cover.
     first: usize,
-    pose: State,
+    /// The nominal build there.
+    anchor: Vec<Interval>,
 }
 
 impl Cover<'_> {
-    /// `range` is from limit to limit in the nominal build.
-    pub(super) fn fill_to_limits(&mut self, track: &[Cell], range: Interval) -> Result<(), Halt> {
-        let mut outcome = Ok(());
-        for berth in BERTHS.map(|share| share * range.width()) {
-            self.cells.clear();
-            // Each build is meant to run up to its own limits, so a lock only shows that a chart has failed.
-            let r = self.fill_along(track, Some(Interval::new(range.lo + berth, range.hi - berth)));
-            if std::env::var("DBG").is_ok() {
-                eprintln!(
-                    "berth {berth}: {:?} cells {}",
-                    r.as_ref().err().map(|e| format!("{e:.4?}")),
-                    self.cells.len()
-                );
-            }
-            match r {
-                Err(Halt::Locks { pose, .. }) => outcome = outcome.and(Err(Halt::Lost(pose))),
-                other => return other,
-            }
+    /// Follows the nominal cells in their own charts, for tolerances that have no say in the motion.
+    pub(super) fn fill_along(&mut self, track: &[Cell]) -> Result<(), Halt> {
+        for run in track.chunk_by(|a, b| a.patch.axes == b.patch.axes && a.is_rising == b.is_rising) {
+            let part = |cell: &Cell| cell.patch.values(0, cell.domain[0]);
+            let seed = run.iter().find(|cell| matches!(cell.origin, Origin::Verified(_))).unwrap_or(&run[0]);
+            let (span, anchor) = (run.iter().map(part).fold(part(seed), Interval::hull), seed.domain[0].mid());
+            self.fill_slab(seed.patch.axes[0], span, seed.is_rising, &seed.pinpoint(&[anchor]))?;
         }
-        outcome
+        Ok(())
     }
 
-    /// If the track ends in limits, the drive itself is given only while it is `safe`.
-    pub(super) fn fill_along(&mut self, track: &[Cell], safe: Option<Interval>) -> Result<(), Halt> {
+    fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &[Interval]) -> Result<(), Halt> {
+        let (axes, first) = ([&[axis], &self.atlas.system().tolerances[..]].concat(), self.cells.len());
+        let filled = self.fill(&[axis], Patch { axes, wide: 1, extent: [&[span], self.builds].concat() }, anchor);
+        self.cells[first..].iter_mut().for_each(|cell| cell.is_rising = is_rising);
+        filled.inspect_err(|_| self.cells.truncate(first))
+    }
+
+    /// Runs the drive from `start` until every build has turned back, each at its own limit near the nominal one.
+    pub(super) fn fill_to_limit(&mut self, start: &[Interval], heading: f64, limit: &[f64]) -> Result<(), Halt> {
         let drive = self.atlas.system().drives[0];
-        let runs: Vec<_> = track.chunk_by(|a, b| a.patch.axes == b.patch.axes && a.is_rising == b.is_rising).collect();
-        let mut joint = None;
-        for (index, cells) in runs.iter().enumerate() {
-            let allowed = safe.filter(|_| cells[0].patch.axes[0] == drive).unwrap_or(Interval::ENTIRE);
-            let mut run = self.start_run(cells, allowed, joint)?;
-            let guard = self.cells.last().and_then(Cell::guard);
-            for (is_last, neighbour) in [(false, index.checked_sub(1)), (true, Some(index + 1))] {
-                let Some(safe) = safe else { break };
-                match (neighbour.and_then(|index| runs.get(index)), guard) {
-                    (None, Some((slope, sign))) => {
-                        self.extend(&mut run, is_last, slope, |slope| (slope * Interval::point(sign)).hi < 0.0)?
-                    }
-                    (Some(next), _) if next[0].patch.axes[0] == drive => {
-                        self.extend(&mut run, is_last, drive, |at| {
-                            if is_last { at.lo >= safe.lo } else { at.hi <= safe.hi }
-                        })?
-                    }
-                    _ => {}
-                }
-            }
-            joint = runs.get(index + 1).map(|next| self.at_end(&run, true, next[0].patch.axes[0]));
-        }
-        Ok(())
-    }
-
-    /// Covers what is allowed of these cells, and `joint`, where the run before them ends.
-    fn start_run(&mut self, cells: &[Cell], allowed: Interval, joint: Option<Interval>) -> Result<Run, Halt> {
-        let parts =
-            || cells.iter().filter_map(|cell| Some((cell, cell.patch.values(0, cell.domain[0]).intersect(allowed)?)));
-        let verified = parts().find(|(cell, _)| matches!(cell.origin, Origin::Verified(_)));
-        let (seed, part) = verified.or_else(|| parts().next()).ok_or_else(|| Halt::Lost(cells[0].state_at(&[0.0])))?;
-        let span = parts().map(|(_, part)| part).chain(joint).fold(part, Interval::hull);
-        let (axis, point) = (seed.patch.axes[0], [seed.patch.coordinate(0, part.mid())]);
-        let run = Run { axis, is_rising: seed.is_rising, span, first: self.cells.len(), pose: seed.state_at(&point) };
-        self.fill_run(&run, span, &seed.pinpoint(&point))?;
-        Ok(run)
-    }
-
-    fn fill_run(&mut self, run: &Run, span: Interval, anchor: &[Interval]) -> Result<(), Halt> {
-        if std::env::var("DBG").is_ok() {
-            eprintln!("  run {} {span:.4?} rising {}", self.atlas.system().variable(run.axis).name, run.is_rising);
-        }
-        let axes = [&[run.axis], &self.atlas.system().tolerances[..]].concat();
-        self.fill(&[run.axis], Patch { axes, wide: 1, extent: [&[span], self.builds].concat() }, anchor)?;
-        self.cells[run.first..].iter_mut().for_each(|cell| cell.is_rising = run.is_rising);
-        Ok(())
-    }
-
-    /// Lengthens a run at its first or its last end, until `var` is far enough there in every build.
-    fn extend(
-        &mut self,
-        run: &mut Run,
-        is_last: bool,
-        var: Var,
-        is_far: impl Fn(Interval) -> bool,
-    ) -> Result<(), Halt> {
-        for round in 0..MOST_EXTENSIONS {
-            if is_far(self.at_end(run, is_last, var)) {
+        let (at, first) = (start[drive.index()].mid(), self.cells.len());
+        let (mut front, mut arc) =
+            (Front { axis: drive, way: heading, at, first, anchor: start.to_vec() }, LONGEST_ARC);
+        for _ in 0..MOST_SLABS {
+            let guard = self.cells[front.first..].last().and_then(Cell::guard);
+            let progress = guard.map(|(slope, sign)| self.on_face(&front, slope) * Interval::point(sign));
+            if progress.is_some_and(|progress| progress.hi < 0.0) {
                 return Ok(());
             }
-            let (end, way) = run.end(is_last);
-            run.pose[run.axis.index()] = end;
-            let Some(anchor) = anchor_among(&self.cells[run.first..], &run.pose) else { break };
-            let further = Interval::between(end, end + way * 0.004 * 1.5_f64.powi(round));
-            self.fill_run(run, further, &anchor)?;
-            run.span = run.span.hull(further);
+            // A long slab could run on to where the drive turns once more.
+            let left = largest(midpoints(&front.anchor).iter().zip(limit).map(|(here, there)| here - there));
+            arc = arc.min(0.01 + 0.7 * left);
+            match self.advance(&front, heading, arc, progress.is_none_or(|progress| progress.lo > 0.0)) {
+                Some(next) => (front, arc) = (next, (1.5 * arc).min(LONGEST_ARC)),
+                None if arc > SHORTEST_ARC => arc *= 0.3,
+                None => break,
+            }
         }
-        Err(Halt::Lost(run.pose.clone()))
+        Err(Halt::Lost(midpoints(&front.anchor)))
     }
 
-    /// What a variable is, for all builds, at one end of a run.
-    fn at_end(&self, run: &Run, is_last: bool, var: Var) -> Interval {
-        let end = run.end(is_last).0;
-        let touches = |cell: &&Cell| cell.patch.values(0, cell.domain[0]).widen(1e-12).contains(end);
-        let on_face = |cell: &Cell| cell.values[var.index()].restrict(&[(cell.patch.coordinate(0, end), 0.0)]).range();
-        self.cells[run.first..].iter().filter(touches).map(on_face).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
+    /// Adds a slab. The drive itself may be given only while no build has turned back.
+    fn advance(&mut self, front: &Front, heading: f64, arc: f64, may_drive: bool) -> Option<Front> {
+        let (system, here, first) = (self.atlas.system(), midpoints(&front.anchor), self.cells.len());
+        let tangent = self.atlas.chart(&[front.axis], &here)?.plan.tangent(&here, &[(front.axis, front.way)])?;
+        let is_allowed = |&var: &Var| match first > front.first {
+            true => system.role(var).moves() && (may_drive || var != system.drives[0]),
+            false => var == front.axis,
+        };
+        let mut choices: Vec<Var> = system.vars().filter(is_allowed).collect();
+        let merit = |var: &Var| tangent[var.index()].abs() * if *var == front.axis { 1.5 } else { 1.0 };
+        choices.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        let speed = largest(system.vars().filter(|&var| system.role(var).moves()).map(|var| tangent[var.index()]));
+        choices.into_iter().take(MOST_CHOICES).find_map(|axis| {
+            let (rate, mut pose) = (tangent[axis.index()] / speed, here.clone());
+            let face = if axis == front.axis { Interval::point(front.at) } else { self.on_face(front, axis) };
+            let span = face.hull(Interval::point(here[axis.index()] + arc * rate));
+            span.is_finite().then(|| self.fill_slab(axis, span, rate * heading > 0.0, &front.anchor).ok())??;
+            pose[axis.index()] = if rate > 0.0 { span.hi } else { span.lo };
+            let anchor = anchor_among(&self.cells[first..], &pose);
+            self.cells.truncate(if anchor.is_some() { usize::MAX } else { first });
+            Some(Front { axis, way: rate.signum(), at: pose[axis.index()], first, anchor: anchor? })
+        })
     }
-}
 
-impl Run {
-    /// The given variable at one end, and the way outward from there.
-    fn end(&self, is_last: bool) -> (f64, f64) {
-        if is_last == self.is_rising { (self.span.hi, 1.0) } else { (self.span.lo, -1.0) }
+    /// What a variable is on a face, in all builds.
+    fn on_face(&self, front: &Front, var: Var) -> Interval {
+        let touches = |cell: &&Cell| cell.patch.values(0, cell.domain[0]).widen(1e-12).contains(front.at);
+        let range =
+            |cell: &Cell| cell.values[var.index()].restrict(&[(cell.patch.coordinate(0, front.at), 0.0)]).range();
+        self.cells[front.first..].iter().filter(touches).map(range).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
     }
 }

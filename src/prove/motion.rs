@@ -191,8 +191,11 @@ impl Motion {
             .any(|row| system.graph.variables(&[row.residual]).iter().any(|v| system.tolerances.contains(v)));
         let covered = match &tracks[..] {
             [] | [_] if builds.is_empty() => Ok(()),
-            [track] if has_limits => cover.fill_to_limits(&track.cells, ranges[0]),
-            [track] if !shapes_motion => cover.fill_along(&track.cells, None),
+            [track] if !shapes_motion => cover.fill_along(&track.cells),
+            [track @ Track { ends: [End::Locked(low), End::Locked(high)], .. }] => {
+                let middle = track.anchor(drives[0], ranges[0].mid()).ok_or_else(lost)?;
+                cover.fill_to_limit(&middle, -1.0, low).and_then(|()| cover.fill_to_limit(&middle, 1.0, high))
+            }
             _ => cover.fill(drives, patch, &anchor),
         };
         covered.map_err(|halt| sharpen(atlas, &anchor, &ranges, halt, effort))?;

@@ -6,7 +6,7 @@ use crate::support::{assert_none, files, root};
 
 /// A module uses only those on earlier rows.
 const ORDER: &[&[&str]] = &[
-    &["source"],
+    &["threads", "source"],
     &["diagnostic"],
     &["units"],
     &["math"],

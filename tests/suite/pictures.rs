@@ -32,7 +32,7 @@ fn every_example_and_error_draws_well_formed_svg() {
         let svg = Document::parse(&run.stdout).unwrap_or_else(|error| panic!("{path:?}: {error}\n{}", run.stderr));
         assert!(run.status == 0 && !run.stdout.contains("NaN") && !run.stdout.contains("\"inf"), "{path:?}");
         let paths = svg.descendants().filter(|node| node.has_tag_name("path")).count();
-        assert!(paths > 2, "{path:?}");
+        assert!(paths >= 2, "{path:?}");
     }
 }
 

@@ -10,8 +10,10 @@ mod verdict;
 pub use account::{Account, Happening, Ledger, Strain};
 pub use playback::{study_film, study_trace};
 
+use std::sync::{Mutex, PoisonError};
+
 use super::examiner::setting;
-use super::{Options, Outcome, Program, Setting, faults};
+use super::{Check, Options, Outcome, Program, Reading, Setting, faults};
 use crate::diagnostic::Diagnostic;
 use crate::dynamics::{self, Laws, Passage, Plant, Record, Request};
 use crate::lower::{Cause, System};
@@ -19,6 +21,7 @@ use crate::math::Expr;
 use crate::model::{Condition, ElementKind, Study, StudyId, StudyKind};
 use crate::prove::{Atlas, Effort, Motion, Prover};
 use crate::solve::{Fit, Machine, State, assemble_for};
+use crate::threads::parallel_map;
 use probe::{Probe, Question};
 
 /// A study that is ready to run.
@@ -48,12 +51,35 @@ struct Trial<'a> {
     settings: Vec<Setting>,
 }
 
-/// Adds the results of every study to an outcome.
+/// What one study adds to an outcome.
+#[derive(Default)]
+struct Results {
+    checks: Vec<Check>,
+    reports: Vec<Reading>,
+    diagnostics: Vec<Diagnostic>,
+    account: Option<Account>,
+}
+
+/// Adds the results of every study to an outcome. Several run side by side, since they share nothing.
 pub(super) fn run_all(program: &Program, options: &Options, outcome: &mut Outcome) {
-    for study in (0..program.model.studies.len()).map(StudyId) {
-        if let Err(errors) = stage(program, study, options, |stage| stage.judge(outcome)) {
-            outcome.diagnostics.extend(errors);
+    let run = |program: &Program, study: usize| {
+        let results = stage(program, StudyId(study), options, |stage| stage.judge());
+        results.unwrap_or_else(|diagnostics| Results { diagnostics, ..Results::default() })
+    };
+    let all = match program.model.studies.len() {
+        1 => vec![run(program, 0)],
+        count => {
+            // A graph serves one thread at a time, so each study takes a copy when its turn comes.
+            let shared = Mutex::new(program.clone());
+            let copy = || shared.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            parallel_map(vec![(); count], |study, ()| run(&copy(), study))
         }
+    };
+    for results in all {
+        outcome.checks.extend(results.checks);
+        outcome.reports.extend(results.reports);
+        outcome.diagnostics.extend(results.diagnostics);
+        outcome.studies.extend(results.account);
     }
 }
 
@@ -192,17 +218,17 @@ impl<'a> Stage<'a> {
         }
     }
 
-    fn judge(&self, outcome: &mut Outcome) -> Result<(), Vec<Diagnostic>> {
+    fn judge(&self) -> Result<Results, Vec<Diagnostic>> {
+        let mut results = Results::default();
         let trials: Vec<Trial> = self.builds()?.iter().map(|build| self.try_build(build)).collect::<Result<_, _>>()?;
         for (index, assertion) in self.study.assertions.iter().enumerate() {
-            outcome.checks.extend(self.check(assertion, &trials, index, &mut outcome.diagnostics));
+            results.checks.extend(self.check(assertion, &trials, index, &mut results.diagnostics));
         }
         for (index, report) in (self.study.assertions.len()..).zip(&self.study.reports) {
-            outcome.reports.extend(self.reading(report, &trials, index, &mut outcome.diagnostics));
+            results.reports.extend(self.reading(report, &trials, index, &mut results.diagnostics));
         }
-        outcome.diagnostics.extend(trials.iter().find_map(|trial| self.large_twist(trial)));
-        outcome.diagnostics.extend(trials.iter().find_map(|trial| self.imbalance(trial)));
-        outcome.studies.push(self.account(&trials[0].record, trials.len()));
-        Ok(())
+        results.diagnostics.extend(trials.iter().find_map(|trial| self.large_twist(trial)));
+        results.diagnostics.extend(trials.iter().find_map(|trial| self.imbalance(trial)));
+        Ok(Results { account: Some(self.account(&trials[0].record, trials.len())), ..results })
     }
 }

@@ -12,8 +12,9 @@ use super::findings::{self, Finding, Gap};
 use super::frames::Pose;
 use super::scene::Scene;
 use crate::analysis::{self, Film, Notation, Outcome, Program, Setting, Still};
-use crate::model::LengthUnit;
+use crate::model::{LengthUnit, Study, StudyId};
 use crate::report::path_of;
+use crate::source::Span;
 use crate::units::Dim;
 
 const STILLS: usize = 241;
@@ -44,7 +45,10 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
     let (findings, _) = findings::of(model, outcome);
     let worst = worst(&findings);
     let settings = worst.filter(|_| at.is_empty()).map_or(at, |finding| &finding.at);
-    let film = analysis::film(program, STILLS, &[settings.to_vec()]);
+    let is_in = |study: &Study, span: Span| study.assertions.iter().any(|assertion| assertion.span == span);
+    let check = worst.filter(|_| at.is_empty()).and_then(|finding| finding.check);
+    let study = check.and_then(|check| model.studies.iter().position(|study| is_in(study, check.span)));
+    let film = film(program, study.map(StudyId), STILLS, &[settings.to_vec()]);
     let scene = Scene::new(model, &film);
     let mut subject = Subject::new(&scene, &film, outcome);
 
@@ -73,13 +77,21 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
     sheet::render(&subject)
 }
 
-/// The whole motion, in a loop.
+/// The stills of a study, if it can begin, and else those of the sweep.
+fn film(program: &Program, study: Option<StudyId>, stills: usize, marked: &[Vec<Setting>]) -> Film {
+    let of_study = study.and_then(|study| analysis::study_film(program, study, stills, marked));
+    of_study.unwrap_or_else(|| analysis::film(program, stills, marked))
+}
+
+/// The whole motion, in a loop. A file without drives plays its first study.
 pub fn animation(program: &Program, outcome: &Outcome) -> String {
-    let film = analysis::film(program, STILLS.pow(program.model.drives.len().clamp(1, 2) as u32).min(2000), &[]);
+    let model = &program.model;
+    let study = (model.drives.is_empty() && !model.studies.is_empty()).then_some(StudyId(0));
+    let film = film(program, study, STILLS.pow(model.drives.len().clamp(1, 2) as u32).min(2000), &[]);
     if film.axes.is_empty() {
         return drawing(program, outcome, &[]);
     }
-    let scene = Scene::new(&program.model, &film);
+    let scene = Scene::new(model, &film);
     let mut subject = Subject::new(&scene, &film, outcome);
     let notation = Notation(&outcome.unit);
     let ranges = film.axes.iter().map(|(axis, _)| {

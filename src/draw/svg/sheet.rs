@@ -51,7 +51,9 @@ pub fn render(subject: &Subject) -> String {
     out.extend(subject.scene.labels.iter().map(|spot| sheet.label(spot)));
     out.extend(subject.gap.iter().map(|gap| sheet.mark(gap, lens.is_some())));
     out.extend(lens);
-    out + &sheet.caption(baseline) + &sheet.scale_bar([right, baseline]) + "</svg>\n"
+    out += &sheet.caption(baseline);
+    out.extend(subject.scene.is_to_scale.then(|| sheet.scale_bar([right, baseline])));
+    out + "</svg>\n"
 }
 
 impl<'a> Sheet<'a> {

@@ -1,5 +1,6 @@
 //! Threads with room for the deepest nesting that the language allows.
 
+use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Builder, ScopedJoinHandle};
@@ -9,6 +10,11 @@ const STACK_BYTES: usize = 64 << 20;
 /// Keeps the address space of all the stacks within a modest limit on memory.
 const MOST_THREADS: usize = 8;
 
+thread_local! {
+    /// Whether the cores are taken already.
+    static IS_SHARING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Runs `work` on a large stack. A thread would do, but takes longer to start than a small check takes.
 pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
@@ -17,10 +23,15 @@ pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
 /// Maps on this thread and, if there are several items, on others. The order is kept.
 pub fn parallel_map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(usize, T) -> R + Sync) -> Vec<R> {
     let cores = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-    let others = if items.len() > 1 { cores().min(items.len()) - 1 } else { 0 };
+    let others = if items.len() > 1 && !IS_SHARING.get() { cores().min(items.len()) - 1 } else { 0 };
     let queue = Mutex::new(items.into_iter().enumerate());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let drain = || std::iter::from_fn(next).map(|(index, item)| (index, work(index, item))).collect::<Vec<_>>();
+    let drain = || {
+        let was_sharing = IS_SHARING.replace(IS_SHARING.get() || others > 0);
+        let results: Vec<_> = std::iter::from_fn(next).map(|(index, item)| (index, work(index, item))).collect();
+        IS_SHARING.set(was_sharing);
+        results
+    };
     let mut results = thread::scope(|scope| {
         let spawn = |_| Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).ok();
         let threads: Vec<_> = (0..others).filter_map(spawn).collect();

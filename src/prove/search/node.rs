@@ -1,0 +1,59 @@
+//! A box that is still in doubt. The one with the lowest bound comes first.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use crate::prove::cell::Cell;
+use crate::prove::gaps::Live;
+use crate::prove::region::Region;
+
+pub struct Node {
+    pub lower: f64,
+    pub order: u64,
+    pub cell: Rc<Cell>,
+    pub region: Region,
+    pub live: Vec<Live>,
+    pub history: History,
+    pub next: Next,
+}
+
+/// What a box passes on to its parts.
+#[derive(Clone, Copy)]
+pub struct History {
+    pub lower: f64,
+    /// The remainders of the objective and of the `where`.
+    pub noise: [f64; 2],
+    /// Whether it is split along its widest axis, because the split before did not help.
+    pub is_forced: bool,
+}
+
+pub const NO_HISTORY: History = History { lower: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
+
+pub enum Next {
+    /// A whole cell, which so far has only a crude bound.
+    Begin,
+    /// The cell's own remainder is in the way.
+    Solve(Option<usize>),
+    Split(usize),
+    Again,
+}
+
+impl Ord for Node {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.lower.total_cmp(&self.lower).then(other.order.cmp(&self.order))
+    }
+}
+
+impl PartialOrd for Node {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order
+    }
+}
+
+impl Eq for Node {}

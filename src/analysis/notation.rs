@@ -55,18 +55,20 @@ impl Notation<'_> {
 
     /// A pose, to so many significant digits.
     pub fn pose_with(self, settings: &[Setting], digits: usize) -> String {
-        let words = settings
-            .iter()
-            .map(|setting| format!("{} = {}", setting.name, self.digits(setting.value, setting.dim, digits)));
-        words.collect::<Vec<_>>().join(", ")
+        listed(settings, |setting| self.digits(setting.value, setting.dim, digits))
     }
 
     /// `theta = 191.6°, a = 10.1 mm`
     pub fn pose(self, settings: &[Setting]) -> String {
-        let words =
-            settings.iter().map(|setting| format!("{} = {}", setting.name, self.place(setting.value, setting.dim)));
-        words.collect::<Vec<_>>().join(", ")
+        listed(settings, |setting| self.place(setting.value, setting.dim))
     }
+}
+
+fn listed(settings: &[Setting], value: impl Fn(&Setting) -> String) -> String {
+    const MOST: usize = 24;
+    let words = settings.iter().take(MOST).map(|setting| format!("{} = {}", setting.name, value(setting)));
+    let more = (settings.len() > MOST).then(|| format!("and {} more", settings.len() - MOST));
+    words.chain(more).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

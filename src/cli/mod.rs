@@ -7,6 +7,7 @@ mod fmt;
 mod help;
 mod inputs;
 mod inspect;
+mod interrupt;
 mod output;
 mod picture;
 mod progress;

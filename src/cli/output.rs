@@ -8,7 +8,7 @@ use std::{env, ffi};
 
 use clap::ColorChoice;
 
-use super::{Status, inputs};
+use super::{Status, inputs, interrupt};
 use crate::api::{Error, disk};
 use crate::diagnostic::Diagnostic;
 use crate::report::{self, Paint, Tone, printable};
@@ -84,7 +84,7 @@ pub fn deliver(path: Option<&Path>, source: &Path, text: impl Display) -> Result
     if fs::canonicalize(path).is_ok_and(|target| fs::canonicalize(source).is_ok_and(|source| source == target)) {
         return Err(Error::new(format!("`{}` is the input; name another file to write", path.display())));
     }
-    // All of it is made before the file is opened, so that an interruption finds nothing on disk to clean up.
+    // All of it is made before the file is opened, so that an interruption need not wait long.
     replace(path, text.to_string().as_bytes())
 }
 
@@ -105,10 +105,12 @@ fn try_replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-    let mut draft = tempfile::Builder::new().prefix(".mech-").make_in(folder, create)?;
-    if let Some(entry) = existing {
-        draft.as_file().set_permissions(entry.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    interrupt::put_off(|| {
+        let mut draft = tempfile::Builder::new().prefix(".mech-").make_in(folder, create)?;
+        if let Some(entry) = existing {
+            draft.as_file().set_permissions(entry.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    })
 }

@@ -142,7 +142,7 @@ impl Run<'_> {
             let is_runaway = largest(self.mover.speeds().iter().copied()) * duration > RUNAWAY;
             if is_runaway || self.stepper.length < 4.0 * f64::EPSILON * now.max(1e-6 * duration) {
                 return Err(self.divergence());
-            } else if used > 1.0 || used > 0.1 && used > 50.0 * now / duration {
+            } else if is_hopeless(used, now / duration) {
                 return Err(Fault::Exhausted);
             } else if let Some(arc) = self.stepper.attempt(&mut self.mover, stop) {
                 return Ok(arc);
@@ -238,4 +238,9 @@ fn dips([first, middle, last]: &[Vec<(f64, ElementId)>; 3]) -> impl Iterator<Ite
         let (offset, least) = (-slope / bend, b - 0.5 * slope * slope / bend);
         (bend > 0.0 && offset.abs() < 1.0 && least < 0.25 * bend).then_some(offset)
     })
+}
+
+/// Whether a run that has used this share of its budget, for this share of its time, has no chance of ending.
+fn is_hopeless(used: f64, done: f64) -> bool {
+    used > 1.0 || used > 0.1 && used > 50.0 * done || used > 0.02 && used > 2000.0 * done
 }

@@ -83,7 +83,7 @@ impl Meeting<'_> {
         }
         let (gap, drift) = (self.found.gap - self.difference.radius(), self.difference.drift());
         let is_worth_it = drift > 100.0 * self.difference.noise() && (gap + 2.0 * drift > enough || enough > 1e20);
-        if self.found.gap < 0.0 && is_worth_it && is_below(&best, enough) {
+        if self.found.gap < drift && is_worth_it && is_below(&best, enough) {
             best = best.map(|best| self.across_ridge(best, enough));
         }
         best

@@ -78,8 +78,11 @@ impl Basis {
             index.get(&joined[..]).copied()
         };
         let mut factors = vec![Vec::new(); monomials.len()];
-        for (a, i) in monomials.iter().zip(0..).skip(1) {
-            for (b, j) in monomials.iter().zip(0..).skip(1).take_while(|(b, _)| a.len() + b.len() <= order) {
+        let weights: Vec<usize> = monomials.iter().map(|monomial| monomial.iter().map(|&v| weight(v)).sum()).collect();
+        for (a, i) in monomials.iter().zip(0u16..).skip(1) {
+            let fits = |&(_, j): &(_, u16)| weights[usize::from(i)] + weights[usize::from(j)] <= order;
+            for (b, j) in monomials.iter().zip(0..).skip(1).take_while(|(b, _)| a.len() + b.len() <= order).filter(fits)
+            {
                 if let Some(k) = product(a, b) {
                     factors[usize::from(k)].push((i, j));
                 }

@@ -9,6 +9,7 @@ mod coefficients;
 mod elementary;
 mod graph;
 mod interval;
+mod span;
 mod tape;
 mod taylor;
 #[cfg(test)]

@@ -187,6 +187,10 @@ impl Tape {
         Self { steps, outputs: roots.into_iter().map(|root| slots[root as usize]).collect(), early }
     }
 
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
     /// The variables that the tape reads.
     pub fn inputs(&self) -> impl Iterator<Item = Var> + '_ {
         self.steps.iter().filter_map(|step| if let Step::Load(var) = step { Some(*var) } else { None })

@@ -25,6 +25,12 @@ impl Margin {
         lowest(&self.floors) >= -slack && (!self.is_equality || lowest(&self.negated) >= -slack)
     }
 
+    /// The same, leaving remainders aside.
+    pub fn seems_met(&self, slack: f64) -> bool {
+        let seems = |terms: &Terms| terms.iter().all(|term| term.centre() >= -slack);
+        seems(&self.floors) && (!self.is_equality || seems(&self.negated))
+    }
+
     /// A box that holds every point at which it can be met to within `slack`.
     pub fn admitted(&self, slack: f64, axes: usize) -> Option<Region> {
         let at_most_zero =
@@ -51,7 +57,7 @@ impl Margin {
         let Some(term) = self.floors.iter().min_by(|a, b| a.centre().total_cmp(&b.centre())) else { return 0.0 };
         let size = |part: fn(&Taylor, usize) -> f64| largest((0..term.variables()).map(|axis| part(term, axis)));
         let (slope, curvature) = (size(Taylor::slope), size(Taylor::curvature));
-        let is_flat = slope + curvature <= 10.0 * term.remainder();
+        let is_flat = slope + curvature <= 0.05 * term.remainder();
         if is_flat { 0.0 } else { (2.5 * short / slope).min(2.0 * (short / curvature).sqrt()) }
     }
 

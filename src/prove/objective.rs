@@ -22,6 +22,10 @@ pub struct Objective {
     /// The `lowest`s that it reads.
     pub lowests: Vec<Var>,
     pub is_pose_free: bool,
+    /// No value of it is less, by its very form.
+    pub(super) least: f64,
+    /// How many plain evaluations its size is worth.
+    pub(super) weight: u64,
     /// For each chart, every variable that the inputs are worked out from.
     needs: RefCell<Vec<(Rc<Chart>, Needs)>>,
 }
@@ -167,7 +171,18 @@ impl Builder<'_> {
         }
         inputs.sort_unstable();
         inputs.dedup();
-        Objective { tree, tape, gaps: self.gaps, inputs, lowests, is_pose_free, needs: RefCell::default() }
+        let weight = ((tape.step_count() + 2 * self.outputs.len()) / 128) as u64;
+        Objective {
+            weight,
+            least: f64::NEG_INFINITY,
+            tree,
+            tape,
+            gaps: self.gaps,
+            inputs,
+            lowests,
+            is_pose_free,
+            needs: RefCell::default(),
+        }
     }
 }
 
@@ -177,7 +192,7 @@ impl Objective {
         let mut builder =
             Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits_left: 4096 };
         let tree = builder.any(expr, 1.0, 0);
-        builder.finish(tree)
+        Self { least: prover.system().graph.span(expr).lo, ..builder.finish(tree) }
     }
 
     /// For a multiple of the gap between two solids.

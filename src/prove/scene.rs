@@ -48,6 +48,8 @@ pub struct Inquiry<'a> {
     /// The depth of such an overlap has no close bounds, so a search need not try for them.
     pub(super) has_met_mesh_overlap: std::cell::Cell<bool>,
     pub(super) steps: std::cell::Cell<u64>,
+    /// While a search runs, the step by which those inside it must end.
+    pub(super) last_inner_step: std::cell::Cell<Option<u64>>,
 }
 
 /// A `lowest`, and the bits of a box of builds.
@@ -130,6 +132,7 @@ impl<'a> Inquiry<'a> {
             unfiltered,
             has_met_mesh_overlap: false.into(),
             steps: 0.into(),
+            last_inner_step: None.into(),
         }
     }
 
@@ -267,6 +270,7 @@ impl<'a> Scene<'a> {
 
     /// Terms whose least is at most `sign` times the objective. What stays above `enough` may be bounded crudely.
     pub(super) fn floors(&self, objective: &Objective, sign: f64, enough: f64, live: &mut [Live]) -> Terms {
+        self.inquiry.spend_times(self.cell, objective.weight);
         let outputs = objective.tape.evaluate(|var| self.value(var));
         Descent { scene: self, objective, outputs, sign, live }.floors(&objective.tree, enough)
     }

@@ -250,6 +250,10 @@ impl<'a> Checker<'a> {
         if self.graph.node_count() > limits::GRAPH_NODES {
             self.give_up::<()>(self.slot(slot).span(), "the mechanism's equations are too large".into());
         }
+        if self.model.tolerances.len() > limits::TOLERANCES {
+            let message = format!("a mechanism may have {} tolerances", limits::TOLERANCES);
+            self.give_up::<()>(self.slot(slot).span(), message);
+        }
         self.stack.pop();
         match value {
             Some(value) => self.slot_mut(slot).state = State::Done(value),

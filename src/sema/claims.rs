@@ -61,6 +61,9 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::new(Code::CannotReach, statement.span, message).at(name, drawn);
             return self.error(error.help("drive a measure of something that is placed with `near`"));
         }
+        if self.model.drives.len() == limits::DRIVES {
+            return self.give_up(statement.span, format!("a mechanism may have {} drives", limits::DRIVES));
+        }
         self.model.drives.push(Drive { name, span: statement.span, measure: number.expr, dim: number.dim, range });
         let value = self.new_symbol(Symbol::Drive(DriveId(self.model.drives.len() - 1)), drawn);
         Some(number.with(value).into())

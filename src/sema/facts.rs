@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
+use super::limits;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame, Node, Scalar, Tape, Unary, Var, Vec3};
 use crate::model::Symbol;
@@ -34,6 +35,8 @@ struct Fact {
 pub struct Facts {
     known: FxHashMap<Expr, Fact>,
     shared: FxHashMap<Symbol, Expr>,
+    /// For each measure that is made from others, such as a `rate`, how many levels of those it has.
+    depths: FxHashMap<Expr, u8>,
 }
 
 fn variation(symbol: &Symbol) -> Varies {
@@ -65,6 +68,20 @@ impl Checker<'_> {
         let expr = self.new_symbol(symbol.clone(), drawn);
         self.facts.shared.insert(symbol, expr);
         expr
+    }
+
+    /// The variable of a measure of other measures, unless those nest too deep.
+    pub fn nested_symbol(&mut self, symbol: Symbol, span: Span) -> Option<Expr> {
+        let under = self.graph.reachable(&Vec::from_iter(symbol.operands()));
+        self.spend(under.len() / 8, span)?;
+        let depth = 1 + under.iter().filter_map(|expr| self.facts.depths.get(expr)).max().unwrap_or(&0);
+        if depth > limits::MEASURE_DEPTH {
+            let message = format!("`rate`, `lowest`, `highest` and `spread` nest over {} deep", limits::MEASURE_DEPTH);
+            return self.error(Diagnostic::new(Code::Limit, span, message));
+        }
+        let expr = self.symbol(symbol, f64::NAN);
+        self.facts.depths.insert(expr, depth);
+        Some(expr)
     }
 
     pub fn symbol_of(&self, expr: Expr) -> Option<&Symbol> {

@@ -23,6 +23,11 @@ pub const COMPARISONS: usize = 1000;
 pub const POINTS: usize = 5000;
 /// Pins of one link.
 pub const LINK_PINS: usize = 256;
+/// Each of these adds terms to every Taylor model.
+pub const DRIVES: usize = 64;
+pub const TOLERANCES: usize = 1000;
+/// `rate`, `lowest` and the like inside one another. Each level multiplies the work.
+pub const MEASURE_DEPTH: u8 = 6;
 pub const DRIVE_TURNS: f64 = 1000.0;
 /// The size of a dimension, in SI units. Its reciprocal is the least that counts as positive.
 pub const MAGNITUDE: f64 = 1e15;

@@ -5,7 +5,7 @@ use crate::source::{FileId, Span};
 
 pub const FILE_BYTES: usize = 16 << 20;
 pub const LINE_BYTES: usize = 500_000;
-pub const STATEMENTS: usize = 1_000_000;
+pub const STATEMENTS: usize = 500_000;
 pub const STATEMENT_TOKENS: usize = 200_000;
 /// Of blocks, and apart from that of brackets.
 pub const NESTING: usize = 64;

@@ -21,6 +21,9 @@ pub fn parse(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     let layout = Layout::new(file, text);
     let mut parser = Parser::new(&layout);
     parser.statements(None);
+    if parser.statement_count > limits::STATEMENTS {
+        parser.statements = Vec::new();
+    }
     parser.diagnostics.sort_by_key(|diagnostic| diagnostic.span().start);
     (Tree { statements: parser.statements }, parser.diagnostics)
 }

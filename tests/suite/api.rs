@@ -62,3 +62,24 @@ fn an_interpolated_stretch_is_never_called_proved() {
     let verdicts: Vec<_> = outcome.checks().map(|check| check.verdict()).collect();
     assert_eq!(verdicts, [mechcheck::Verdict::Conditional]);
 }
+
+#[test]
+fn a_pose_that_only_nearly_meets_a_tangent_where_refutes_nothing() {
+    let source = "units mm; pin O at (0, 0); pin A near (10, 0); link arm(O, A) { length: 10 }; drive t = angle(arm)
+        assert t == 90deg where A.y == 10
+        assert t == 89.9deg where A.y == 10";
+    let outcome = Checker::new().budget(3000).check_text("a.mech", source).unwrap();
+    let is_refuted: Vec<bool> = outcome.checks().map(|check| check.verdict() == Verdict::Refuted).collect();
+    assert_eq!(is_refuted, [false, true]);
+}
+
+#[test]
+fn a_report_that_is_cut_short_stays_within_its_bounds() {
+    for budget in [1, 3, 10, 30] {
+        let outcome = Checker::new().budget(budget).check_file("examples/chebyshev.mech").unwrap();
+        let is_within = |report: mechcheck::Report| {
+            [report.min(), report.max()].iter().all(|it| report.bounds().unwrap().contains(it))
+        };
+        assert!(outcome.reports().count() == 2 && outcome.reports().all(is_within), "{budget}");
+    }
+}

@@ -5,6 +5,7 @@ mod architecture;
 mod cases;
 mod cli;
 mod docs;
+mod endurance;
 mod examples;
 mod exchange;
 mod integrations;

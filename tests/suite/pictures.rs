@@ -121,3 +121,12 @@ fn the_picture_in_the_readme_is_current() {
     let kept = fs::read_to_string(root().join("docs/jansen.svg")).unwrap();
     assert!(without_digits(kept) == without_digits(mech(&["draw", "examples/jansen.mech"]).stdout));
 }
+
+#[test]
+fn springs_and_shafts_are_drawn() {
+    let parts_named =
+        |path: &str, name: &str| mech(&["draw", path]).stdout.matches(&format!("<title>{name}</title>")).count();
+    assert!(parts_named("examples/gas_strut_lid.mech", "strut") > 8);
+    assert_eq!(parts_named("examples/car.mech", "crank"), 2);
+    assert!(mech(&["draw", "--animate", "examples/windmill.mech"]).stdout.contains("type=\"rotate\""));
+}

@@ -101,3 +101,25 @@ fn random_trains_keep_their_books() {
         assert!(heat.as_array().unwrap().iter().all(|it| it["energy"].as_f64().unwrap() > -1e-6), "{source}{heat}");
     }
 }
+
+#[test]
+fn studies_that_run_side_by_side_give_the_bits_that_each_gives_alone() {
+    let machine =
+        "shaft a { inertia: 2 kg*m^2, drag: 0.1 N*m*s/rad }\nspring(a) { stiffness: 9 N*m/rad, angle: 1 rad }\n";
+    let run = |index: usize| format!("simulate s{index} {{ duration: {index} s, report e = kinetic() }}\n");
+    let reports = |source: String| {
+        let outcome = mechcheck::Checker::new().check_text("a.mech", &source).unwrap();
+        outcome.reports().map(|report| (report.name().to_owned(), report.max().to_bits())).collect::<Vec<_>>()
+    };
+    let alone: Vec<_> = (1..=5).flat_map(|index| reports(machine.to_owned() + &run(index))).collect();
+    assert_eq!(reports(machine.to_owned() + &(1..=5).map(run).collect::<String>()), alone);
+    assert_eq!(alone.len(), 5);
+}
+
+#[test]
+fn an_energy_is_shown_in_joules_and_a_torque_is_not() {
+    let source = "shaft a { inertia: 2 kg*m^2 }\ntorque push(a) { value: 4 N*m }\n\
+        simulate run { duration: 2 s, report e = highest(kinetic()), report t = torque(push) }";
+    let shown = Scratch::with(&[("a.mech", source)]).mech(&["check", "a.mech"]).stdout;
+    assert!(shown.contains("run.e  16 J") && shown.contains("run.t  4 N*m"), "{shown}");
+}

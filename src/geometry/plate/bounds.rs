@@ -132,7 +132,8 @@ impl Plates<'_> {
         let terms = over(face);
         // The other way out is the best one at the corner of the box where this one is worst.
         let across_ridge = || {
-            let corner = (face.height < 0.0 && lowest(&terms) <= enough).then(|| worst_corner(&terms))??;
+            let corner =
+                (face.height < norm(self.play()) && lowest(&terms) <= enough).then(|| worst_corner(&terms))??;
             let at = |[x, y]: &[Taylor; 2]| [x.value_at(&corner), y.value_at(&corner)];
             let still = |lying: &Lying| Still { origin: at(&lying.origin), axis: at(&lying.axis) };
             let Parting::Face(other) = self.parting([&still(self.0[0]), &still(self.0[1])])? else { return None };

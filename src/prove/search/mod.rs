@@ -29,6 +29,10 @@ pub(super) const ADMITTED_OUTSIDE: f64 = 2e-3;
 const POLISHING_BOXES: u64 = 60;
 /// The same, once a mesh is known to overlap something.
 const MESH_OVERLAP_BOXES: u64 = 24;
+/// The same, once some box is past helping, so that only a better pose can still be found.
+const BOXES_WHEN_STUCK: u64 = 2000;
+/// The searches inside another may together go so far beyond its budget.
+const SPARE_STEPS: u64 = 20_000;
 const BOXES_PER_GROPE: u64 = 97;
 /// The share of such a margin by which its bound may fall short.
 const ROUGHNESS: f64 = 0.005;
@@ -68,6 +72,8 @@ struct Search<'a> {
     objective: &'a Objective,
     aim: Aim,
     scope: Scope<'a>,
+    /// The step at which a search inside another must end, however far it is.
+    deadline: u64,
     best: Option<Witness>,
     undefined: Option<Witness>,
     open: BinaryHeap<Node>,
@@ -82,8 +88,15 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn least_in(&self, objective: &Objective, aim: Aim, scope: Scope) -> Extreme {
-        let (best, undefined, open) = (None, None, BinaryHeap::new());
-        Search { inquiry: self, objective, aim, scope, best, undefined, open, closed: f64::INFINITY, opened: 0 }.run()
+        let (best, undefined, open, closed) = (None, None, BinaryHeap::new(), f64::INFINITY);
+        let outer = self.last_inner_step.get();
+        let for_inner = self.steps.get().saturating_add(self.prover.effort.budget.saturating_add(SPARE_STEPS));
+        self.last_inner_step.set(outer.or(Some(for_inner)));
+        let deadline = outer.unwrap_or(u64::MAX);
+        let least =
+            Search { inquiry: self, objective, aim, scope, deadline, best, undefined, open, closed, opened: 0 }.run();
+        self.last_inner_step.set(outer);
+        least
     }
 
     /// Counts one evaluation in a cell.
@@ -117,8 +130,11 @@ impl Search<'_> {
             if inquiry.has_met_mesh_overlap.get() && (self.has_failed() || matches!(self.aim, Aim::Bracket(_))) {
                 boxes_left = boxes_left.min(MESH_OVERLAP_BOXES);
             }
+            if self.best.is_some() && self.closed < self.threshold() {
+                boxes_left = boxes_left.min(BOXES_WHEN_STUCK);
+            }
             let is_new = self.open.peek().is_some_and(|node| matches!(node.next, Next::Begin));
-            if !is_new && (inquiry.steps.get() >= last_step || boxes_left == 0) || !(effort.goes_on)() {
+            if !is_new && (inquiry.steps.get() >= last_step || boxes_left == 0) || !self.goes_on() {
                 break;
             }
             boxes_left -= u64::from(!is_new);
@@ -129,6 +145,9 @@ impl Search<'_> {
             self.expand(node);
         }
         let lower = self.open.peek().map_or(self.closed, |node| node.lower.min(self.closed));
+        if matches!(self.aim, Aim::Judge) && lower > 0.0 && self.objective.lowests.is_empty() {
+            self.polish();
+        }
         Extreme {
             lower: self.best.as_ref().map_or(lower, |best| lower.min(best.ceiling)),
             best: self.best,
@@ -136,11 +155,15 @@ impl Search<'_> {
         }
     }
 
+    fn goes_on(&self) -> bool {
+        self.inquiry.steps.get() < self.deadline && (self.inquiry.prover.effort.goes_on)()
+    }
+
     /// Where cells have cheap bounds, they wait their turn. Otherwise a few samples give something to beat.
     fn begin(&mut self, roots: Vec<(Rc<Cell>, Region)>) {
         let enough = if matches!(self.aim, Aim::Decide | Aim::Locate) { PASSES } else { f64::INFINITY };
         let crude = |(cell, region): &(Rc<Cell>, Region)| {
-            let is_plain = self.scope.tilt.is_empty() && (self.inquiry.prover.effort.goes_on)();
+            let is_plain = self.scope.tilt.is_empty() && self.goes_on();
             is_plain.then(|| Scene::new(self.inquiry, cell, region).crude_floor(self.objective, enough))?
         };
         if let Some(floors) = roots.iter().map(crude).collect::<Option<Vec<f64>>>() {
@@ -153,10 +176,13 @@ impl Search<'_> {
         }
         let samples = if matches!(self.aim, Aim::Decide | Aim::Locate) { 1 } else { 5 };
         for (cell, region) in roots.iter().step_by(roots.len() / samples + 1) {
-            self.offer(cell, &region.iter().map(|range| range.mid()).collect::<Point>(), &Live::fresh(self.objective));
+            if self.inquiry.steps.get() < self.deadline {
+                let middle: Point = region.iter().map(|range| range.mid()).collect();
+                self.offer(cell, &middle, &Live::fresh(self.objective));
+            }
         }
         for (cell, region) in roots {
-            if !(self.inquiry.prover.effort.goes_on)() {
+            if !self.goes_on() {
                 self.closed = f64::NEG_INFINITY;
                 break;
             }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::node::Node;
-use super::{ADMITTED_OUTSIDE, Aim, FAILS, Search};
+use super::node::{NO_HISTORY, Node};
+use super::{ADMITTED_OUTSIDE, Search};
 use crate::math::{Interval, Taylor};
 use crate::prove::cell::Cell;
 use crate::prove::gaps::Live;
@@ -13,6 +13,11 @@ use crate::prove::scene::{Scene, lowest};
 use crate::prove::witness::Witness;
 use crate::solve::largest;
 
+/// In units of the resolution, how far outside a `where` the rounding of a witness may reach.
+const MOST_NOISE: f64 = 0.1;
+/// How far round the best pose a margin is polished, in the coordinates of its cell.
+const POLISHED: [f64; 3] = [0.3, 0.1, 0.03];
+
 impl Search<'_> {
     /// Takes a pose as the best so far, if it is admitted and is that. Returns its value.
     pub(super) fn offer(&mut self, cell: &Rc<Cell>, point: &[f64], live: &[Live]) -> f64 {
@@ -21,7 +26,7 @@ impl Search<'_> {
         let margins =
             is_narrowed.then(|| Scene::at(self.inquiry.unfiltered(), cell, point).margins(&self.inquiry.filter));
         let margins = margins.unwrap_or_default();
-        if !margins.iter().all(|margin| margin.is_met(ADMITTED_OUTSIDE)) {
+        if !margins.iter().all(|margin| margin.seems_met(ADMITTED_OUTSIDE) && margin.is_met(MOST_NOISE)) {
             return f64::INFINITY;
         }
         let scene = Scene::at(self.inquiry, cell, point);
@@ -30,7 +35,7 @@ impl Search<'_> {
         let mut witness = Witness { value, ceiling: -lowest(&terms), cell: Rc::clone(cell), point: point.into() };
         let is_best =
             |it: &Witness| it.ceiling.is_finite() && self.best.as_ref().is_none_or(|best| it.ceiling < best.ceiling);
-        if is_best(&witness) && witness.ceiling < FAILS && !matches!(self.aim, Aim::Bracket(_)) {
+        if is_best(&witness) {
             witness.ceiling += self.doubt_of(&witness, &margins);
         }
         if is_best(&witness) {
@@ -44,21 +49,31 @@ impl Search<'_> {
     /// How much higher the objective may be at the nearest pose that meets the `where` exactly.
     fn doubt_of(&self, witness: &Witness, at_witness: &[Margin]) -> f64 {
         let (Witness { cell, point, .. }, filter) = (witness, &self.inquiry.filter);
-        if at_witness.iter().take(filter.0.len()).all(|margin| margin.is_met(0.0)) {
+        if at_witness.iter().take(filter.0.len()).all(|margin| margin.is_met(0.0)) || self.objective.inputs.is_empty() {
             return 0.0;
         }
         let around = |(&at, extent): (&f64, &Interval)| Interval::point(at).widen((1e-4 / extent.radius()).min(1.0));
         let part: Region = point.iter().zip(&cell.patch.extent).map(around).collect();
         let margins = Scene::new(self.inquiry.unfiltered(), cell, &part).margins(filter);
         let distance = largest(margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at)));
-        let terms = Scene::new(self.inquiry, cell, &part).floors(
-            self.objective,
-            -1.0,
-            f64::INFINITY,
-            &mut Live::fresh(self.objective),
-        );
+        let scene = Scene::new(self.inquiry, cell, &part);
+        let side = |sign: f64| scene.floors(self.objective, sign, f64::INFINITY, &mut Live::fresh(self.objective));
+        let terms = [side(1.0), side(-1.0)];
         let slopes = |term: &Taylor| (0..part.len()).map(|axis| term.slope(axis).abs()).sum::<f64>();
-        Some(distance * largest(terms.iter().map(slopes))).filter(|doubt| doubt.is_finite()).unwrap_or(0.0)
+        Some(distance * largest(terms.iter().flatten().map(slopes))).filter(|doubt| doubt.is_finite()).unwrap_or(0.0)
+    }
+
+    /// A margin that passes is bounded only roughly. Its pose is then moved to the bottom of its dip, for the digits' sake.
+    pub(super) fn polish(&mut self) {
+        for reach in POLISHED {
+            let Some(Witness { cell, point, ceiling, .. }) = self.best.clone() else { return };
+            let around = |(&at, &domain): (&f64, &Interval)| Interval::point(at).widen(reach).intersect(domain);
+            let Some(region) = point.iter().zip(&cell.domain).map(around).collect() else { return };
+            self.visit(cell, region, Live::fresh(self.objective), NO_HISTORY);
+            if self.best.as_ref().is_none_or(|best| ceiling - best.ceiling < 1e-4 * ceiling.abs()) {
+                return;
+            }
+        }
     }
 
     /// No slope points to a least value that lies on a kink, so a search that drags on feels for it along a drive.

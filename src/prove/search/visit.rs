@@ -47,7 +47,9 @@ impl Search<'_> {
         let raise = |term: &Taylor| relaxed(term, &admission.binding, BOUNDED_OUTSIDE);
         let raised: Option<Terms> = (!admission.binding.is_empty()).then(|| terms.iter().map(raise).collect());
         let floors = terms.iter().zip(raised.as_ref().unwrap_or(&terms));
-        let floors = floors.map(|(term, bound)| Floor { term, bound, lower: bound.range().lo });
+        let least = if self.scope.tilt.is_empty() { self.objective.least } else { f64::NEG_INFINITY };
+        let lower = |bound: &Taylor| if bound.is_known() { bound.range().lo.max(least) } else { f64::NEG_INFINITY };
+        let floors = floors.map(|(term, bound)| Floor { term, bound, lower: lower(bound) });
         let Some(worst) = floors.clone().min_by(|a, b| a.lower.total_cmp(&b.lower)) else { return };
         if worst.lower < ambition {
             self.try_low_point(&cell, &region, &admission, worst, &live);

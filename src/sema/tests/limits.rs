@@ -20,6 +20,10 @@ fn what_would_never_end_meets_a_limit() {
         doubling("1m", "b * b"),
         doubling("1 > 0", "b and b"),
         "shaft s; drive d = angle(s) in 0 .. 1001 turn".to_owned(),
+        "for i in 1 .. 65 { shaft s[i]; drive d[i] = angle(s[i]) }".to_owned(),
+        "for i in 1 .. 1001 { param p[i] = 1 +- 0.1 }".to_owned(),
+        format!("shaft s; drive d = angle(s); report r = {}d{}", "rate(d * ".repeat(7), ", d)".repeat(7)),
+        format!("shaft s; drive d = angle(s); report r = {}d{}", "spread(d + ".repeat(7), ")".repeat(7)),
         format!("units mm\npolygon {{ points: [{}] }}", lines(5001, |i| format!("({i}, {}),", i * i))),
     ] {
         assert_eq!(error_codes(&run(&text)), ["limit"], "{}", &text[..text.len().min(200)]);

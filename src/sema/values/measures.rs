@@ -132,7 +132,7 @@ impl Checker<'_> {
         self.require_smooth(number.expr, Varies::WithMotion, measure.span, "`rate`")?;
         let expr = match self.varies(number.expr) {
             Varies::Never | Varies::ByBuild => Expr::ZERO,
-            _ => self.symbol(Symbol::Rate(number.expr, drive), f64::NAN),
+            _ => self.nested_symbol(Symbol::Rate(number.expr, drive), call.span)?,
         };
         let per = Number::new(Expr::ONE, self.model.drives[drive.0].dim);
         self.product(number.with(expr), per, true, call.span).map(Value::Number)
@@ -142,10 +142,10 @@ impl Checker<'_> {
     pub fn extremes(&mut self, call: &Call, [low, high]: [f64; 2]) -> Option<Value> {
         let (number, graph) = (self.number(&call.arguments[0])?, self.graph);
         let mut weighted_lowest = |weight: f64, expr| match weight == 0.0 || self.varies(expr) <= Varies::ByBuild {
-            true => graph.times(weight, expr),
-            false => graph.times(weight, self.symbol(Symbol::Lowest(expr), f64::NAN)),
+            true => Some(graph.times(weight, expr)),
+            false => Some(graph.times(weight, self.nested_symbol(Symbol::Lowest(expr), call.span)?)),
         };
-        let (first, second) = (weighted_lowest(low, number.expr), weighted_lowest(-high, graph.neg(number.expr)));
+        let (first, second) = (weighted_lowest(low, number.expr)?, weighted_lowest(-high, graph.neg(number.expr))?);
         Some(number.with(graph.add(first, second)).into())
     }
 

@@ -74,9 +74,10 @@ fn run(seed: u64) -> (Vec<Finding>, Option<String>) {
     let (worst, why) = record.findings.iter().max_by_key(|(finding, _)| finding).unwrap();
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("trial_{seed}.mech"));
     let words = format!("{} {family:?} {worst:?}: {why}", path.display());
+    let undecided = record.findings.iter().filter(|(finding, _)| *finding == Finding::Undecided).count();
     if *worst != Finding::Right {
         fs::write(&path, &record.source).unwrap();
-        println!("{words}");
+        println!("{words} ({undecided} undecided)");
     }
     (record.findings.iter().map(|(finding, _)| *finding).collect(), (*worst > Finding::Loose).then_some(words))
 }
@@ -102,8 +103,7 @@ fn campaign(seeds: Range<u64>) -> f64 {
 
 #[test]
 fn a_slice_of_the_campaign_is_clean() {
-    // In so few, a single one is already 0.2%.
-    assert!(campaign(0..60) < 0.005);
+    assert!(campaign(0..60) < 0.001);
 }
 
 #[test]

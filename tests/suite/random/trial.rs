@@ -178,15 +178,20 @@ impl Trial {
 
     fn judge(&self, outcome: &Outcome, truths: &[Range]) -> Vec<(Finding, String)> {
         let checks: Vec<Check> = outcome.checks().collect();
-        if checks.len() != 4 * truths.len() || outcome.reports().count() != truths.len() {
+        let missing = || {
             let is_verdict = |at: usize| checks.iter().any(|check| check.location().line() == at);
             let error = outcome.diagnostics().find(|it| it.is_error() && !is_verdict(it.location().line())).unwrap();
-            let finding = if error.code() == "undecided" { Finding::Undecided } else { Finding::FalseError };
-            return vec![(finding, error.message().to_owned()); 5 * truths.len()];
+            (
+                if error.code() == "undecided" { Finding::Undecided } else { Finding::FalseError },
+                error.message().to_owned(),
+            )
+        };
+        if checks.len() != 4 * truths.len() {
+            return vec![missing(); 5 * truths.len()];
         }
         let mut findings = Vec::new();
-        for (((question, &sampled), checks), report) in
-            self.questions.iter().zip(truths).zip(checks.chunks(4)).zip(outcome.reports())
+        for (index, ((question, &sampled), checks)) in
+            self.questions.iter().zip(truths).zip(checks.chunks(4)).enumerate()
         {
             // Sampling can miss an extreme, and the formula then has the last word on the pose that the checker found.
             let witnessed: Vec<Option<f64>> = checks.iter().map(|check| self.at_witness(question, check)).collect();
@@ -207,6 +212,10 @@ impl Trial {
                 };
                 findings.push((finding, format!("{}, with {value:?} of {low} .. {high}", check.text())));
             }
+            let Some(report) = outcome.reports().find(|report| report.name() == format!("r{index}")) else {
+                findings.push(missing());
+                continue;
+            };
             let bounds = report.bounds().unwrap();
             let found @ [lower, min, max, upper] = [*bounds.start(), report.min(), report.max(), *bounds.end()]
                 .map(|it| it / self.si_unit(question.unit).0);

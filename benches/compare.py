@@ -48,11 +48,10 @@ def stages() -> dict[str, Cost]:
 
 
 def pylinkage_position() -> Cost:
-    steps, times = 200_000, []
-    peer_script.STEPS = steps
-    for _ in range(5):
+    steps, times, leg = 100_000, [], peer_script.linkage()
+    for _ in range(20):
         start = time.perf_counter()
-        peer_script.positions()
+        leg.step_fast(steps, math.tau / steps)
         times.append(time.perf_counter() - start)
     return Cost(min(times) / steps)
 

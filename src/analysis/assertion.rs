@@ -89,7 +89,8 @@ impl Examiner<'_> {
     fn amounts(&self, clause: &Clause, lower: f64) -> Option<Margin> {
         let (Condition::Compare(comparison), Some(best)) = (clause.condition, &clause.least.best) else { return None };
         let gauge = self.gauge(comparison);
-        let found = gauge.amount(best.value);
+        // A pose that only seems to fail, as one just outside the `where` can, shows no more than its ceiling.
+        let found = gauge.amount(if best.value < FAILS && best.ceiling >= FAILS { best.ceiling } else { best.value });
         // What rounding leaves of an exact fit reads as zero.
         let found = if found.abs() < 0.01 * gauge.resolution { 0.0 } else { found };
         (found.abs() < 0.5 * NO_PAIR).then(|| Margin {

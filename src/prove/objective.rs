@@ -63,10 +63,11 @@ struct Builder<'a> {
     gaps: Vec<Rc<PairSet>>,
     items: Vec<Seen>,
     /// Shared parts of an expression are visited again and again, so the tree's size is capped.
-    visits_left: usize,
+    visits: usize,
 }
 
 const DEEPEST: usize = 64;
+const MOST_VISITS: usize = 4096;
 
 impl Builder<'_> {
     fn smooth(&mut self, expr: Expr, factor: f64) -> Bound {
@@ -86,7 +87,7 @@ impl Builder<'_> {
     /// The tree of `factor · expr`, unless it has no kink at its top.
     fn kinked(&mut self, expr: Expr, factor: f64, depth: usize) -> Option<Bound> {
         let system = self.prover.system();
-        self.visits_left = self.visits_left.checked_sub(1).filter(|_| depth < DEEPEST && factor.is_normal())?;
+        (self.visits < MOST_VISITS && depth < DEEPEST && factor.is_normal()).then(|| self.visits += 1)?;
         let mut choice = |parts: [(Expr, f64); 2], is_least: bool| {
             let parts = parts.map(|(part, factor)| self.any(part, factor, depth + 1)).into();
             Some(if is_least { Bound::Least(parts) } else { Bound::Greatest(parts) })
@@ -171,7 +172,7 @@ impl Builder<'_> {
         }
         inputs.sort_unstable();
         inputs.dedup();
-        let weight = ((tape.step_count() + 2 * self.outputs.len()) / 128) as u64;
+        let weight = (tape.step_count() / 128 + self.visits / 16) as u64;
         Objective {
             weight,
             least: f64::NEG_INFINITY,
@@ -190,14 +191,14 @@ impl Objective {
     /// For an expression of the system.
     pub fn new(prover: &Prover, expr: Expr) -> Self {
         let mut builder =
-            Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits_left: 4096 };
+            Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
         let tree = builder.any(expr, 1.0, 0);
         Self { least: prover.system().graph.span(expr).lo, ..builder.finish(tree) }
     }
 
     /// For a multiple of the gap between two solids.
     pub fn of_gap(prover: &Prover, pairs: PairSet, factor: f64) -> Self {
-        let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits_left: 0 };
+        let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
         let tree = builder.gap(pairs, factor);
         builder.finish(tree)
     }

@@ -190,6 +190,8 @@ impl Examiner<'_> {
             "raise `--budget` from {}, narrow the ranges and tolerances, or leave more margin",
             self.prover.effort.budget
         );
-        located(error.label(label).help(help), &check.at)
+        let is_unbounded = check.margin.is_some_and(|margin| !margin.lower.is_finite());
+        let cause = "it may grow without end, as `rate` and `effort` do at a dead centre: keep the drive's range short of that\nor ";
+        located(error.label(label).help(if is_unbounded { cause.to_owned() + &help } else { help }), &check.at)
     }
 }

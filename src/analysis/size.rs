@@ -14,6 +14,9 @@ const DOUBLINGS: i32 = 13;
 /// Each end is given to this many significant digits.
 const DIGITS: i32 = 5;
 
+/// How far a whole number is followed each way.
+const MOST_COUNTED: i32 = 50;
+
 struct Sizer<'a> {
     compile: &'a dyn Fn(Option<OverrideValue>) -> Program,
     options: &'a Options,
@@ -57,8 +60,10 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
         1.0
     });
     let show = |value: f64| notation.digits(value, param.dim, 9);
-    let nearby = (0..=DOUBLINGS * 4)
-        .flat_map(|step| [1.0, -1.0].map(|sign| sign * reach / 64.0 * 2f64.powf(f64::from(step) / 4.0)));
+    let is_count = param.dim == Dim::NONE && sizer.takes_only_whole(param.nominal);
+    let offset =
+        |step: i32| if is_count { f64::from(step + 1) } else { reach / 64.0 * 2f64.powf(f64::from(step) / 4.0) };
+    let nearby = (0..=DOUBLINGS * 4).flat_map(|step| [offset(step), -offset(step)]);
     let mut candidates = [0.0]
         .into_iter()
         .chain(nearby)
@@ -71,7 +76,8 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
             is_success: false,
         });
     };
-    let [low, high] = [-1.0, 1.0].map(|way| sizer.end(inside, way * reach, unit));
+    let [low, high] = [-1.0, 1.0]
+        .map(|way| if is_count { sizer.whole_end(inside, way) } else { sizer.end(inside, way * reach, unit) });
     let mut text =
         match (low.failure.as_ref().filter(|_| low.value.abs() > 1e-3 * reach || low.value < 0.0), &high.failure) {
             (Some(_), Some(_)) => format!("{name} passes from {} up to {}\n", show(low.value), show(high.value)),
@@ -83,26 +89,13 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
         let beyond = end.failure.as_deref().unwrap_or("the search ended here");
         text += &format!("  {word} {}: {beyond}\n", show(end.value));
     }
-    let whole =
-        |nominal: f64| OverrideValue::Si { nominal, low: low.value + sizer.band[0], high: high.value + sizer.band[1] };
-    // What is taken as drawn follows a set value, but not a tolerance. Then the wide tolerance is another mechanism.
-    let [first, last] = [low.value, high.value].map(|nominal| compile(Some(whole(nominal))).model);
-    text += &match sizer.outcome(whole(inside)) {
-        _ if !first.has_dimensions_of(&last) => "  proved at both ends; between them it was only sampled\n".to_owned(),
-        outcome if first_error(&outcome).is_none() => "  proved at both ends and for every value between\n".to_owned(),
-        outcome => match outcome
-            .checks
-            .iter()
-            .filter(|check| check.verdict == Verdict::Refuted)
-            .flat_map(|check| &check.at)
-            .find(|setting| setting.name == name)
-        {
-            Some(gap) if sizer.failure(gap.value).is_some() => format!(
-                "  proved at both ends, but it fails between them, at {}\n",
-                notation.value(gap.value, param.dim)
-            ),
-            _ => "  proved at both ends; between them it was only sampled\n".to_owned(),
-        },
+    text += &match model.studies.iter().any(|study| !study.assertions.is_empty()) {
+        true => "  only sampled, since an assertion stands in a study\n".to_owned(),
+        false if is_count => "  proved for every whole number in that range\n".to_owned(),
+        false => format!(
+            "  proved at both ends{}\n",
+            sizer.between(name, [low.value, inside, high.value], &|value| notation.value(value, param.dim))
+        ),
     };
     Ok(Answer { text, is_success: true })
 }
@@ -122,6 +115,40 @@ impl Sizer<'_> {
             .map(|why| crate::diagnostic::Diagnostic::new(crate::diagnostic::Code::BadValue, Default::default(), why));
         program.diagnostics.extend(refused.collect::<Vec<_>>());
         check(&program, &Options { skips_margins: true, ..self.options.clone() })
+    }
+
+    /// What is known of the values between two that pass.
+    fn between(&self, name: &str, [low, inside, high]: [f64; 3], show: &dyn Fn(f64) -> String) -> String {
+        const SAMPLED: &str = "; between them it was only sampled";
+        let whole = |nominal: f64| OverrideValue::Si { nominal, low: low + self.band[0], high: high + self.band[1] };
+        // What is taken as drawn follows a set value, but not a tolerance. Then the wide tolerance is another mechanism.
+        let [first, last] = [low, high].map(|nominal| (self.compile)(Some(whole(nominal))).model);
+        if !first.has_dimensions_of(&last) {
+            return SAMPLED.to_owned();
+        }
+        let outcome = self.outcome(whole(inside));
+        let refuted = outcome.checks.iter().filter(|check| check.verdict == Verdict::Refuted);
+        match refuted.flat_map(|check| &check.at).find(|setting| setting.name == name) {
+            _ if first_error(&outcome).is_none() => " and for every value between".to_owned(),
+            Some(gap) if self.failure(gap.value).is_some() => {
+                format!(", but it fails between them, at {}", show(gap.value))
+            }
+            _ => SAMPLED.to_owned(),
+        }
+    }
+
+    /// Whether the parameter counts something, as the rounds of a loop or the teeth of a gear.
+    fn takes_only_whole(&self, value: f64) -> bool {
+        let is_hemmed_in = value.fract() == 0.0 && self.is_refused(value - 0.01) && self.is_refused(value + 0.01);
+        is_hemmed_in && !(self.is_refused(value - 1.0) && self.is_refused(value + 1.0))
+    }
+
+    /// The last whole number that passes, going one at a time.
+    fn whole_end(&self, inside: f64, way: f64) -> End {
+        let value = |step: i32| inside + way * f64::from(step);
+        let failing = (1..=MOST_COUNTED).find_map(|step| Some((step, self.failure(value(step))?)));
+        let (passing, failure) = failing.map_or((MOST_COUNTED, None), |(step, why)| (step - 1, Some(why)));
+        End { value: value(passing), failure }
     }
 
     /// Whether the source itself rules this value out.

@@ -24,6 +24,9 @@ fn code_named(name: &str) -> Result<Code, Error> {
     Code::ALL.iter().copied().find(|code| code.as_str().eq_ignore_ascii_case(name)).ok_or_else(|| {
         let hint = match suggest(name, Code::ALL.iter().map(|code| code.as_str())) {
             Some(close) => format!("did you mean `{close}`?"),
+            None if ["proved", "conditional", "sampled"].contains(&name) => {
+                "it is a verdict that passes, and docs/proofs.md says what it promises".to_owned()
+            }
             None => "`mech explain` lists them".to_owned(),
         };
         Error::new(format!("there is no code `{name}`; {hint}"))

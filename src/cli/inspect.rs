@@ -15,7 +15,8 @@ pub fn lower(args: &args::Model, console: &Console) -> Result<Status, Error> {
 
 pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
     let program = compile(&args.model)?;
-    let table = match &args.study {
+    let first_study = program.model.studies.first().filter(|_| program.model.drives.is_empty());
+    let table = match args.study.as_ref().or(first_study.map(|study| &study.name)) {
         Some(_) if !program.model.is_whole => Err(Refusal::Errors(Vec::new())),
         Some(name) => analysis::study_trace(&program, name, args.steps as usize),
         None => analysis::trace(&program, args.steps as usize),

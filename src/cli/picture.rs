@@ -21,6 +21,10 @@ use crate::{draw, report};
 const POLL: Duration = Duration::from_millis(100);
 
 pub fn draw(args: &args::Draw, console: &Console) -> Result<Status, Error> {
+    let extension = args.picture.output.path.as_deref().and_then(Path::extension).map(|it| it.to_ascii_lowercase());
+    if extension.is_some_and(|it| ["png", "jpg", "jpeg", "gif", "pdf"].iter().any(|other| it == *other)) {
+        return Err(Error::new("`mech draw` writes SVG only; name a `.svg` file"));
+    }
     make(&args.picture, &Disk, console, |program, outcome| {
         let settings = args.at.iter().map(|(name, value)| setting(name, value, program, outcome));
         let at = settings.collect::<Result<Vec<_>, _>>()?;

@@ -78,6 +78,7 @@ codes! {
     Unbalanced = "unbalanced", Warning;
     LargeTwist = "large-twist", Warning;
     Unused = "unused", Warning;
+    Suspect = "suspect", Warning;
     Approximate = "approximate", Warning;
     LeftOut = "left-out", Warning;
 }

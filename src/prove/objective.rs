@@ -190,8 +190,7 @@ impl Builder<'_> {
 impl Objective {
     /// For an expression of the system.
     pub fn new(prover: &Prover, expr: Expr) -> Self {
-        let mut builder =
-            Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
+        let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
         let tree = builder.any(expr, 1.0, 0);
         Self { least: prover.system().graph.span(expr).lo, ..builder.finish(tree) }
     }

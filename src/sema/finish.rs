@@ -66,6 +66,7 @@ impl Checker<'_> {
     pub fn finish(mut self) -> Analysed {
         self.seat_free_pins();
         self.check_layers();
+        self.suspect_joints_and_masses();
         self.spread_gravity();
         self.check_rings();
         self.share_limits();

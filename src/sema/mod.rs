@@ -15,6 +15,7 @@ mod load;
 mod names;
 mod params;
 mod studies;
+mod suspect;
 #[cfg(test)]
 mod tests;
 mod values;

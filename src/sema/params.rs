@@ -105,6 +105,7 @@ impl<'a> Checker<'a> {
         let setting = self.program.settings.iter().find(|setting| setting.name == path).map(|setting| &setting.value);
         self.params.paths.push(path.clone());
         let declared = self.item(written, scope)?;
+        self.suspect_drawn_tolerance(written);
         let given = match setting {
             Some(SettingValue::Written(text)) => {
                 self.params.homes.insert(text.span.file, written.span.file);

@@ -127,7 +127,8 @@ impl Checker<'_> {
                         let error = Diagnostic::new(Code::WrongType, span, "this has a value only in a study");
                         return self
                             .error(error.help(
-                                "put the statement inside `simulate run { duration: … }` or `settle rest { … }`",
+                                "put the statement inside `simulate run { duration: … }` or `settle rest { … }`\n\
+                                 along the sweep, a speed is `rate(B.x, theta) * 60 rpm`, and what a drive needs is `effort(theta)`",
                             ));
                     }
                     Symbol::Resting(_) => {}

@@ -197,3 +197,17 @@ fn completions_and_the_man_page_cover_the_options() {
     let page = mech(&["man"]).stdout;
     assert!(page.contains(".TH mech 1") && page.contains("MECH TRACE") && page.contains("steps"), "{page}");
 }
+
+#[test]
+fn size_claims_a_proof_only_where_it_has_one() {
+    let counted = "param n = 3\nfor i in 1 .. n { assert i * i <= 30 }\nassert n >= 2\n";
+    let studied = "param j = 2 kg*m^2\nshaft a { inertia: j }\ntorque(a) { value: 4 N*m }\n\
+        simulate run { duration: 1 s, assert speed(a) <= 4 rad/s }";
+    let scratch = Scratch::with(&[("a.mech", counted), ("b.mech", studied)]);
+    let whole = scratch.mech(&["size", "a.mech", "n"]).stdout;
+    assert!(whole.starts_with("n passes from 2 up to 5\n") && whole.contains("every whole number"), "{whole}");
+    let sampled = scratch.mech(&["size", "b.mech", "j"]).stdout;
+    assert!(sampled.starts_with("j passes from 1 kg*m^2 up") && !sampled.contains("proved"), "{sampled}");
+    assert!(scratch.mech(&["trace", "b.mech", "--steps", "2"]).stdout.starts_with("time (s),angle(a)"));
+    assert_eq!(scratch.mech(&["draw", "b.mech", "-o", "b.PNG"]).status, 2);
+}

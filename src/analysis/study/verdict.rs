@@ -128,7 +128,7 @@ impl Stage<'_> {
         let mut error = Diagnostic::new(
             Code::Refuted,
             assertion.span,
-            format!("this fails in `{}`{}", self.study.name, self.when(&earliest)),
+            format!("`{}` fails in `{}`{}", self.program.quote(assertion.span), self.study.name, self.when(&earliest)),
         );
         error = match decision {
             Some((comparison, sides, _)) => {

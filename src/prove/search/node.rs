@@ -40,7 +40,9 @@ pub enum Next {
 
 impl Ord for Node {
     fn cmp(&self, other: &Self) -> Ordering {
-        other.lower.total_cmp(&self.lower).then(other.order.cmp(&self.order))
+        // Among boxes without any bound the newest comes first, which leads straight to a pole if there is one.
+        let by_age = other.order.cmp(&self.order);
+        other.lower.total_cmp(&self.lower).then(if self.lower == f64::NEG_INFINITY { by_age.reverse() } else { by_age })
     }
 }
 
@@ -52,7 +54,7 @@ impl PartialOrd for Node {
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.order == other.order
+        self.cmp(other).is_eq()
     }
 }
 

@@ -38,6 +38,7 @@ impl Checker<'_> {
             slot: given.slot,
             drawing,
             centre: None,
+            mass_at_origin: None,
             layer_span: given.span_of("layer"),
         });
         id

@@ -154,6 +154,12 @@ impl Checker<'_> {
             None => [[Expr::ZERO; 3]; 3],
         };
         self.things.bodies[body.0].centre.get_or_insert(centre);
+        if matches!(thing, Thing::Body(_))
+            && self.model.bodies[body.0].link.is_none()
+            && given.span_of("center").is_none()
+        {
+            self.things.bodies[body.0].mass_at_origin = given.span_of("mass");
+        }
         if given.span_of("mass").or(given.span_of("inertia")).is_some() {
             self.model.masses.push(Mass { body, mass: given.scalar("mass").unwrap_or(Expr::ZERO), centre, inertia });
         }

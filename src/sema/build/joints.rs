@@ -50,7 +50,11 @@ impl Checker<'_> {
         }
         let Some((body, frame)) = self.seat(thing) else {
             let error = Diagnostic::new(Code::WrongType, span, "a free pin belongs to no one body");
-            return self.error(error.help("name the link, and put the joint `at` the pin"));
+            return self.error(
+                error.help(
+                    "name the link, and put the joint `at` the pin; a pin alone slides with `constrain B.y == 0`",
+                ),
+            );
         };
         let is_particle = matches!(self.model.bodies[body.0].mobility, Mobility::Particle | Mobility::PlanarParticle);
         if is_particle && kind != JointKind::Spherical {

@@ -86,6 +86,8 @@ pub struct BodyNotes {
     /// Its centre of mass, in its frame.
     centre: Option<Vec3>,
     /// Its `layer` property.
+    /// Its `mass`, if nothing says where that is.
+    pub mass_at_origin: Option<Span>,
     pub layer_span: Option<Span>,
 }
 
@@ -121,6 +123,13 @@ impl<'a> Checker<'a> {
     pub fn thing_of(&mut self, item: &Item, wanted: &Wanted) -> Option<Thing> {
         match item.value {
             Value::Thing(slot) if wanted.classes.contains(&self.class(slot)) => self.thing(slot, item.span),
+            Value::Thing(slot)
+                if matches!(self.class(slot), Class::Outline | Class::Solid)
+                    && wanted.classes.contains(&Class::Feature) =>
+            {
+                let help = "a shape only takes up room: put a `cylinder`, `sphere`, `plane` or `point` beside it, and name that";
+                self.error(self.mismatch(item, wanted.noun).help(help))
+            }
             _ => self.wrong_type(item, wanted.noun),
         }
     }

@@ -212,6 +212,18 @@ impl<'a> Checker<'a> {
             (Type::Varying(dim), _) => {
                 Datum::Scalar(self.scalar(item, dim).and_then(|it| self.require_formula(it, item.span))?)
             }
+            // A torque in the plane is about z.
+            (Type::Vector(Dim::TORQUE), Value::Number(_)) => {
+                let (zero, about_z) = (self.derived(Expr::ZERO, item.span), self.number(item)?);
+                let value = Value::vector([zero, zero, about_z], item.span);
+                Datum::Direction(self.formula_vector(&Item { value, span: item.span }, Dim::TORQUE)?)
+            }
+            (Type::Vector(dim), Value::Number(_)) => {
+                let help = format!("give it a direction, as in `(0, {})`", self.text(item.span));
+                return self.error(
+                    self.mismatch(item, &format!("{} with two or three coordinates", dim.describe())).help(help),
+                );
+            }
             (Type::Vector(dim), _) => Datum::Direction(self.formula_vector(item, dim)?),
             (Type::Open(_), _) => Datum::Item(item.clone()),
             (Type::Point, _) => Datum::Spots(vec![(self.spot(item, false)?, item.span)]),

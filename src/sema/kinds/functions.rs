@@ -50,9 +50,11 @@ pub static MATHEMATICS: &[Function] = &[
     row("sqrt", "sqrt(x)", 1..=1, "The square root.", |c, call| c.square_root(call)),
     row("abs", "abs(x)", 1..=1, "The size, without the sign.", |c, call| c.absolute(call)),
     row("min", "min(a, b, …)", MANY, "The least of its arguments, or of one list.", |c, call| {
+        c.require_choice(call, "lowest")?;
         c.over_like(call, |g, all| all.iter().copied().reduce(|a, b| g.min(a, b)))
     }),
     row("max", "max(a, b, …)", MANY, "The greatest of its arguments, or of one list.", |c, call| {
+        c.require_choice(call, "highest")?;
         c.over_like(call, |g, all| all.iter().copied().reduce(|a, b| g.max(a, b)))
     }),
     row("mod", "mod(a, b)", 2..=2, "The remainder of a over b, with the sign of b.", |c, call| c.modulo(call)),

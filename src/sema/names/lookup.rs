@@ -147,6 +147,9 @@ impl<'a> Checker<'a> {
         if kinds::RELATIONS.iter().any(|relation| relation.name == name) {
             let fixed = format!("mate {name}");
             return self.error(error.help(format!("write `{fixed}(…)`")).fix("add `mate`", kind.span, fixed));
+        } else if matches!(name, "slider" | "slide" | "slot") {
+            let help = "a pin slides on a fixed line with `constrain B.y == 0`, or on a link's `line` with `mate coincident(B, lever.slot)`";
+            return self.error(error.help(help));
         } else if kinds::all().any(|other| other.property(name).is_some()) {
             error = error.help(format!("a property takes a colon: `{name}: …`"));
         }

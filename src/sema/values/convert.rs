@@ -72,6 +72,7 @@ impl Checker<'_> {
         let help = match &item.value {
             Value::Number(number) => return Some(*number),
             Value::Range(range) if range.middle.is_some() => "only a `param` takes a tolerance: `param a = 10 +- 0.1`",
+            Value::Range(_) => "a tolerance is written about its middle: `param a = 10 +- 0.1`",
             Value::Tuple(_) => "take one coordinate with `.x`, `.y` or `.z`, or its length with `norm(…)`",
             Value::Thing(_) => "measure it, for instance with `.x`, `angle(…)` or `distance(…)`",
             _ => return self.wrong_type(item, "a number"),

@@ -127,7 +127,10 @@ impl Checker<'_> {
             _ => None,
         };
         let number = self.number(measure);
-        let Some(Symbol::Drive(drive)) = drive else { return self.wrong_type(along, "the name of a drive") };
+        let Some(Symbol::Drive(drive)) = drive else {
+            let error = self.mismatch(along, "the name of a drive");
+            return self.error(error.help("for the ratio of two measures, write `rate(a, theta) / rate(b, theta)`"));
+        };
         let number = number?;
         self.require_smooth(number.expr, Varies::WithMotion, measure.span, "`rate`")?;
         let expr = match self.varies(number.expr) {
@@ -136,6 +139,22 @@ impl Checker<'_> {
         };
         let per = Number::new(Expr::ONE, self.model.drives[drive.0].dim);
         self.product(number.with(expr), per, true, call.span).map(Value::Number)
+    }
+
+    /// `max(P.x)` would be just `P.x`, where its extreme over the motion is meant.
+    pub fn require_choice(&mut self, call: &Call, meant: &str) -> Option<()> {
+        match &call.arguments[..] {
+            [Item { value: Value::Number(number), .. }] if self.varies(number.expr) >= Varies::WithPose => {
+                let error =
+                    Diagnostic::new(Code::WrongType, call.span, "this chooses among several values, and has only one");
+                self.error(
+                    error.help(format!(
+                        "for the extreme over the motion write `{meant}(…)`, and for a stroke `spread(…)`"
+                    )),
+                )
+            }
+            _ => Some(()),
+        }
     }
 
     /// `low` times the lowest value plus `high` times the highest.

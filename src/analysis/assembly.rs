@@ -1,7 +1,5 @@
 //! The assembled pose of the nominal build, for exports.
 
-use std::f64::consts::TAU;
-
 use super::{Program, Refusal};
 use crate::geometry::frames::{self, Pose, WORLD};
 use crate::math::{Expr, Frame, Tape, Var};
@@ -56,7 +54,7 @@ impl Assembly<'_> {
     /// A coordinate that the solver had no need of, from the poses. An angle keeps the turns of the drawing.
     fn read_off(&self, var: Var) -> f64 {
         let drawn = self.model.drawn[var.index()];
-        let near_drawn = |angle: f64| angle + TAU * ((drawn - angle) / TAU).round();
+        let near_drawn = |angle: f64| frames::wound_toward(angle, drawn);
         let sides = |joint: JointId| self.model.joints[joint.0].sides.map(|(body, frame)| self.placed(body, &frame));
         match *self.model.symbol(var) {
             Symbol::BodyAngle(body) => near_drawn(frames::twist(&WORLD, &self.poses[body.0])),

@@ -1,5 +1,8 @@
 //! Rigid frames in floats.
 
+use std::f64::consts::TAU;
+
+use super::shape::enclosing;
 use super::space::{AXES, Vector, add, combine, dot, perpendiculars, sub, unit};
 use crate::math::Frame;
 
@@ -38,6 +41,11 @@ pub fn twist(frame: &Pose, other: &Pose) -> f64 {
     libm::atan2(dot(other.axes[0], frame.axes[1]), dot(other.axes[0], frame.axes[0]))
 }
 
+/// `angle`, shifted by the whole turns that bring it nearest to `target`.
+pub fn wound_toward(angle: f64, target: f64) -> f64 {
+    angle + TAU * ((target - angle) / TAU).round()
+}
+
 /// A frame of the outer frame, as seen in `frame`.
 pub fn frame_in(frame: &Pose, outer: &Pose) -> Pose {
     let axes = outer.axes.map(|direction| frame.axes.map(|axis| dot(axis, direction)));
@@ -51,9 +59,6 @@ pub fn is_finite(frame: &Pose) -> bool {
 /// The lowest and highest corners of the box round some balls, or a box of a handy size if none is finite.
 pub fn bounds(balls: impl IntoIterator<Item = (Vector, f64)>) -> [Vector; 2] {
     let finite = balls.into_iter().filter(|(centre, radius)| centre.iter().all(|it| (it + radius).is_finite()));
-    let boxes = finite.map(|(centre, radius)| [sub(centre, [radius; 3]), add(centre, [radius; 3])]);
-    let join = |[low, high]: [Vector; 2], [from, to]: [Vector; 2]| {
-        [[0, 1, 2].map(|k| low[k].min(from[k])), [0, 1, 2].map(|k| high[k].max(to[k]))]
-    };
-    boxes.reduce(join).unwrap_or([[0.0; 3], [100.0; 3]])
+    let mut boxes = finite.map(|(centre, radius)| [sub(centre, [radius; 3]), add(centre, [radius; 3])]).peekable();
+    if boxes.peek().is_some() { enclosing(boxes) } else { [[0.0; 3], [100.0; 3]] }
 }

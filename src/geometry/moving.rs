@@ -1,6 +1,7 @@
 //! Vector algebra and lists of terms, in Taylor models.
 
-use super::space::{AXES, Vector};
+use super::frames::WORLD;
+use super::space::Vector;
 use crate::math::{Frame, Interval, Scalar, Taylor, Vec3};
 
 pub(super) type Moving = Vec3<Taylor>;
@@ -132,7 +133,7 @@ pub(super) fn relative<T: Number>(base: &Frame<T>, frame: &Frame<T>) -> Frame<T>
 }
 
 pub(super) fn identity<T: Number>() -> Frame<T> {
-    Frame { origin: [0.0; 3], axes: AXES }.map(|&entry| T::constant(entry))
+    WORLD.map(|&entry| T::constant(entry))
 }
 
 /// An exact polynomial direction of nearly unit length.

@@ -6,10 +6,11 @@ use super::Analysed;
 use super::build::Thing;
 use super::checker::{Checker, SlotId, State};
 use super::claims::LateUse;
-
 use super::load::{Program, SettingValue, override_complaint};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Form;
+use crate::geometry::frames::point_from;
+use crate::geometry::space::{combine, norm, sub};
 use crate::math::{Expr, Frame, Graph, Vec3};
 use crate::model::{
     BodyId, Condition, Constraint, ConstraintKind, GapQuery, LengthUnit, Model, Pin, PinId, Placement, ShapeId, Solid,
@@ -290,16 +291,16 @@ impl Checker<'_> {
         let features = self.model.features.iter().map(|feature| (feature.body, feature.frame));
         for (body, frame) in features.chain(self.model.joints.iter().flat_map(|joint| joint.sides)).collect::<Vec<_>>()
         {
-            bounds.add(placed(&poses[body.0], self.drawn_vector(frame.origin)), [0.0; 3]);
+            bounds.add(point_from(&poses[body.0], self.drawn_vector(frame.origin)), [0.0; 3]);
         }
         let shapes = std::mem::take(&mut self.model.shapes);
         for shape in &shapes {
             let (pose, frame) = (&poses[shape.body.0], self.drawn_frame(&shape.frame));
-            let world = |point| placed(pose, placed(&frame, point));
+            let world = |point| point_from(pose, point_from(&frame, point));
             match &shape.form {
                 Form::Mesh(mesh) => mesh.vertices().iter().for_each(|&vertex| bounds.add(world(vertex), [0.0; 3])),
                 Form::Outline(pieces) | Form::Solid(pieces) => {
-                    let axis = placed(&Frame { origin: [0.0; 3], ..*pose }, frame.axes[2]);
+                    let axis = combine(&pose.axes, frame.axes[2]);
                     for piece in pieces {
                         let (disc, ball) = (self.drawn(piece.disc), self.drawn(piece.ball));
                         let reach = axis.map(|along| ball + disc * (1.0 - along * along).max(0.0).sqrt());
@@ -309,7 +310,7 @@ impl Checker<'_> {
             }
         }
         self.model.shapes = shapes;
-        let diagonal = (0..3).map(|i| (bounds.high[i] - bounds.low[i]).powi(2)).sum::<f64>().sqrt();
+        let diagonal = norm(sub(bounds.high, bounds.low));
         if diagonal.is_normal() {
             self.model.size = diagonal;
         }
@@ -343,10 +344,6 @@ fn extend_params(listed: &mut Vec<usize>, more: impl IntoIterator<Item = usize>)
             listed.push(param);
         }
     }
-}
-
-fn placed(frame: &Frame<f64>, local: [f64; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|i| frame.origin[i] + (0..3).map(|axis| frame.axes[axis][i] * local[axis]).sum::<f64>())
 }
 
 struct Bounds {

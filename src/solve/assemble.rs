@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use super::conflict::tries;
 use super::structure::dependencies;
 use super::{Conflict, Fit, Plan, State, Structure, bends};
+use crate::geometry::frames::wound_toward;
 use crate::lower::{Cause, Role, System};
 use crate::math::Var;
 use crate::model::{Model, StudyId};
@@ -106,7 +107,7 @@ fn derive(system: &System, state: &mut State) {
             let value = match *system.role(var) {
                 Role::Winding { y, x, .. } => {
                     let angle = libm::atan2(system.value(y, state) + 0.0, system.value(x, state));
-                    angle + TAU * ((state[var.index()] - angle) / TAU).round()
+                    wound_toward(angle, state[var.index()])
                 }
                 Role::Drive(measure) | Role::Assembled(measure) => system.value(measure, state),
                 _ => continue,

@@ -1,7 +1,5 @@
 //! The parts of a planar mechanism, with their exact outlines.
 
-use std::f64::consts::TAU;
-
 use super::sheet::{ALARM, INK, KEYFRAMES, LINE, PAPER, Sheet, TEXT};
 use super::thinned;
 use crate::draw::figures::{Figure, Look, Shape};
@@ -91,7 +89,7 @@ fn degrees(poses: &[Pose]) -> Vec<String> {
     let mut before = 0.0;
     let angle = |pose: &Pose| {
         let angle = pose.axes[0][1].atan2(pose.axes[0][0]);
-        before = angle + TAU * ((before - angle) / TAU).round();
+        before = frames::wound_toward(angle, before);
         Short(before.to_degrees()).to_string()
     };
     poses.iter().map(angle).collect()

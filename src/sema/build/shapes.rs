@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Thing;
 use super::given::{Given, Spot};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::space::{dot, scale, sub};
 use crate::geometry::{Form, Mesh, Piece, PolygonFault, convex_pieces, hull_indices};
 use crate::math::{Expr, Frame, Graph, Vec3};
 use crate::model::{BodyId, Mobility, Shape, ShapeId};
@@ -273,14 +274,13 @@ fn restore_straight_corners(pieces: &mut [Vec<usize>], count: usize) {
 
 /// Whether the points span three dimensions.
 fn has_volume(points: Vec<[f64; 3]>) -> bool {
-    let dot = |a: [f64; 3], b: [f64; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-    let mut offsets: Vec<[f64; 3]> = points.iter().map(|point| [0, 1, 2].map(|i| point[i] - points[0][i])).collect();
+    let mut offsets: Vec<[f64; 3]> = points.iter().map(|&point| sub(point, points[0])).collect();
     let noise = 1e-24 * offsets.iter().map(|&offset| dot(offset, offset)).fold(0.0, f64::max);
     (0..3).all(|_| {
         let longest = offsets.iter().copied().max_by(|&a, &b| dot(a, a).total_cmp(&dot(b, b))).unwrap_or_default();
         for offset in &mut offsets {
             let share = dot(*offset, longest) / dot(longest, longest);
-            *offset = [0, 1, 2].map(|i| offset[i] - share * longest[i]);
+            *offset = sub(*offset, scale(share, longest));
         }
         dot(longest, longest) > noise
     })

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::frames::{self, Pose, WORLD};
 use super::outline::Rounded;
 use super::rods::Rod;
 use super::scene::{Dials, Scene};
 use super::surface::{Surface, circle, samples};
 use crate::analysis::{Film, Still};
+use crate::geometry::frames::{self, Pose, WORLD};
 use crate::geometry::space::{Vector, add, dot, greatest, norm, scale, sub};
 use crate::geometry::{Form, Piece};
 use crate::math::{Expr, Frame};

@@ -11,6 +11,5 @@ mod scene;
 mod surface;
 mod svg;
 
-use crate::geometry::frames;
 pub use page::page;
 pub use svg::{animation, drawing};

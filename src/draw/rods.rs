@@ -1,7 +1,7 @@
 //! What is drawn between two points: a rod for a mate that keeps them apart, and a zigzag of rods for a spring.
 
-use super::frames::{self, Pose};
 use crate::analysis::{Film, Still};
+use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add, norm, scale, sub};
 use crate::model::{Anchor, ConstraintKind, Model};
 use crate::source::Span;

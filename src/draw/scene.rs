@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::figures::{self, Figure, Look};
-use super::frames::{self, Pose};
 use super::rods::{self, Rod};
 use crate::analysis::{Film, Still};
 use crate::geometry::Form;
+use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add, norm, scale, sub};
 use crate::model::{FeatureKind, Mobility, Model, Placement, Solid};
 use crate::source::Span;

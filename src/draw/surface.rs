@@ -4,8 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use rustc_hash::FxHashSet;
 
-use super::frames;
 use crate::geometry::Piece;
+use crate::geometry::frames;
 use crate::geometry::space::{Vector, add, combine, cross, greatest, norm, scale, side, sub};
 
 /// Facets round a disc, and round a ball, which needs them in two directions.

@@ -9,9 +9,9 @@ mod spatial;
 mod visible;
 
 use super::findings::{self, Finding, Gap};
-use super::frames::Pose;
 use super::scene::Scene;
 use crate::analysis::{self, Film, Notation, Outcome, Program, Setting, Still};
+use crate::geometry::frames::Pose;
 use crate::model::{LengthUnit, Study, StudyId};
 use crate::report::path_of;
 use crate::source::Span;

@@ -3,8 +3,8 @@
 use super::sheet::{ALARM, INK, KEYFRAMES, LINE, PAPER, Sheet, TEXT};
 use super::thinned;
 use crate::draw::figures::{Figure, Look, Shape};
-use crate::draw::frames::{self, Pose};
 use crate::draw::outline::{Rounded, Short, polyline};
+use crate::geometry::frames::{self, Pose};
 use crate::report::{Xml, abridged};
 
 pub fn parts(sheet: &Sheet) -> String {

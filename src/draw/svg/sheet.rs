@@ -2,9 +2,9 @@
 
 use super::gap::LENS;
 use super::{Subject, plan, spatial, thinned};
-use crate::draw::frames::{self, Pose};
 use crate::draw::outline::{Point, Short, polyline};
 use crate::draw::scene::Spot;
+use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::Vector;
 use crate::report::{Xml, abridged};
 use crate::units::format_number;

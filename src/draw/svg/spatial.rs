@@ -6,9 +6,9 @@ use super::sheet::{ALARM, INK, Sheet};
 use super::thinned;
 use super::visible::{Face, Occluders};
 use crate::draw::figures::{Figure, Look, Shape};
-use crate::draw::frames::{self, Pose};
 use crate::draw::outline::{Short, polyline};
 use crate::draw::surface::Surface;
+use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, cross, dot, sub, unit};
 
 /// Towards the lamp, in the view's axes.

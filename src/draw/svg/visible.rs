@@ -1,6 +1,6 @@
 //! Hidden surfaces and lines, for a viewer who looks down the z axis from far away.
 
-use crate::draw::frames;
+use crate::geometry::frames;
 use crate::geometry::space::{Vector, add, cross, dot, scale, sub, unit};
 
 /// Cells along each side of the grid that finds the faces near a place.

@@ -358,11 +358,3 @@ pub(super) fn setting(system: &System, var: Var, value: f64) -> Setting {
 pub(super) fn located(diagnostic: Diagnostic, at: &[Setting]) -> Diagnostic {
     at.iter().fold(diagnostic, |diagnostic, setting| diagnostic.at(&setting.name, setting.value))
 }
-
-/// `a`, `b` and `c`, cut short if there are many.
-pub(super) fn listed(names: &[&str]) -> String {
-    let mut quoted: Vec<String> = names.iter().take(6).map(|name| format!("`{name}`")).collect();
-    let last = if names.len() > 6 { Some(format!("{} more", names.len() - 6)) } else { quoted.pop() };
-    let last = last.unwrap_or_default();
-    if quoted.is_empty() { last } else { format!("{} and {last}", quoted.join(", ")) }
-}

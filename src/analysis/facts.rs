@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Stretches;
-use super::examiner::{Examiner, listed};
-use crate::diagnostic::{Code, Diagnostic};
+use super::examiner::Examiner;
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::lower::Opaque;
 use crate::math::{Expr, Interval};
 use crate::model::{BodyId, Condition, Count, PinId};

@@ -1,8 +1,8 @@
 //! Words what is wrong with the mechanism itself: conflicts, locks, redundancy and change points.
 
-use super::examiner::{Examiner, listed, located, setting};
+use super::examiner::{Examiner, located, setting};
 use super::{Program, Setting};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::lower::{Cause, System};
 use crate::math::Var;
 use crate::model::{Count, Symbol};

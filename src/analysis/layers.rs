@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Answer, Options, Program, Refusal};
+use crate::diagnostic::counted;
 use crate::model::Body;
 use crate::prove::{Obstacles, Stack};
 use crate::source::Span;
@@ -44,7 +45,7 @@ fn stack_text(program: &Program, stack: Vec<(&Body, usize)>, fewest: usize) -> S
     } else {
         format!("no stack has fewer than {fewest}")
     };
-    let mut text = format!("// {planes} plane{}: {claim}\n", if planes == 1 { "" } else { "s" });
+    let mut text = format!("// {}: {claim}\n", counted(planes, "plane"));
     let mut by_place: BTreeMap<Span, Vec<(&Body, usize)>> = BTreeMap::new();
     stack.into_iter().for_each(|entry| by_place.entry(entry.0.span).or_default().push(entry));
     let mut trees = BTreeMap::new();

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Answer, Program, Refusal};
+use crate::diagnostic::counted;
 use crate::lower::{Cause, Role, Row, System};
 use crate::math::{Expr, Var};
 use crate::model::{BodyId, ConstraintKind};
@@ -86,10 +87,7 @@ fn describe(program: &Program, system: &System, row: &Row, index: usize, count: 
         }
         Cause::Constraint(id) => match (&model.constraints[id].name, &model.constraints[id].kind) {
             (name, ConstraintKind::Mate { type_name, .. }) => {
-                format!(
-                    "mate {name}: {type_name}, which removes {count} freedom{}{part}",
-                    if count == 1 { "" } else { "s" }
-                )
+                format!("mate {name}: {type_name}, which removes {}{part}", counted(count, "freedom"))
             }
             (name, _) => format!("{name}{part}"),
         },

@@ -1,8 +1,11 @@
 //! SI values, worded in a file's own units.
 
 use super::{Setting, Sweep};
+use crate::diagnostic::some_of;
 use crate::model::LengthUnit;
 use crate::units::Dim;
+
+const MOST_SETTINGS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Notation<'a>(pub &'a LengthUnit);
@@ -55,20 +58,13 @@ impl Notation<'_> {
 
     /// A pose, to so many significant digits.
     pub fn pose_with(self, settings: &[Setting], digits: usize) -> String {
-        listed(settings, |setting| self.digits(setting.value, setting.dim, digits))
+        some_of(settings, MOST_SETTINGS, |it| format!("{} = {}", it.name, self.digits(it.value, it.dim, digits)))
     }
 
     /// `theta = 191.6°, a = 10.1 mm`
     pub fn pose(self, settings: &[Setting]) -> String {
-        listed(settings, |setting| self.place(setting.value, setting.dim))
+        some_of(settings, MOST_SETTINGS, |it| format!("{} = {}", it.name, self.place(it.value, it.dim)))
     }
-}
-
-fn listed(settings: &[Setting], value: impl Fn(&Setting) -> String) -> String {
-    const MOST: usize = 24;
-    let words = settings.iter().take(MOST).map(|setting| format!("{} = {}", setting.name, value(setting)));
-    let more = (settings.len() > MOST).then(|| format!("and {} more", settings.len() - MOST));
-    words.chain(more).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

@@ -2,9 +2,11 @@
 
 mod code;
 mod suggest;
+mod wording;
 
 pub use code::{Code, Severity};
 pub use suggest::suggest;
+pub use wording::{counted, listed, some_of};
 
 use crate::source::Span;
 

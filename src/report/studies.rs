@@ -3,6 +3,7 @@
 use super::paint::{Paint, Tone};
 use super::text::printable;
 use crate::analysis::{Account, Ledger, Notation, Outcome, Strain};
+use crate::diagnostic::some_of;
 use crate::units::{Dim, format_number};
 
 const MOST_EVENTS: usize = 24;
@@ -35,7 +36,7 @@ fn render_study(study: &Account, notation: Notation, paint: Paint) -> String {
             format!("{} by {amount} ({force})", it.spring)
         };
         let springs: Vec<&Strain> = study.strains.iter().filter(|it| sign * it.deflection > 0.0).collect();
-        rows.extend((!springs.is_empty()).then(|| (word, some_of(&springs, |it| describe(it)))));
+        rows.extend((!springs.is_empty()).then(|| (word, some_of(&springs, MOST_NAMES, |it| describe(it)))));
     }
     let what =
         study.duration.map_or("at rest".to_owned(), |duration| format!("over {}", notation.value(duration, Dim::TIME)));
@@ -50,11 +51,6 @@ fn render_study(study: &Account, notation: Notation, paint: Paint) -> String {
     )
 }
 
-fn some_of<T>(all: &[T], describe: impl Fn(&T) -> String) -> String {
-    let more = (all.len() > MOST_NAMES).then(|| format!("and {} more", all.len() - MOST_NAMES));
-    all.iter().take(MOST_NAMES).map(describe).chain(more).collect::<Vec<_>>().join(", ")
-}
-
 fn ledger_rows(ledger: &Ledger) -> Vec<(&'static str, String)> {
     // What lies below the digits of the largest entry is noise.
     let grain = 1e-6 * ledger.turnover();
@@ -64,7 +60,7 @@ fn ledger_rows(ledger: &Ledger) -> Vec<(&'static str, String)> {
         _ => format!(
             "{}: {}",
             joules(entries.iter().map(|it| it.1).sum()),
-            some_of(entries, |it| format!("{} {}", it.0, joules(it.1)))
+            some_of(entries, MOST_NAMES, |it| format!("{} {}", it.0, joules(it.1)))
         ),
     };
     let stored = format!(

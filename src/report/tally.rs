@@ -4,6 +4,7 @@ use super::paint::{Paint, Tone};
 use super::results::other_diagnostics;
 use super::verdict_name;
 use crate::analysis::{Outcome, Verdict};
+use crate::diagnostic::counted;
 
 const VERDICTS: [Verdict; 5] =
     [Verdict::Refuted, Verdict::Undecided, Verdict::Proved, Verdict::Conditional, Verdict::Sampled];
@@ -15,7 +16,8 @@ pub fn summary(outcomes: &[&Outcome], paint: Paint) -> String {
     let errors = outcomes.iter().flat_map(|outcome| other_diagnostics(outcome)).filter(|it| it.is_error());
     let has_failed = diagnostics().any(|diagnostic| diagnostic.is_error());
 
-    let mut parts = Vec::from_iter(counted(errors.count(), "error"));
+    let if_any = |count: usize, noun: &str| (count > 0).then(|| counted(count, noun));
+    let mut parts = Vec::from_iter(if_any(errors.count(), "error"));
     for verdict in VERDICTS {
         let count = checks().filter(|check| check.verdict == verdict).count();
         parts.extend((count > 0).then(|| format!("{count} {}", verdict_name(verdict))));
@@ -23,13 +25,9 @@ pub fn summary(outcomes: &[&Outcome], paint: Paint) -> String {
     if parts.is_empty() && !has_failed {
         parts.push("no assertions".to_owned());
     }
-    parts.extend(counted(diagnostics().filter(|diagnostic| !diagnostic.is_error()).count(), "warning"));
+    parts.extend(if_any(diagnostics().filter(|diagnostic| !diagnostic.is_error()).count(), "warning"));
 
     let word = if has_failed { paint.with(Tone::Bad, "failed") } else { paint.with(Tone::Good, "passed") };
     let files = if outcomes.len() == 1 { String::new() } else { format!(" in {} files", outcomes.len()) };
     format!("{word}: {}{files}\n", parts.join(", "))
-}
-
-fn counted(count: usize, noun: &str) -> Option<String> {
-    (count > 0).then(|| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
 }

@@ -8,7 +8,7 @@ use super::facts::Varies;
 use super::kinds::{self, Class};
 use super::names::Maker;
 use super::values::{DIGITS, Item, Number, Value};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, counted};
 
 use crate::model::{ConstraintKind, LengthUnit};
 use crate::source::Span;
@@ -150,7 +150,7 @@ impl Checker<'_> {
                 let constraint = &self.model.constraints[index];
                 let ConstraintKind::Mate { type_name, .. } = &constraint.kind else { return Detail::None };
                 let count = constraint.equations.len();
-                Detail::Text(format!("{type_name}: removes {count} freedom{}", if count == 1 { "" } else { "s" }))
+                Detail::Text(format!("{type_name}: removes {}", counted(count, "freedom")))
             }
             (_, thing @ Thing::Body(_)) => self
                 .size_named(thing, "length")

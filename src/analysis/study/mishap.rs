@@ -2,8 +2,8 @@
 
 use super::{Stage, Trial};
 use crate::analysis::Setting;
-use crate::analysis::examiner::{listed, located};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::analysis::examiner::located;
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::dynamics::{Fault, Party, Record};
 use crate::math::Var;
 use crate::model::{ElementId, ElementKind, StudyKind};

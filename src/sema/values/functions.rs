@@ -2,7 +2,7 @@
 
 use super::eval::Items;
 use super::{Item, Number, Origin, Value, Vector};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::math::{Binary, Expr, Graph, Node, Unary};
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
@@ -44,8 +44,7 @@ impl<'a> Checker<'a> {
         let (function, items) = (self.function(name), self.eval_all(arguments, scope));
         let function = function?;
         if !function.arity.contains(&arguments.len()) {
-            let plural = if arguments.len() == 1 { "" } else { "s" };
-            let message = format!("`{}` does not take {} argument{plural}", function.name, arguments.len());
+            let message = format!("`{}` does not take {}", function.name, counted(arguments.len(), "argument"));
             return self.error(
                 Diagnostic::new(Code::WrongType, span, message).help(format!("write `{}`", function.signature)),
             );

@@ -1,5 +1,6 @@
 //! A compiled file, and the steps that every command takes from there.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::examiner::Examiner;
@@ -23,6 +24,19 @@ pub struct Options {
     pub watch: Option<Watch>,
     /// Saves the work of finding the least margin of each assertion that passes.
     pub skips_margins: bool,
+}
+
+impl Options {
+    /// Says whether the work goes on. It asks the watch once in `period` calls, and a cancellation is final.
+    pub(super) fn poller(&self, period: u32, done: impl Fn() -> f64) -> impl Fn() -> bool {
+        let (is_cancelled, polls) = (Cell::new(false), Cell::new(0u32));
+        move || {
+            if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(period) && !is_cancelled.get() {
+                is_cancelled.set(self.watch.as_ref().is_some_and(|watch| !watch(done())));
+            }
+            !is_cancelled.get()
+        }
+    }
 }
 
 /// A file whose names and dimensions have been checked.
@@ -104,14 +118,8 @@ impl Program {
         options: &Options,
         work: impl FnOnce(&Examiner, Vec<Diagnostic>) -> T,
     ) -> T {
-        let (done, is_cancelled, polls) =
-            (std::cell::Cell::new(0.0), std::cell::Cell::new(false), std::cell::Cell::new(0u32));
-        let goes_on = || {
-            if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(8) && !is_cancelled.get() {
-                is_cancelled.set(options.watch.as_ref().is_some_and(|watch| !watch(done.get())));
-            }
-            !is_cancelled.get()
-        };
+        let done = Cell::new(0.0);
+        let goes_on = options.poller(8, || done.get());
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
         let atlas = Atlas::new(machine);
         let (motion, errors) = match Motion::enclose(&atlas, effort) {

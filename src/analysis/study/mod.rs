@@ -91,14 +91,7 @@ fn stage<T>(
 ) -> Result<T, Vec<Diagnostic>> {
     let machine = assemble_for(&program.model, id)
         .map_err(|failure| failure.1.iter().map(|it| faults::conflict(program, &failure.0, it)).collect::<Vec<_>>())?;
-    let polls = std::cell::Cell::new(0u32);
-    let is_cancelled = std::cell::Cell::new(false);
-    let goes_on = || {
-        if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(16) && !is_cancelled.get() {
-            is_cancelled.set(options.watch.as_ref().is_some_and(|watch| !watch(0.0)));
-        }
-        !is_cancelled.get()
-    };
+    let goes_on = options.poller(16, || 0.0);
     let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
     let (plant, atlas) = (Plant::new(&machine.system, id), Atlas::new(&machine));
     let (laws, prover) = (Laws::new(&plant), Prover::new(&atlas, Motion::at_rest(&atlas), effort));

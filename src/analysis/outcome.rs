@@ -21,6 +21,12 @@ pub struct Outcome {
     pub studies: Vec<Account>,
 }
 
+impl Outcome {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Sweep {
     pub name: String,
@@ -67,6 +73,13 @@ pub struct Check {
     pub at: Vec<Setting>,
     /// For each drive, the stretches over which it fails.
     pub fails_over: Vec<Stretches>,
+}
+
+impl Check {
+    /// The margin at the worst pose found, by which checks are ranked. It is infinite if there is none.
+    pub fn found_margin(&self) -> f64 {
+        self.margin.map_or(f64::INFINITY, |margin| margin.found)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

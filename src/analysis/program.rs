@@ -94,6 +94,10 @@ impl Program {
         Notation(&self.model.unit)
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
     /// A piece of the source on one line, cut short if it is long.
     pub(super) fn quote(&self, span: Span) -> String {
         let text = self.sources.text(span).split_whitespace().take(40).collect::<Vec<_>>().join(" ");

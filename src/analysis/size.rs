@@ -33,7 +33,7 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
     };
     let program = compile(None);
     let (model, notation) = (&program.model, program.notation());
-    if program.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+    if program.has_errors() {
         return Err(Refusal::Errors(program.diagnostics));
     }
     let Some(index) = model.params.iter().position(|param| param.name == name) else {
@@ -127,7 +127,7 @@ impl Sizer<'_> {
     /// Whether the source itself rules this value out.
     fn is_refused(&self, value: f64) -> bool {
         let program = (self.compile)(Some(OverrideValue::Si { nominal: value, low: value, high: value }));
-        program.diagnostics.iter().any(|diagnostic| diagnostic.is_error())
+        program.has_errors()
     }
 
     /// Why the file fails with this value, if it does.

@@ -14,7 +14,7 @@ pub struct Outcome(pub(super) analysis::Outcome);
 impl Outcome {
     /// Whether no error was found. A refuted or undecided assertion is an error.
     pub fn passed(&self) -> bool {
-        !self.diagnostics().any(|diagnostic| diagnostic.is_error())
+        !self.0.has_errors()
     }
 
     /// The errors and warnings, in source order.

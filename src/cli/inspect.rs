@@ -53,7 +53,7 @@ pub fn respond<T>(
     console: &Console,
     deliver: impl FnOnce(T) -> Result<Status, Error>,
 ) -> Result<Status, Error> {
-    if program.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+    if program.has_errors() {
         return Ok(console.show(&program.sources, &program.diagnostics));
     }
     match answer {

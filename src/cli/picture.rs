@@ -67,7 +67,7 @@ fn make(
     }
     let outcome = with_progress(1, |progress| checker.prove(&program, progress.watch(0)));
     output::deliver(args.output.path.as_deref(), &args.model.file, picture(&program, &outcome)?)?;
-    if outcome.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+    if outcome.has_errors() {
         console.say(format_args!("drawn, but its check {}", report::summary(&[&outcome], report::Paint::Plain)));
     }
     Ok(Status::Passed)

@@ -38,9 +38,9 @@ fn by_statement<'a, T>(snapshot: &Snapshot, items: &'a [T], span: impl Fn(&T) ->
 }
 
 fn check_hint(span: Span, group: &[&Check], notation: Notation) -> Option<Hint> {
-    let margin = |check: &Check| check.margin.map_or(f64::INFINITY, |margin| margin.found);
-    let worst =
-        group.iter().min_by(|a, b| passes(a.verdict).cmp(&passes(b.verdict)).then(margin(a).total_cmp(&margin(b))))?;
+    let worst = group
+        .iter()
+        .min_by(|a, b| passes(a.verdict).cmp(&passes(b.verdict)).then(a.found_margin().total_cmp(&b.found_margin())))?;
     let mut label = verdict_name(worst.verdict).to_owned();
     let description = describe_check(worst, notation);
     if !description.is_empty() {

@@ -133,9 +133,8 @@ fn check_rows(outcome: &Outcome, notation: Notation) -> Vec<Row> {
     for check in &outcome.checks {
         groups.entry((check.span, verdict_name(check.verdict))).or_default().push(check);
     }
-    let margin = |check: &Check| check.margin.map_or(f64::INFINITY, |margin| margin.found);
     let row = |((_, word), group): ((Span, &'static str), Vec<&Check>)| {
-        let worst = group.iter().min_by(|a, b| margin(a).total_cmp(&margin(b)))?;
+        let worst = group.iter().min_by(|a, b| a.found_margin().total_cmp(&b.found_margin()))?;
         let context = match (group.len(), &*worst.context) {
             (1, "") => String::new(),
             (1, context) => format!(" ({context})"),

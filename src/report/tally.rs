@@ -14,7 +14,7 @@ pub fn summary(outcomes: &[&Outcome], paint: Paint) -> String {
     let diagnostics = || outcomes.iter().flat_map(|outcome| &outcome.diagnostics);
     let checks = || outcomes.iter().flat_map(|outcome| &outcome.checks);
     let errors = outcomes.iter().flat_map(|outcome| other_diagnostics(outcome)).filter(|it| it.is_error());
-    let has_failed = diagnostics().any(|diagnostic| diagnostic.is_error());
+    let has_failed = outcomes.iter().any(|outcome| outcome.has_errors());
 
     let if_any = |count: usize, noun: &str| (count > 0).then(|| counted(count, noun));
     let mut parts = Vec::from_iter(if_any(errors.count(), "error"));

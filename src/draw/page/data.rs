@@ -46,7 +46,7 @@ impl Source<'_> {
         json!({
             "title": report::path_of(outcome),
             "summary": report::summary(&[outcome], Paint::Plain).trim_end(),
-            "hasPassed": !outcome.diagnostics.iter().any(|diagnostic| diagnostic.is_error()),
+            "hasPassed": !outcome.has_errors(),
             "isSpatial": scene.is_spatial,
             "isCyclic": scene.is_cyclic(),
             "view": { "azimuth": AZIMUTH.to_radians(), "elevation": ELEVATION.to_radians() },

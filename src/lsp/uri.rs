@@ -1,5 +1,7 @@
 //! Between `file:` addresses and paths.
 
+use crate::report::percent_encoded;
+
 /// The path of a `file:` address. Any other, such as an unsaved file's, stands for itself.
 pub fn to_path(uri: &str) -> String {
     let Some(rest) = uri.strip_prefix("file://") else { return uri.to_owned() };
@@ -18,14 +20,7 @@ pub fn from_path(path: &str) -> String {
         [b'/', ..] => "file://",
         _ => "file:///",
     };
-    path.bytes().fold(start.to_owned(), |mut uri, byte| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(byte.into());
-        } else {
-            uri += &format!("%{byte:02X}");
-        }
-        uri
-    })
+    format!("{start}{}", percent_encoded(&path))
 }
 
 fn unescape(text: &str) -> String {

@@ -26,7 +26,7 @@ pub use paint::{Paint, Tone};
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
 pub use tally::summary;
-pub use text::{Xml, abridged, printable, without_source};
+pub use text::{Xml, abridged, percent_encoded, printable, without_source};
 
 use crate::analysis::{Outcome, Verdict};
 use crate::source::FileId;

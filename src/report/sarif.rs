@@ -5,7 +5,7 @@ use std::path::MAIN_SEPARATOR;
 
 use serde_json::{Value, json};
 
-use super::text::without_source;
+use super::text::{percent_encoded, without_source};
 use super::{Place, explain};
 use crate::analysis::Outcome;
 use crate::diagnostic::{Code, Diagnostic, Fix, Label};
@@ -88,17 +88,10 @@ fn region(place: Place) -> Value {
 /// A relative path stays relative, as services match it against the repository.
 fn uri(path: &str) -> String {
     let path = path.replace(MAIN_SEPARATOR, "/");
-    let (mut uri, rest) = match path.as_bytes() {
+    let (start, rest) = match path.as_bytes() {
         [b'/', ..] => ("file://".to_owned(), &*path),
         [drive, b':', b'/', ..] if cfg!(windows) => (format!("file:///{}:", char::from(*drive)), &path[2..]),
         _ => (String::new(), path.trim_start_matches("./")),
     };
-    for byte in rest.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
-            uri.push(char::from(byte));
-        } else {
-            uri += &format!("%{byte:02X}");
-        }
-    }
-    uri
+    start + &percent_encoded(rest)
 }

@@ -51,6 +51,19 @@ impl Display for Xml<'_> {
     }
 }
 
+/// A path as it is written in a URI. Slashes are kept.
+pub fn percent_encoded(path: &str) -> String {
+    let mut encoded = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            encoded.push(char::from(byte));
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
+}
+
 /// The message, the primary label and the help, a line each, for formats that show no source.
 pub fn without_source(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![diagnostic.message.clone(), diagnostic.labels[0].message.clone()];

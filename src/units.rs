@@ -162,8 +162,14 @@ const fn unit(symbol: &'static str, factor: f64, dim: Dim, name: &'static str) -
     Unit { symbol, factor, dim, name }
 }
 
-const INCH: f64 = 0.0254;
-const POUND_FORCE: f64 = 4.448_221_615_260_5;
+/// In metres.
+pub const INCH: f64 = 0.0254;
+/// In metres.
+pub const FOOT: f64 = 0.3048;
+/// In kilograms.
+pub const POUND: f64 = 0.453_592_37;
+/// In newtons.
+pub const POUND_FORCE: f64 = 4.448_221_615_260_5;
 
 /// Every unit. `µm` stands twice: with the micro sign and with the Greek letter.
 pub const UNITS: &[Unit] = &[
@@ -177,7 +183,7 @@ pub const UNITS: &[Unit] = &[
     unit("km", 1e3, Dim::LENGTH, "kilometre"),
     unit("in", INCH, Dim::LENGTH, "inch"),
     unit("inch", INCH, Dim::LENGTH, "inch"),
-    unit("ft", 0.3048, Dim::LENGTH, "foot"),
+    unit("ft", FOOT, Dim::LENGTH, "foot"),
     unit("thou", 2.54e-5, Dim::LENGTH, "thousandth of an inch"),
     unit("deg", PI / 180.0, Dim::ANGLE, "degree"),
     unit("°", PI / 180.0, Dim::ANGLE, "degree"),
@@ -191,7 +197,7 @@ pub const UNITS: &[Unit] = &[
     unit("rpm", TAU / 60.0, Dim::ANGULAR_SPEED, "turn per minute"),
     unit("g", 1e-3, Dim::MASS, "gram"),
     unit("kg", 1.0, Dim::MASS, "kilogram"),
-    unit("lb", 0.453_592_37, Dim::MASS, "pound"),
+    unit("lb", POUND, Dim::MASS, "pound"),
     unit("N", 1.0, Dim::FORCE, "newton"),
     unit("kN", 1e3, Dim::FORCE, "kilonewton"),
     unit("lbf", POUND_FORCE, Dim::FORCE, "pound-force"),

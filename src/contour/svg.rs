@@ -10,8 +10,9 @@ use svgtypes::{Length, LengthUnit, NumberListParser, PathParser, PathSegment, Tr
 use super::curve::{Curve, Map, Path, Point, affine, elliptic_arc, heading, left_of, mapped};
 use super::{CURVES, Fault, Request, Sketch};
 use crate::source::{SourceFile, parse_xml};
+use crate::units::INCH;
 
-const PIXEL: f64 = 0.0254 / 96.0;
+const PIXEL: f64 = INCH / 96.0;
 const USE_DEPTH: usize = 300;
 
 pub fn read(text: &str, request: Request) -> Result<Sketch, Fault> {
@@ -48,9 +49,9 @@ fn metres(length: Length) -> Option<f64> {
     let unit = match length.unit {
         LengthUnit::Mm => 1e-3,
         LengthUnit::Cm => 1e-2,
-        LengthUnit::In => 0.0254,
-        LengthUnit::Pt => 0.0254 / 72.0,
-        LengthUnit::Pc => 0.0254 / 6.0,
+        LengthUnit::In => INCH,
+        LengthUnit::Pt => INCH / 72.0,
+        LengthUnit::Pc => INCH / 6.0,
         _ => return None,
     };
     Some(length.number * unit)

@@ -3,12 +3,11 @@
 use super::record::{Read, Record};
 use crate::exchange::markup::{number, tidy, tidy_all};
 use crate::geometry::space::Vector;
-use crate::units;
+use crate::units::{self, FOOT, INCH, POUND, POUND_FORCE};
 
 /// A deck's name for a unit, its size in SI units, and the unit in which it is written here.
 type Row = (&'static str, f64, &'static str);
 
-const POUND_FORCE: f64 = 4.448_221_615_260_5;
 const LENGTHS: &[Row] = &[
     ("METER", 1.0, "m"),
     ("MILLIMETER", 1e-3, "mm"),
@@ -19,8 +18,8 @@ const LENGTHS: &[Row] = &[
     ("MICROMETER", 1e-6, "um"),
     ("NANOMETER", 1e-9, "nm"),
     ("ANGSTROM", 1e-10, "nm"),
-    ("INCH", 0.0254, "inch"),
-    ("FOOT", 0.3048, "ft"),
+    ("INCH", INCH, "inch"),
+    ("FOOT", FOOT, "ft"),
     ("YARD", 0.9144, "ft"),
     ("MILE", 1609.344, "ft"),
     ("MILS", 2.54e-5, "thou"),
@@ -35,12 +34,12 @@ const MASSES: &[Row] = &[
     ("MILLIGRAM", 1e-6, "g"),
     ("MICROGRAM", 1e-9, "g"),
     ("NANOGRAM", 1e-12, "g"),
-    ("POUND_MASS", 0.453_592_37, "lb"),
+    ("POUND_MASS", POUND, "lb"),
     ("KPOUND_MASS", 453.592_37, "lb"),
-    ("OUNCE_MASS", 0.453_592_37 / 16.0, "lb"),
+    ("OUNCE_MASS", POUND / 16.0, "lb"),
     ("US_TON", 907.184_74, "lb"),
-    ("SLUG", POUND_FORCE / 0.3048, "lb"),
-    ("SLINCH", POUND_FORCE / 0.0254, "lb"),
+    ("SLUG", POUND_FORCE / FOOT, "lb"),
+    ("SLINCH", POUND_FORCE / INCH, "lb"),
 ];
 const FORCES: &[Row] = &[
     ("NEWTON", 1.0, "N"),

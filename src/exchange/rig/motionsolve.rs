@@ -5,9 +5,10 @@ use crate::analysis::Assembly;
 use crate::exchange::Translated;
 use crate::exchange::markup::{Markup, Tag, number, tidy_all};
 use crate::geometry::frames::{self, Pose};
+use crate::units::{FOOT, INCH};
 
 const UNITS: [(&str, f64); 5] =
-    [("MILLIMETER", 1e-3), ("CENTIMETER", 1e-2), ("METER", 1.0), ("INCH", 0.0254), ("FOOT", 0.3048)];
+    [("MILLIMETER", 1e-3), ("CENTIMETER", 1e-2), ("METER", 1.0), ("INCH", INCH), ("FOOT", FOOT)];
 
 struct Writer<'a> {
     rig: Rig<'a>,

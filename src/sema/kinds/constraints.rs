@@ -3,7 +3,7 @@
 use super::forces::TORSIONAL_DAMPING;
 use super::things::ORIENTATION;
 use super::{
-    Argument, Class, JOINED, Kind, LENGTH, PLAIN, Placing, Property, ROTORS, Sign, Type, argument, optional, required,
+    Class, JOINED, Kind, LENGTH, PLAIN, Placing, Property, ROTOR, Sign, TWO_ROTORS, Type, argument, optional, required,
 };
 use crate::model::JointKind;
 use crate::units::Dim;
@@ -171,8 +171,6 @@ pub static RELATIONS: &[Relation] = &[
     ),
 ];
 
-const ROTOR: Type = Type::Thing(&ROTORS);
-const TWO_ROTORS: &[Argument] = &[argument("a", ROTOR), argument("b", ROTOR)];
 const CARRIER: &[Property] =
     &[optional("carrier", ROTOR, "the ground", "The rotor from which both angles are measured.")];
 const LOSSES: &[Property] = &[

@@ -2,8 +2,8 @@
 
 use super::functions::{Function, row};
 use super::{
-    Argument, Class, ENDS, FEATURES, Kind, LENGTH, PLAIN, Property, ROTORS, Sign, Type, Wanted, argument, optional,
-    required,
+    Argument, Class, ENDS, FEATURES, Kind, LENGTH, PLAIN, Property, ROTOR, Sign, TWO_ROTORS, Type, Wanted, argument,
+    optional, required,
 };
 use crate::model::Observed;
 use crate::units::Dim;
@@ -12,8 +12,7 @@ pub const TORSIONAL_STIFFNESS: Dim = Dim::new(2, 1, -2, -1);
 pub const TORSIONAL_DAMPING: Dim = Dim::new(2, 1, -1, -1);
 const DENSITY: Type = Type::Scalar(Dim::new(-3, 1, 0, 0), Sign::Positive);
 const FLOW: Type = Type::Varying(Dim::new(3, 0, -1, 0));
-const ROTOR: &[Argument] = &[argument("rotor", Type::Thing(&ROTORS))];
-const TWO_ROTORS: &[Argument] = &[argument("a", Type::Thing(&ROTORS)), argument("b", Type::Thing(&ROTORS))];
+const ONE_ROTOR: &[Argument] = &[argument("rotor", ROTOR)];
 const SOME_ENDS: &[Argument] = &[argument("end", Type::Thing(&ENDS))];
 const LOADED: Wanted = Wanted {
     classes: &[Class::Pin, Class::Feature, Class::Link, Class::Body],
@@ -148,7 +147,7 @@ const WATER: &[Property] = &[
         "The acceleration of its fall.",
     ),
 ];
-const DRIVER: Kind = Kind { arguments: ROTOR, ..ELEMENT };
+const DRIVER: Kind = Kind { arguments: ONE_ROTOR, ..ELEMENT };
 
 pub const DRIVERS: &[Kind] = &[
     Kind {

@@ -175,6 +175,8 @@ pub const ELEMENTS: Wanted = Wanted {
 };
 
 const LENGTH: Type = Type::Scalar(Dim::LENGTH, Sign::Positive);
+const ROTOR: Type = Type::Thing(&ROTORS);
+const TWO_ROTORS: &[Argument] = &[argument("a", ROTOR), argument("b", ROTOR)];
 
 const fn required(name: &'static str, ty: Type, doc: &'static str) -> Property {
     Property { name, ty, default: None, doc }

@@ -21,6 +21,11 @@ pub fn tidy_all(values: &[f64], scale: f64) -> Vec<String> {
     values.iter().map(|&value| tidy(value, scale)).collect()
 }
 
+/// [`tidy_all`], between spaces.
+pub fn spaced(values: &[f64], scale: f64) -> String {
+    tidy_all(values, scale).join(" ")
+}
+
 /// The start of an element. It displays as an empty one.
 #[derive(Clone)]
 pub struct Tag {

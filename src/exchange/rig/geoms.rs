@@ -3,8 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::Rig;
-use super::mjcf::{listed, placed};
-use crate::exchange::markup::{Tag, number};
+use crate::exchange::markup::{Tag, number, spaced};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add};
 use crate::geometry::{Form, Piece};
@@ -30,7 +29,7 @@ impl Rig<'_> {
                 assets.push(tag.with("name", &name));
                 placed(Tag::new("geom").with("type", "mesh").with("mesh", name), &frame, model.size)
             };
-            let hull = |points: Vec<Vector>| Tag::new("mesh").with("vertex", listed(&points.concat(), 0.0));
+            let hull = |points: Vec<Vector>| Tag::new("mesh").with("vertex", spaced(&points.concat(), 0.0));
             match shape.form.map(|&size| assembly.value(size)) {
                 Form::Mesh(surface) => {
                     let faces: Vec<_> = surface.triangles().concat().iter().map(u32::to_string).collect();
@@ -80,8 +79,14 @@ fn swept_points(piece: &Piece<f64>) -> Vec<Vector> {
 fn rounded(frame: &Pose, piece: &Piece<f64>) -> Option<Tag> {
     let ends = [piece.points.first()?, piece.points.last()?].map(|&end| frames::point_from(frame, end));
     let tag = match ends[0] == ends[1] {
-        true => Tag::new("geom").with("type", "sphere").with("pos", listed(&ends[0], 0.0)),
-        false => Tag::new("geom").with("type", "capsule").with("fromto", listed(&ends.concat(), 0.0)),
+        true => Tag::new("geom").with("type", "sphere").with("pos", spaced(&ends[0], 0.0)),
+        false => Tag::new("geom").with("type", "capsule").with("fromto", spaced(&ends.concat(), 0.0)),
     };
     (piece.ball > 0.0).then(|| tag.with("size", number(piece.ball)))
+}
+
+/// The tag of a geom or a body, with its place and its axes.
+pub fn placed(tag: Tag, frame: &Pose, size: f64) -> Tag {
+    let (tag, axes) = (tag.with("pos", spaced(&frame.origin, size)), spaced(&frame.axes[..2].concat(), 1.0));
+    if axes == "1 0 0 0 1 0" { tag } else { tag.with("xyaxes", axes) }
 }

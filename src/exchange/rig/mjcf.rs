@@ -10,24 +10,16 @@ use std::f64::consts::TAU;
 use rustc_hash::FxHashSet;
 
 use super::freedoms::{self, Freedom, Motion};
+use super::geoms::placed;
 use super::{Coordinate, GROUND, Hold, Mass, Rig, SpringEnds, Terms, left_out};
 use crate::analysis::Assembly;
 use crate::exchange::Translated;
-use crate::exchange::markup::{Markup, Tag, number, tidy_all};
-use crate::geometry::frames::{self, Pose};
+use crate::exchange::markup::{Markup, Tag, number, spaced};
+use crate::geometry::frames;
 use crate::geometry::space::{add, dot, scale};
 
 /// In kilograms, for each part of a model that states no masses.
 const STAND_IN_MASS: f64 = 0.1;
-
-pub fn listed(values: &[f64], scale: f64) -> String {
-    tidy_all(values, scale).join(" ")
-}
-
-pub fn placed(tag: Tag, frame: &Pose, size: f64) -> Tag {
-    let (tag, axes) = (tag.with("pos", listed(&frame.origin, size)), listed(&frame.axes[..2].concat(), 1.0));
-    if axes == "1 0 0 0 1 0" { tag } else { tag.with("xyaxes", axes) }
-}
 
 /// A body of the tree.
 struct Branch {
@@ -241,7 +233,7 @@ impl Writer<'_> {
                 .with("balanceinertia", "true"),
         );
         let option = Tag::new("option").with("timestep", "0.0005").with("integrator", "implicitfast");
-        out.add(option.with("gravity", listed(&self.rig.gravity, 0.0)));
+        out.add(option.with("gravity", spaced(&self.rig.gravity, 0.0)));
         let defaults = [
             Tag::new("geom").with("contype", 0).with("conaffinity", 0),
             Tag::new("site").with("size", number(self.rig.assembly.model.size / 200.0)),
@@ -289,14 +281,14 @@ impl Writer<'_> {
         let (chain, pose) = (self.chains[tie].clone().unwrap_or_default(), self.rig.parts[part].pose);
         let chain = if self.rig.parts_of(&self.rig.ties[tie])[0] == part { chain } else { freedoms::reversed(&chain) };
         chain.into_iter().map(move |Freedom { motion, place, axis, is_coordinate }| {
-            let place = listed(&frames::point_in(&pose, place), self.rig.assembly.model.size);
-            let axis = listed(&pose.axes.map(|own| dot(own, axis)), 1.0);
+            let place = spaced(&frames::point_in(&pose, place), self.rig.assembly.model.size);
+            let axis = spaced(&pose.axes.map(|own| dot(own, axis)), 1.0);
             let coordinate = Coordinate { tie, is_angle: motion == Motion::Hinge };
             let mut tag = Tag::new("joint");
             if is_coordinate {
                 tag = tag
                     .with("name", self.joint_name(coordinate))
-                    .with("ref", listed(&[self.rig.reading(coordinate)], 1.0));
+                    .with("ref", spaced(&[self.rig.reading(coordinate)], 1.0));
             }
             match motion {
                 Motion::Slide => tag.with("type", "slide").with("axis", axis),
@@ -312,6 +304,6 @@ fn inertial(Mass { mass, centre, mut inertia }: Mass, shares: f64, size: f64) ->
     let largest = inertia[..3].iter().copied().fold(1e-9 * mass * size * size, f64::max);
     let lack = ((2.0 + 1e-8) * largest - inertia[..3].iter().sum::<f64>()).max(0.0);
     inertia[..3].iter_mut().filter(|moment| **moment < largest).for_each(|moment| *moment += lack / 2.0);
-    let tag = Tag::new("inertial").with("pos", listed(&centre, size)).with("mass", number(mass / shares));
-    tag.with("fullinertia", listed(&inertia.map(|entry| entry / shares), 0.0))
+    let tag = Tag::new("inertial").with("pos", spaced(&centre, size)).with("mass", number(mass / shares));
+    tag.with("fullinertia", spaced(&inertia.map(|entry| entry / shares), 0.0))
 }

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use crate::analysis::{Film, Notation, Outcome, Reading, Sweep, Verdict};
 use crate::draw::figures::{Figure, Shape};
 use crate::draw::findings::Finding;
-use crate::draw::frames::{self, Pose};
 use crate::draw::outline::Rounded;
 use crate::draw::scene::{AZIMUTH, ELEVATION, Scene, Spot};
+use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{add, dot, scale};
 use crate::model::Model;
 use crate::report::{self, Paint, Place, describe_check, describe_reading, verdict_name};
@@ -46,7 +46,7 @@ impl Source<'_> {
         json!({
             "title": report::path_of(outcome),
             "summary": report::summary(&[outcome], Paint::Plain).trim_end(),
-            "hasPassed": !outcome.diagnostics.iter().any(|diagnostic| diagnostic.is_error()),
+            "hasPassed": !outcome.has_errors(),
             "isSpatial": scene.is_spatial,
             "isCyclic": scene.is_cyclic(),
             "view": { "azimuth": AZIMUTH.to_radians(), "elevation": ELEVATION.to_radians() },

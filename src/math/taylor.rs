@@ -97,6 +97,12 @@ impl Taylor {
         runs.flat_map(|run| &run[1..]).map(|&m| self.terms[usize::from(m)].abs()).sum()
     }
 
+    /// A bound on how far the polynomial's derivative by the coordinate `index` strays from [`Self::slope`].
+    pub fn bend(&self, index: usize) -> f64 {
+        let terms = self.basis.runs.get(index).into_iter().flatten().flat_map(|run| run.iter().enumerate());
+        terms.map(|(power, &m)| power as f64 * self.terms[usize::from(m)].abs()).sum::<f64>() - self.slope(index).abs()
+    }
+
     #[inline]
     pub fn remainder(&self) -> f64 {
         if self.remainder.is_nan() { f64::INFINITY } else { self.remainder }

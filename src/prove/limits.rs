@@ -3,11 +3,11 @@
 //! A slab holds the whole face where the one before ends, and shares a verified pose of that face. Both are regular all
 //! over it, so they agree there in every build.
 
-use super::cell::{Cell, Origin, Patch};
+use super::cell::{Cell, Origin, Patch, UNIT};
 use super::cover::{Cover, anchor_among};
 use super::march::midpoints;
 use super::motion::Halt;
-use crate::math::{Interval, Var};
+use crate::math::{Interval, Taylor, Var};
 use crate::solve::largest;
 
 const MOST_SLABS: usize = 400;
@@ -16,6 +16,8 @@ const LONGEST_ARC: f64 = 0.6;
 const SHORTEST_ARC: f64 = 1e-3;
 /// How many of the fastest variables are tried as the given one.
 const MOST_CHOICES: usize = 4;
+/// The shortest part of a cell, in its coordinates, in which a second turn is looked for.
+const FINEST_PART: f64 = 0.01;
 
 /// The far face of the last slab.
 struct Front {
@@ -90,7 +92,12 @@ impl Cover<'_> {
             let span = face.hull(Interval::point(here[axis.index()] + arc * rate));
             span.is_finite().then(|| self.fill_slab(axis, span, rate * heading > 0.0, &front.anchor).ok())??;
             pose[axis.index()] = if rate > 0.0 { span.hi } else { span.lo };
-            let anchor = anchor_among(&self.cells[first..], &pose);
+            let turns_once = |cell: &Cell| {
+                let progress = cell.guard().map(|(slope, sign)| cell.values[slope.index()].scale(sign));
+                progress.is_none_or(|progress| only_falls_through_zero(&progress, rate.signum(), UNIT))
+            };
+            let slab = &self.cells[first..];
+            let anchor = slab.iter().all(turns_once).then(|| anchor_among(slab, &pose)).flatten();
             self.cells.truncate(if anchor.is_some() { usize::MAX } else { first });
             Some(Front { axis, way: rate.signum(), at: pose[axis.index()], first, anchor: anchor? })
         })
@@ -103,4 +110,15 @@ impl Cover<'_> {
             |cell: &Cell| cell.values[var.index()].restrict(&[(cell.patch.coordinate(0, front.at), 0.0)]).range();
         self.cells[front.first..].iter().filter(touches).map(range).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
     }
+}
+
+/// Whether `progress` never rises through zero as the first axis goes this `way`.
+///
+/// Poses count as reached where it is positive, which is wrong of those beyond a second turn.
+fn only_falls_through_zero(progress: &Taylor, way: f64, part: Interval) -> bool {
+    let here = progress.restrict(&[(part.mid(), part.radius())]);
+    let is_falling = -way * here.slope(0) > here.bend(0) + 8.0 * progress.remainder() * part.radius();
+    here.is_known() && (is_falling || !here.range().contains(0.0))
+        || part.radius() > FINEST_PART
+            && part.halves().into_iter().all(|half| only_falls_through_zero(progress, way, half))
 }

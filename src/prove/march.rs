@@ -224,7 +224,7 @@ impl<'a> March<'a> {
         cell.domain[0] = Interval::between(start, end);
         self.anchor = cell.anchor_at(&[end]);
         let short_by = self.heading * self.target - travel.value_at(&[end]);
-        let pose = turn.map(|_| cell.state_at(&[end]));
+        let pose = turn.map(|_| cell.exact_state(&[end]));
         self.leg.cells.push(cell);
         match pose {
             Some(pose) if short_by > 0.5 * RESOLUTION => Some(End::Locked(pose)),

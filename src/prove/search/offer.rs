@@ -60,7 +60,11 @@ impl Search<'_> {
         let side = |sign: f64| scene.floors(self.objective, sign, f64::INFINITY, &mut Live::fresh(self.objective));
         let terms = [side(1.0), side(-1.0)];
         let slopes = |term: &Taylor| (0..part.len()).map(|axis| term.slope(axis).abs()).sum::<f64>();
-        Some(distance * largest(terms.iter().flatten().map(slopes))).filter(|doubt| doubt.is_finite()).unwrap_or(0.0)
+        match distance * largest(terms.iter().flatten().map(slopes)) {
+            doubt if doubt.is_finite() => doubt,
+            _ if at_witness.iter().all(|margin| margin.is_met(ADMITTED_OUTSIDE)) => 0.0,
+            _ => f64::INFINITY,
+        }
     }
 
     /// A margin that passes is bounded only roughly. Its pose is then moved to the bottom of its dip, for the digits' sake.

@@ -79,9 +79,22 @@ impl<'a> Checker<'a> {
         if is_never_negative(self.graph, square, 6) {
             return Some(root);
         }
-        let terms = self.graph.node(square).operands().chain([square]);
-        let size = terms.map(|term| self.drawn(term).abs()).filter(|size| size.is_finite()).fold(0.0, f64::max);
-        self.guard(square, SLACK * size, root, span, "not be negative, to have a square root")
+        let slack = Some(SLACK * self.largest_term(square, 6)).filter(|slack| slack.is_finite()).unwrap_or(0.0);
+        self.guard(square, slack, root, span, "not be negative, to have a square root")
+    }
+
+    /// As drawn, how large the terms are that may cancel in `expr`.
+    fn largest_term(&mut self, expr: Expr, depth: u8) -> f64 {
+        let own = Some(self.drawn(expr).abs()).filter(|size| size.is_finite()).unwrap_or(0.0);
+        let Some(depth) = depth.checked_sub(1) else { return own };
+        match self.graph.node(expr) {
+            Node::Unary(Unary::Neg, inner) => self.largest_term(inner, depth),
+            Node::Binary(Binary::Add | Binary::Sub, a, b) => {
+                own.max(self.largest_term(a, depth)).max(self.largest_term(b, depth))
+            }
+            Node::Binary(Binary::Mul, a, b) => self.largest_term(a, depth) * self.largest_term(b, depth),
+            _ => own,
+        }
     }
 
     pub fn square_root(&mut self, call: &Call) -> Option<Value> {

@@ -176,7 +176,7 @@ pub(super) fn or_crude(terms: &[Taylor], crude: f64) -> Vec<Taylor> {
 }
 
 /// The lower end of the least term.
-pub(super) fn lowest(terms: &[Taylor]) -> f64 {
+pub fn lowest(terms: &[Taylor]) -> f64 {
     terms.iter().map(|term| term.range().lo).fold(f64::INFINITY, f64::min)
 }
 

@@ -14,7 +14,7 @@ pub(super) fn worst_corner(terms: &[Taylor]) -> Option<Vec<f64>> {
 }
 
 /// The best mean of two lower bounds, if it is better than the first alone.
-pub(super) fn level_mean(own: &[Taylor], other: &[Taylor]) -> Option<Vec<Taylor>> {
+pub fn level_mean(own: &[Taylor], other: &[Taylor]) -> Option<Vec<Taylor>> {
     (own.len() * other.len() <= MOST_TERMS).then_some(())?;
     let mean = |share: f64| -> Vec<Taylor> {
         let pairs = own.iter().flat_map(|own| other.iter().map(move |other| (own, other)));

@@ -218,6 +218,12 @@ impl<'m> System<'m> {
         (0..self.variables.len() as u32).map(Var)
     }
 
+    /// The greatest rate, in size, of any variable that moves the mechanism.
+    pub fn top_speed(&self, rates: &[f64]) -> f64 {
+        let speeds = self.vars().filter(|&var| self.role(var).moves()).map(|var| rates[var.index()].abs());
+        speeds.fold(0.0, |most, speed| if speed.is_nan() { f64::INFINITY } else { most.max(speed) })
+    }
+
     pub fn value(&self, expr: Expr, state: &[f64]) -> f64 {
         self.graph.evaluate(expr, |var| state[var.index()])
     }

@@ -105,7 +105,8 @@ impl System<'_> {
         let [drawn_y, drawn_x] = [y, x].map(|entry| self.value(entry, &self.drawn));
         let var =
             self.add_variable(name, Role::Winding { y, x, link }, Dim::ANGLE, libm::atan2(drawn_y + 0.0, drawn_x));
-        let length = Some(drawn_x.hypot(drawn_y)).filter(|&length| link.is_none() && length > 0.0).unwrap_or(1.0);
+        let length =
+            Some(libm::hypot(drawn_x, drawn_y)).filter(|&length| link.is_none() && length > 0.0).unwrap_or(1.0);
         let (residual, side) = self.heading(self.graph.var(var), y, x);
         self.add_row(Cause::Defines(var), self.graph.times(1.0 / length, residual), Dim::ANGLE).side = Some(side);
         var

@@ -5,12 +5,14 @@
 
 use std::rc::Rc;
 
-use super::cell::Cell;
+use super::cell::{Cell, Patch};
 use super::gaps::Live;
+use super::margin::Margin;
 use super::objective::Objective;
-use super::scene::{Inquiry, Scene, Terms, lowest};
+use super::scene::{Inquiry, Scene, Terms};
 use super::search::{ADMITTED_OUTSIDE, Aim, Extreme, Scope};
 use super::witness::Witness;
+use crate::geometry::lowest;
 use crate::math::{Expr, Interval, Taylor, Var};
 
 pub(super) struct BuildModel {
@@ -22,6 +24,53 @@ pub(super) struct BuildModel {
     pub witness: Option<Witness>,
 }
 
+/// A short stretch of the motion in a box of builds.
+struct Near {
+    cell: Cell,
+    /// Terms whose least is at most the negative of what each build reaches there.
+    negated: Terms,
+    /// The requirements that may fail in it.
+    unmet: Vec<Margin>,
+}
+
+impl Near {
+    /// Takes each build where a function is zero, if every build has such a pose.
+    fn keep_to_zero_of(&mut self, level: &Taylor) -> bool {
+        let steepest = (0..self.cell.patch.wide).max_by(|&a, &b| level.slope(a).abs().total_cmp(&level.slope(b).abs()));
+        let Some(axis) = steepest.filter(|&axis| 2.0 * level.slope(axis).abs() > level.magnitude()) else {
+            return false;
+        };
+        // There, any multiple of it changes nothing.
+        self.negated.iter_mut().for_each(|term| term.add_scaled(-term.slope(axis) / level.slope(axis), level));
+        true
+    }
+
+    /// An axis along which the least term falls and another rises, and a polynomial that is zero where they cross.
+    fn kink(&self) -> Option<(usize, Taylor)> {
+        let by_centre = |a: &&Taylor, b: &&Taylor| a.centre().total_cmp(&b.centre());
+        let first = self.negated.iter().min_by(by_centre)?;
+        let axis = (0..self.cell.patch.wide).max_by(|&a, &b| first.slope(a).abs().total_cmp(&first.slope(b).abs()))?;
+        let second = self.negated.iter().filter(|term| term.slope(axis) * first.slope(axis) < 0.0).min_by(by_centre)?;
+        Some((axis, (first - second).polynomial()))
+    }
+
+    /// The slopes of a plane that no build's least exceeds, and its height at `middle`.
+    fn plane(mut self, middle: &[f64]) -> (Vec<f64>, f64) {
+        let Patch { axes, wide, extent } = &self.cell.patch;
+        let highest = self.negated.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()));
+        let slope = |axis: usize| highest.map_or(0.0, |term| -term.slope(axis) / extent[axis].radius());
+        let slopes: Vec<f64> =
+            (*wide..axes.len()).map(slope).map(|slope| if slope.is_finite() { slope } else { 0.0 }).collect();
+        for ((var, &slope), &middle) in axes[*wide..].iter().zip(&slopes).zip(middle) {
+            let offset = self.cell.values[var.index()].clone().offset(-middle);
+            self.negated.iter_mut().for_each(|term| term.add_scaled(slope, &offset));
+        }
+        (slopes, -lowest(&self.negated))
+    }
+}
+
+/// How far along a drive a build is followed, to meet a requirement or a kink.
+const LONGEST_REACH: f64 = 0.2;
 /// The boxes that the floor of one model may take. It improves as the builds narrow, so it need not be exact.
 const BOXES_PER_FLOOR: u64 = 150;
 const MOST_BOXES_OF_BUILDS: usize = 64;
@@ -126,22 +175,12 @@ impl Inquiry<'_> {
         let Some(witness) = model.witness.as_ref().filter(|_| least.undefined.is_none()) else { return model };
         if is_one_build || objective.is_pose_free && builds.is_empty() {
             model.level = Interval::new(least.lower, witness.ceiling);
-        } else if let Some((cell, negated)) = self.ceiling_near(objective, witness, builds) {
-            let highest = negated.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()));
-            let slope = |axis: usize| highest.map_or(0.0, |term| -term.slope(axis) / cell.patch.extent[axis].radius());
-            model.slopes = (cell.patch.wide..cell.domain.len())
-                .map(slope)
-                .map(|slope| if slope.is_finite() { slope } else { 0.0 })
-                .collect();
-            let mut level = negated;
-            for ((var, &slope), &middle) in
-                cell.patch.axes[cell.patch.wide..].iter().zip(&model.slopes).zip(&model.middle)
-            {
-                level
-                    .iter_mut()
-                    .for_each(|term| term.add_scaled(slope, &cell.values[var.index()].clone().offset(-middle)));
-            }
-            let ceiling = -lowest(&level);
+        } else if let Some(held) = self.ceiling_near(objective, witness, builds) {
+            let followed =
+                self.ceiling_on_kink(objective, witness, builds, &held).map(|near| near.plane(&model.middle));
+            let held = held.plane(&model.middle);
+            let (slopes, ceiling) = followed.filter(|followed| followed.1 < held.1).unwrap_or(held);
+            model.slopes = slopes;
             let aim = Aim::Bracket(precision.max(0.5 * (ceiling - witness.value)));
             let floor = self.least_in(
                 objective,
@@ -165,46 +204,52 @@ impl Inquiry<'_> {
         size.min(1.0).max(1e-3 * self.prover.system().scale.min(1.0))
     }
 
-    /// A cell over `builds`, and terms whose least is at most the negative of what each build reaches near `witness`.
+    /// The poses of `builds` whose drives are within `reach` of those of `witness`.
+    fn near(&self, objective: &Objective, witness: &Witness, builds: &[Interval], reach: f64) -> Option<Near> {
+        let ((parent, point), wide) = (witness.whole(), witness.cell.patch.wide);
+        let around = |(axis, (var, value)): (usize, (Var, f64))| {
+            let range = Interval::point(value).widen(reach);
+            if self.prover.system().drives[axis] == var {
+                range.intersect(self.prover.motion.ranges[axis]).unwrap_or(Interval::point(value))
+            } else {
+                range
+            }
+        };
+        let extent = witness.coordinates().into_iter().take(wide).enumerate().map(around).chain(builds.iter().copied());
+        let cell = parent.over(extent.collect(), &point, None)?;
+        let negated =
+            Scene::new(self, &cell, &cell.domain).floors(objective, -1.0, f64::INFINITY, &mut Live::fresh(objective));
+        let mut unmet = Scene::new(self.unfiltered(), &cell, &cell.domain).margins(&self.filter);
+        unmet.retain(|margin| !objective.is_pose_free && !margin.is_met(ADMITTED_OUTSIDE));
+        Some(Near { cell, negated, unmet })
+    }
+
+    /// What each build reaches near `witness`.
     ///
     /// If a requirement moves with the build, the cell reaches far enough along the drive for every build to meet it.
-    fn ceiling_near(&self, objective: &Objective, witness: &Witness, builds: &[Interval]) -> Option<(Cell, Terms)> {
-        let ((parent, point), wide) = (witness.whole(), witness.cell.patch.wide);
-        let ranges = &self.prover.motion.ranges;
+    fn ceiling_near(&self, objective: &Objective, witness: &Witness, builds: &[Interval]) -> Option<Near> {
         // With no reach at all, the rounding of the witness would span the cell, and loosen its hold on the branch.
-        for reach in [1e-11, 1e-6, 1e-5, 1e-4, 1e-3, 4e-3, 0.016, 0.06, 0.2] {
-            let around = |(axis, (var, value)): (usize, (Var, f64))| {
-                let range = Interval::point(value).widen(reach);
-                if self.prover.system().drives[axis] == var {
-                    range.intersect(ranges[axis]).unwrap_or(Interval::point(value))
-                } else {
-                    range
-                }
+        for reach in [1e-11, 1e-6, 1e-5, 1e-4, 1e-3, 4e-3, 0.016, 0.06, LONGEST_REACH] {
+            let mut near = self.near(objective, witness, builds, reach)?;
+            let is_met = match &near.unmet[..] {
+                [] => true,
+                [margin] => near.keep_to_zero_of(&margin.enclosure()),
+                _ => false,
             };
-            let extent =
-                witness.coordinates().into_iter().take(wide).enumerate().map(around).chain(builds.iter().copied());
-            let cell = parent.over(extent.collect(), &point, None)?;
-            let mut negated = Scene::new(self, &cell, &cell.domain).floors(
-                objective,
-                -1.0,
-                f64::INFINITY,
-                &mut Live::fresh(objective),
-            );
-            let margins = Scene::new(self.unfiltered(), &cell, &cell.domain).margins(&self.filter);
-            let mut unmet = margins.iter().filter(|margin| !objective.is_pose_free && !margin.is_met(ADMITTED_OUTSIDE));
-            let margin = match (unmet.next(), unmet.next()) {
-                (None, _) => return Some((cell, negated)),
-                (Some(margin), None) => margin.enclosure(),
-                _ => continue,
-            };
-            let axis = (0..wide).max_by(|&a, &b| margin.slope(a).abs().total_cmp(&margin.slope(b).abs()))?;
-            if margin.slope(axis).abs() > margin.magnitude() - margin.slope(axis).abs() {
-                // The margin is zero somewhere along this axis, and there any multiple of it changes nothing.
-                negated.iter_mut().for_each(|term| term.add_scaled(-term.slope(axis) / margin.slope(axis), &margin));
-                return Some((cell, negated));
+            if is_met {
+                return Some(near);
             }
         }
         None
+    }
+
+    /// The same, if the least lies on a kink: each build is then taken at its own kink.
+    fn ceiling_on_kink(&self, objective: &Objective, at: &Witness, builds: &[Interval], held: &Near) -> Option<Near> {
+        let (axis, split) = held.kink().filter(|_| held.unmet.is_empty())?;
+        let reach = 1.5 * held.cell.patch.extent[axis].radius() * split.magnitude() / split.slope(axis).abs();
+        let mut near = (reach < LONGEST_REACH).then(|| self.near(objective, at, builds, reach))??;
+        let (_, split) = near.kink().filter(|_| near.unmet.is_empty())?;
+        near.keep_to_zero_of(&split).then_some(near)
     }
 
     /// Where the middle build of a witness has the least of each `lowest` in an objective.

@@ -77,10 +77,7 @@ impl Cover<'_> {
     /// How far each axis of the patch moves the mechanism.
     fn arcs(&self, chart: &Chart, patch: &Patch, state: &[f64]) -> Vec<f64> {
         let system = self.atlas.system();
-        let arc = |(&axis, range): (&Var, &Interval)| {
-            let rates = rates(chart, state, axis, range.radius());
-            largest(system.vars().filter(|&var| system.role(var).moves()).map(|var| rates[var.index()]))
-        };
+        let arc = |(&axis, range): (&Var, &Interval)| system.top_speed(&rates(chart, state, axis, range.radius()));
         patch.axes.iter().zip(&patch.extent).map(arc).collect()
     }
 

@@ -39,7 +39,7 @@ impl Crossing {
         let strides = before.iter().zip(&now).map(|(before, now)| now / (before - now)).enumerate();
         let (block, strides) = strides.filter(|(_, strides)| *strides > 0.0).min_by(|a, b| a.1.total_cmp(&b.1))?;
         let (tangent, earlier) = (plan.tangent(state, &[(axis, 1.0)])?, plan.tangent(&behind.state, &[(axis, 1.0)])?);
-        let speed = largest(system.vars().filter(|&var| system.role(var).moves()).map(|var| tangent[var.index()]));
+        let speed = system.top_speed(&tangent);
         let shares: Vec<Expr> =
             system.rows.iter().map(|row| system.graph.times(1.0 / system.slack(row), row.residual)).collect();
         let mut radii = [0.08, 0.02, 0.005]

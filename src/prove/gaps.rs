@@ -6,8 +6,8 @@ use smallvec::smallvec;
 
 use super::objective::Objective;
 use super::posed::Posed;
-use super::scene::{Scene, Terms, lowest};
-use crate::geometry::Contact;
+use super::scene::{Scene, Terms};
+use crate::geometry::{Contact, level_mean, lowest};
 use crate::lower::PairSet;
 use crate::math::{Interval, Taylor};
 
@@ -33,6 +33,9 @@ impl Live {
 
 /// With more pairs than this, they are found by sweeping along an axis.
 pub(super) const MOST_LISTED: usize = 24;
+
+/// In radii of a box, how far from its centre the other side of a ridge is looked for.
+const FARTHEST_RIDGE: f64 = 16.0;
 
 impl Scene<'_> {
     /// The pairs whose boxes come within `radius`, at least. Returns whether those are all of them.
@@ -136,14 +139,31 @@ impl Scene<'_> {
         }
     }
 
-    /// Terms whose greatest is at least the gap.
-    pub(super) fn gap_ceilings(&self, set: &PairSet, live: &mut Live) -> Terms {
+    /// Terms whose greatest is at least the gap. If they stay below `enough`, no better ones are looked for.
+    pub(super) fn gap_ceilings(&self, set: &PairSet, live: &mut Live, enough: f64) -> Terms {
         let pairs = self.list(set, live, f64::INFINITY);
         let (terms, most) = self.best_ceiling(&pairs);
         if pairs.len() > 4 && !self.is_point() {
             self.gap_floors(set, live, most);
         }
-        terms
+        (most > enough).then(|| self.across_ridge(&pairs, &terms)).flatten().unwrap_or(terms)
+    }
+
+    /// A gap is widest where two parts are equally near. It is at most any mean of their ceilings, and one is level there.
+    ///
+    /// The other part is the one that is nearest a little further uphill. With one axis, halving does as well.
+    fn across_ridge(&self, pairs: &[[usize; 2]], own: &[Taylor]) -> Option<Terms> {
+        let top = own.iter().max_by(|a, b| a.centre().total_cmp(&b.centre())).filter(|top| top.variables() > 1)?;
+        let mut axes: Vec<usize> = (0..top.variables()).collect();
+        axes.sort_by(|&a, &b| top.slope(b).abs().total_cmp(&top.slope(a).abs()));
+        // A drive leads across the ridge, but at the end of a cell a tolerance has to do.
+        axes.sort_by_key(|&axis| axis >= self.cell.patch.wide);
+        let (wider, within) = axes.into_iter().find_map(|axis| {
+            self.shifted(axis, Some(top.deviation() / top.slope(axis)).filter(|shift| shift.abs() < FARTHEST_RIDGE)?)
+        })?;
+        let rival: Terms = wider.best_ceiling(pairs).0.iter().map(|term| -&term.restrict(&within)).collect();
+        let mean = level_mean(&own.iter().map(|term| -term).collect::<Terms>(), &rival)?;
+        mean.iter().chain(&rival).all(Taylor::is_known).then(|| mean.iter().map(|term| -term).collect())
     }
 
     /// A number that the gap exceeds, if a few plates make that cheap to tell. Above `enough`, it may be cruder.

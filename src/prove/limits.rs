@@ -85,7 +85,7 @@ impl Cover<'_> {
         let mut choices: Vec<Var> = system.vars().filter(is_allowed).collect();
         let merit = |var: &Var| tangent[var.index()].abs() * if *var == front.axis { 1.5 } else { 1.0 };
         choices.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        let speed = largest(system.vars().filter(|&var| system.role(var).moves()).map(|var| tangent[var.index()]));
+        let speed = system.top_speed(&tangent);
         choices.into_iter().take(MOST_CHOICES).find_map(|axis| {
             let (rate, mut pose) = (tangent[axis.index()] / speed, here.clone());
             let face = if axis == front.axis { Interval::point(front.at) } else { self.on_face(front, axis) };

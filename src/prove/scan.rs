@@ -7,9 +7,10 @@ use super::gaps::Live;
 use super::motion::Track;
 use super::objective::Objective;
 use super::region::nested;
-use super::scene::{Inquiry, Scene, lowest};
+use super::scene::{Inquiry, Scene};
 use super::search::PASSES;
 use super::witness::Witness;
+use crate::geometry::lowest;
 use crate::math::{Interval, Taylor, Var};
 
 /// Scaled values of a drive.

@@ -13,7 +13,7 @@ use super::objective::{Bound, Filter, Objective};
 use super::posed::{ItemTapes, Posed, Seen};
 use super::region::blend;
 use super::{Atlas, Effort, Motion};
-use crate::geometry::{extent_terms, overlap};
+use crate::geometry::{extent_terms, lowest, overlap};
 use crate::lower::{Opaque, Role, Solids, System};
 use crate::math::{Expr, Interval, Taylor, Var, down};
 use crate::model::{BodyId, Solid};
@@ -63,10 +63,12 @@ pub struct Scene<'a> {
     posed: RefCell<FxHashMap<Seen, Rc<Posed>>>,
 }
 
+/// A centre and a radius for each axis.
+type Part = SmallVec<[(f64, f64); 4]>;
+
 enum View {
     Whole,
-    /// A centre and a radius for each axis.
-    Part(SmallVec<[(f64, f64); 4]>),
+    Part(Part),
     Point(SmallVec<[f64; 4]>),
 }
 
@@ -185,6 +187,17 @@ impl<'a> Scene<'a> {
         Self { inquiry, cell, view, values: RefCell::default(), posed: RefCell::default() }
     }
 
+    /// A wider scene whose centre lies `shift` radii along an axis, if the cell has room; and this scene as a part of it.
+    pub(super) fn shifted(&self, axis: usize, shift: f64) -> Option<(Self, Part)> {
+        let View::Part(part) = &self.view else { return None };
+        let (mut wider, growth) = (part.clone(), 1.0 + shift.abs());
+        wider[axis] = (part[axis].0 + shift * part[axis].1, growth * part[axis].1);
+        let mut within: Part = smallvec![(0.0, 1.0); part.len()];
+        within[axis] = (-shift / growth, 1.0 / growth);
+        (wider[axis].0.abs() + wider[axis].1 < 1.0)
+            .then(|| (Self::with_view(self.inquiry, self.cell, View::Part(wider)), within))
+    }
+
     pub(super) fn is_point(&self) -> bool {
         matches!(self.view, View::Point(_)) || self.cell.domain.is_empty()
     }
@@ -234,7 +247,7 @@ impl<'a> Scene<'a> {
             Opaque::Clearance(query) => {
                 let (pairs, mut live) = (prover.solids.pairs(query), Live::ALL);
                 let floor = fold(self.gap_floors(&pairs, &mut live, f64::INFINITY), Taylor::min);
-                floor.hull(&fold(self.gap_ceilings(&pairs, &mut live), Taylor::max))
+                floor.hull(&fold(self.gap_ceilings(&pairs, &mut live, f64::INFINITY), Taylor::max))
             }
             Opaque::Overlap(a, b) => {
                 let [a, b] = [a, b].map(|solid| {
@@ -326,7 +339,7 @@ impl Descent<'_> {
             &Bound::Gap(gap, factor) => {
                 let (pairs, live, factor) = (&self.objective.gaps[gap], &mut self.live[gap], factor * self.sign);
                 if factor < 0.0 {
-                    return scaled(self.scene.gap_ceilings(pairs, live), factor);
+                    return scaled(self.scene.gap_ceilings(pairs, live, enough / factor), factor);
                 }
                 let enough = enough / factor;
                 scaled(self.scene.gap_floors(pairs, live, enough + 1e-9 * enough.abs()), factor)
@@ -359,10 +372,6 @@ impl Descent<'_> {
             }
         }
     }
-}
-
-pub(super) fn lowest(terms: &[Taylor]) -> f64 {
-    terms.iter().map(|term| term.range().lo).fold(f64::INFINITY, f64::min)
 }
 
 /// A floor under the greatest of several parts: the best of them, or a blend of two where they cross.

@@ -16,7 +16,7 @@ use super::region::{Point, Region};
 use super::scene::{Inquiry, Scene, Terms};
 use super::witness::Witness;
 use crate::math::{Interval, Var};
-use node::{NO_HISTORY, Next, Node};
+use node::{History, NO_HISTORY, Next, Node};
 
 /// In units of the resolution, a margin passes if it is proved to be at least the first, and fails if a pose has less
 /// than the second. They overlap, so that a search can always end.
@@ -169,7 +169,7 @@ impl Search<'_> {
         if let Some(floors) = roots.iter().map(crude).collect::<Option<Vec<f64>>>() {
             self.open.reserve(roots.len());
             for ((cell, region), lower) in roots.into_iter().zip(floors) {
-                let (live, history, next) = (Vec::new(), NO_HISTORY, Next::Begin);
+                let (live, history, next) = (Vec::new(), History { known: lower, ..NO_HISTORY }, Next::Begin);
                 self.open.push(Node { lower, order: 0, cell, region, live, history, next });
             }
             return;
@@ -266,7 +266,7 @@ impl Search<'_> {
             Next::Solve(axis) => match self.solve(&cell, &region) {
                 Some(finer) => {
                     let region = finer.domain.iter().copied().collect();
-                    return self.visit(Rc::new(finer), region, live, NO_HISTORY);
+                    return self.visit(Rc::new(finer), region, live, History { known: lower, ..NO_HISTORY });
                 }
                 None => axis,
             },

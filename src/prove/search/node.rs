@@ -20,14 +20,17 @@ pub struct Node {
 /// What a box passes on to its parts.
 #[derive(Clone, Copy)]
 pub struct History {
+    /// Its own bound, and the best of any box round it. A part can be bounded worse than the whole.
     pub lower: f64,
+    pub known: f64,
     /// The remainders of the objective and of the `where`.
     pub noise: [f64; 2],
     /// Whether it is split along its widest axis, because the split before did not help.
     pub is_forced: bool,
 }
 
-pub const NO_HISTORY: History = History { lower: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
+pub const NO_HISTORY: History =
+    History { lower: f64::NEG_INFINITY, known: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
 
 pub enum Next {
     /// A whole cell, which so far has only a crude bound.

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::node::{NO_HISTORY, Node};
 use super::{ADMITTED_OUTSIDE, Search};
+use crate::geometry::lowest;
 use crate::math::{Interval, Taylor};
 use crate::prove::cell::Cell;
 use crate::prove::gaps::Live;
 use crate::prove::margin::Margin;
 use crate::prove::region::{Point, Region, golden_section};
-use crate::prove::scene::{Scene, lowest};
+use crate::prove::scene::Scene;
 use crate::prove::witness::Witness;
 use crate::solve::largest;
 

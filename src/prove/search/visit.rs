@@ -13,6 +13,7 @@ use crate::prove::region::{
     Point, Region, hull, intersection, low_point, nested, point_in, project, relaxed, where_at_most,
 };
 use crate::prove::scene::{Scene, Terms};
+use crate::prove::witness::Witness;
 use crate::solve::largest;
 
 /// What a `where` leaves of a box.
@@ -54,13 +55,14 @@ impl Search<'_> {
         if worst.lower < ambition {
             self.try_low_point(&cell, &region, &admission, worst, &live);
         }
-        let Some(kept) = self.doubtful_part(floors, worst.lower, &admission.inside) else { return };
+        let lower = worst.lower.max(parent.known);
+        let Some(kept) = self.doubtful_part(floors, lower, &admission.inside) else { return };
         let region = nested(&region, &kept);
         let Some((history, next)) = self.next_step(&cell, &region, &kept, &admission, worst, parent) else {
-            return self.closed = self.closed.min(worst.lower);
+            return self.closed = self.closed.min(lower);
         };
         self.opened += 1;
-        let (lower, order, cell) = (worst.lower, self.opened, Rc::clone(&cell));
+        let (order, cell) = (self.opened, Rc::clone(&cell));
         self.open.push(Node { lower, order, cell, region, live, history, next });
     }
 
@@ -131,19 +133,29 @@ impl Search<'_> {
         let noise = [term.remainder(), largest(of_filter)].map(|noise| noise.min(1e300));
         let is_stalled =
             |which: usize, matters: f64| noise[which] > 0.4 * parent.noise[which] && noise[which] > matters;
-        let is_noisy = is_stalled(0, (0.1 * (threshold - lower)).min(1e299)) || is_stalled(1, 0.1 * ADMITTED_OUTSIDE);
+        // The best pose may suffer from the cell's remainder far more than the bound does.
+        let matters = (0.1 * (threshold - lower)).min(1e299);
+        let is_blurred = |best: &Witness| std::ptr::eq(&*best.cell, cell) && best.ceiling - best.value > 2.0 * matters;
+        let matters = if self.best.as_ref().is_some_and(is_blurred) { 0.0 } else { matters };
+        let is_noisy = is_stalled(0, matters) || is_stalled(1, 0.1 * ADMITTED_OUTSIDE);
         let can_improve = || !matches!(cell.origin, Origin::Stated) && (cell.error() > 1e-14 || noise[0] >= 1e300);
         // A bound may hide which axis loosens it.
         let is_forced = !parent.is_forced && lower - parent.lower < 0.02 * (threshold - parent.lower).min(1e299);
-        let guide = if is_forced { &Taylor::unknown() } else { bound };
-        let next = match self.axis_to_split(cell, region, kept, guide, admission.is_in_doubt) {
+        let split_by = |guide: &Taylor| self.axis_to_split(cell, region, kept, guide, admission.is_in_doubt);
+        // Slices that are thinner than the remainder of a requirement cannot be told apart by it.
+        let is_told_apart = |&axis: &usize| {
+            let mut margins = admission.binding.iter().map(|(margin, _)| margin);
+            margins.all(|margin| margin.remainder() <= margin.dependence(axis).max(0.1 * ADMITTED_OUTSIDE))
+        };
+        let guided = (!is_forced).then(|| split_by(bound)).flatten().filter(is_told_apart);
+        let next = match guided.or_else(|| split_by(&Taylor::unknown())) {
             axis if is_noisy && can_improve() => Next::Solve(axis),
             Some(_) if kept.iter().map(|range| 0.5 * range.width()).product::<f64>() < 0.3 => Next::Again,
             Some(axis) => Next::Split(axis),
             None if kept.iter().any(|range| range.width() < 0.5) && noise != parent.noise => Next::Again,
             None => return None,
         };
-        Some((History { lower, noise, is_forced }, next))
+        Some((History { lower, known: lower.max(parent.known), noise, is_forced }, next))
     }
 
     /// The axis that does most to loosen `bound`, which is over a box of which `kept` is left as `region`.
@@ -155,6 +167,7 @@ impl Search<'_> {
         bound: &Taylor,
         is_in_doubt: bool,
     ) -> Option<usize> {
+        let drives = &self.inquiry.prover.system().drives;
         let activity = |axis: usize| {
             let values = cell.patch.values(axis, region[axis]);
             let inputs = self
@@ -163,6 +176,8 @@ impl Search<'_> {
             let is_open = values.width() > 1e-13 * values.magnitude().max(1.0) && region[axis].width() > 1e-14;
             let inputs = inputs
                 .chain(cell.patch.axes[..cell.patch.wide].iter().copied().filter(|_| region.len() == 1 || is_in_doubt));
+            let guard = cell.guard().filter(|_| is_in_doubt);
+            let inputs = inputs.chain(guard.into_iter().flat_map(|(slope, _)| [slope, drives[0]]));
             let moved = largest(inputs.map(|var| cell.values[var.index()].dependence(axis)));
             let moved = if self.objective.is_pose_free {
                 cell.values[cell.patch.axes[axis].index()].dependence(axis)

@@ -104,7 +104,7 @@ impl Checker<'_> {
         let [_, y, z] = self.drawn_vector(axis);
         // A tolerance could swing an axis that is nearly along x right through it.
         let is_exact = axis.iter().all(|&entry| self.varies(entry) == Varies::Never);
-        let is_along_x = y.hypot(z) < if is_exact { PARALLEL_SINE } else { 0.2 };
+        let is_along_x = libm::hypot(y, z) < if is_exact { PARALLEL_SINE } else { 0.2 };
         self.frame_toward(origin, axis, Frame::IDENTITY.axes[usize::from(is_along_x)])
     }
 

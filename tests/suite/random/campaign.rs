@@ -8,7 +8,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
@@ -83,7 +82,7 @@ fn run(seed: u64) -> (Vec<Finding>, Option<String>) {
 }
 
 /// Fails on any wrong answer, and returns the share of the assertions that were left undecided.
-fn campaign(seeds: Range<u64>) -> f64 {
+fn campaign(seeds: impl Iterator<Item = u64> + Clone + Send) -> f64 {
     let waiting = Mutex::new(seeds.clone());
     let work = || std::iter::from_fn(|| waiting.lock().unwrap().next()).map(run).collect::<Vec<_>>();
     let trials: Vec<_> = thread::scope(|scope| {
@@ -104,6 +103,12 @@ fn campaign(seeds: Range<u64>) -> f64 {
 #[test]
 fn a_slice_of_the_campaign_is_clean() {
     assert!(campaign(0..60) < 0.001);
+}
+
+/// With tolerances, their extremes lie on ridges, on kinks that move, or beside a limit.
+#[test]
+fn the_hard_trials_are_decided() {
+    assert_eq!(campaign([210, 1491, 2411, 2569, 3230, 3351, 3571, 3761, 3809].into_iter()), 0.0);
 }
 
 #[test]

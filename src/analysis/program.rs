@@ -24,6 +24,8 @@ pub struct Options {
     pub watch: Option<Watch>,
     /// Saves the work of finding the least margin of each assertion that passes.
     pub skips_margins: bool,
+    /// Fills [`Program::index`], which only an editor reads.
+    pub indexes_names: bool,
 }
 
 impl Options {
@@ -85,7 +87,7 @@ pub(super) fn compile_with(
     let mut sources = Sources::default();
     let root = sources.add(path, text);
     let sema::Analysed { model, diagnostics, index, bad_overrides } =
-        sema::analyse(&mut sources, root, files, &overrides);
+        sema::analyse(&mut sources, root, files, &overrides, options.indexes_names);
     Program { sources, model, diagnostics, index, bad_overrides }
 }
 

@@ -112,7 +112,13 @@ impl Checker {
     }
 
     pub(crate) fn options(&self, watch: Option<Watch>) -> Options {
-        Options { overrides: self.overrides.clone(), budget: self.budget, watch, skips_margins: self.skips_margins }
+        Options {
+            overrides: self.overrides.clone(),
+            budget: self.budget,
+            watch,
+            skips_margins: self.skips_margins,
+            indexes_names: false,
+        }
     }
 
     fn compile_leniently(&self, input: &Input, files: &dyn Files) -> Program {

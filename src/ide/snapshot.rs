@@ -27,7 +27,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(path: &str, text: &str, files: &dyn Files) -> Snapshot {
-        let program = compile(path, text, files, &Options::default());
+        let program = compile(path, text, files, &Options { indexes_names: true, ..Options::default() });
         let trees: Vec<_> = program.sources.ids().map(|id| parse(id, program.sources.file(id).text()).0).collect();
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (place, definition) in program.index.definitions.iter().enumerate() {

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Analysed;
 use super::build::Thing;
 use super::checker::{Checker, SlotId, State};
 use super::claims::LateUse;
 use super::load::{Program, SettingValue, override_complaint};
+use super::{Analysed, Index};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Form;
 use crate::geometry::frames::point_from;
@@ -64,7 +64,7 @@ fn measures(condition: Option<&Condition>, filter: Option<&(Condition, Span)>) -
 
 impl Checker<'_> {
     /// The model still lacks its graph.
-    pub fn finish(mut self) -> Analysed {
+    pub fn finish(mut self, is_indexed: bool) -> Analysed {
         self.seat_free_pins();
         self.check_layers();
         self.suspect_joints_and_masses();
@@ -77,8 +77,8 @@ impl Checker<'_> {
         self.finish_params();
         self.take_override_errors();
         self.check_nothing_is_lost();
-        let index = self.take_index();
-        self.warn_of_unused(&index);
+        self.warn_of_unused();
+        let index = if is_indexed { self.take_index() } else { Index::default() };
         self.diagnostics.sort_by_key(Diagnostic::span);
         Analysed { model: self.model, diagnostics: self.diagnostics, index, bad_overrides: self.params.bad_overrides }
     }

@@ -9,10 +9,9 @@ use super::kinds::{self, Class};
 use super::names::Maker;
 use super::values::{DIGITS, Item, Number, Value};
 use crate::diagnostic::{Code, Diagnostic, counted};
-
 use crate::model::{ConstraintKind, LengthUnit};
 use crate::source::Span;
-use crate::syntax::tree::{Keyword, StatementKind};
+use crate::syntax::tree::{Keyword, Name, StatementKind};
 use crate::units::Dim;
 
 #[derive(Clone, Debug, Default)]
@@ -85,17 +84,21 @@ impl Definition {
 }
 
 impl Checker<'_> {
-    pub fn take_index(&mut self) -> Index {
-        let (mut definitions, mut seen) =
-            (Vec::with_capacity(self.program.files[0].tree.statements.len()), FxHashSet::default());
-        for id in (0..self.slots.len()).map(SlotId) {
+    /// The first slot of each name that is declared, and of each mate.
+    fn defining_slots(&self) -> Vec<SlotId> {
+        let mut seen = FxHashSet::default();
+        let defines = |&id: &SlotId| {
             let slot = self.slot(id);
-            let is_mate = matches!(slot.statement().map(|it| &it.kind), Some(StatementKind::Mate { .. }));
-            let is_definition = (slot.name.is_some() || is_mate) && !matches!(slot.task, Task::Indices(_));
-            if is_definition && (!self.scope(slot.scope).repeats || seen.insert(slot.span())) {
-                definitions.push(self.definition(id));
-            }
-        }
+            let is_mate = || matches!(slot.statement().map(|it| &it.kind), Some(StatementKind::Mate { .. }));
+            (slot.name.is_some() || is_mate())
+                && !matches!(slot.task, Task::Indices(_))
+                && (!self.scope(slot.scope).repeats || seen.insert(slot.span()))
+        };
+        (0..self.slots.len()).map(SlotId).filter(defines).collect()
+    }
+
+    pub fn take_index(&mut self) -> Index {
+        let mut definitions: Vec<_> = self.defining_slots().into_iter().map(|id| self.definition(id)).collect();
         definitions.sort_by_key(|definition| definition.span);
         let mut references = std::mem::take(&mut self.references);
         references.sort_by_key(|reference| reference.span);
@@ -108,8 +111,9 @@ impl Checker<'_> {
         let (role, detail) = (self.role(id), self.detail(id));
         let (slot, statement) = (self.slot(id), self.slot(id).statement());
         let keyword = Span { end: slot.span().start + "mate".len() as u32, ..slot.span() };
-        let (name, span) = slot.name.map_or((String::new(), keyword), |name| (name.text.clone(), name.span));
-        let (extent, doc) = statement.map_or((span, None), |statement| (statement.span, statement.doc.clone()));
+        let (name, span) = slot.name.map_or((String::new(), keyword), |name| (name.text.to_string(), name.span));
+        let (extent, doc) =
+            statement.map_or((span, None), |statement| (statement.span, statement.doc.as_deref().map(str::to_owned)));
         Definition { name, span, extent, role, doc, detail }
     }
 
@@ -188,7 +192,7 @@ impl Checker<'_> {
     }
 
     /// Warns of values and pins that the checked file never names. After an error, a use may have gone unseen.
-    pub fn warn_of_unused(&mut self, index: &Index) {
+    pub fn warn_of_unused(&mut self) {
         if self.diagnostics.iter().any(Diagnostic::is_error) || !self.params.bad_overrides.is_empty() {
             return;
         }
@@ -201,26 +205,29 @@ impl Checker<'_> {
         if is_library {
             return;
         }
-        let mut used: FxHashSet<Span> = index.references.iter().map(|reference| reference.definition).collect();
-        for family in &self.names.families {
-            used.insert(family.name.span);
+        // The places where a used name is declared, or an indexed one is declared again, by their first bytes.
+        let mut is_used = vec![false; self.sources.file(root.id).text().len()];
+        let named = self.references.iter().flat_map(|reference| [reference.definition, reference.span]);
+        for span in named.chain(self.names.families.iter().map(|family| family.name.span)) {
+            if span.file == root.id {
+                is_used[span.start as usize] = true;
+            }
         }
-        let is_later_declaration =
-            |span| index.references.binary_search_by_key(&span, |reference| reference.span).is_ok();
-        for definition in &index.definitions {
-            let noun = match definition.role {
+        for id in self.defining_slots() {
+            let Some(Name { text: name, span }) = self.slot(id).name else { continue };
+            if span.file != root.id || is_used[span.start as usize] || name.starts_with('_') {
+                continue;
+            }
+            let noun = match self.role(id) {
                 Role::Let => "value",
                 Role::Param => "param",
                 Role::Thing(_, Class::Pin) => "pin",
                 _ => continue,
             };
-            let (name, span) = (&definition.name, definition.span);
-            if span.file == root.id && !used.contains(&span) && !name.starts_with('_') && !is_later_declaration(span) {
-                let warning = Diagnostic::new(Code::Unused, span, format!("the {noun} `{name}` is never used"))
-                    .help(format!("remove it, or name it `_{name}` to keep it"))
-                    .fix(format!("rename it `_{name}`"), span, format!("_{name}"));
-                self.diagnostics.push(warning);
-            }
+            let warning = Diagnostic::new(Code::Unused, *span, format!("the {noun} `{name}` is never used"))
+                .help(format!("remove it, or name it `_{name}` to keep it"))
+                .fix(format!("rename it `_{name}`"), *span, format!("_{name}"));
+            self.diagnostics.push(warning);
         }
     }
 }

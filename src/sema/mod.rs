@@ -49,13 +49,20 @@ pub struct Analysed {
     pub model: Model,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
+    /// Empty unless it was asked for.
     pub index: Index,
     /// One message for each override that names no `param` or has a bad value.
     pub bad_overrides: Vec<String>,
 }
 
 /// Parses and checks `root`. The files that it uses, and the text of each override, are added to `sources`.
-pub fn analyse(sources: &mut Sources, root: FileId, files: &dyn Files, overrides: &[Override]) -> Analysed {
+pub fn analyse(
+    sources: &mut Sources,
+    root: FileId,
+    files: &dyn Files,
+    overrides: &[Override],
+    is_indexed: bool,
+) -> Analysed {
     let program = load::Program::load(sources, root, files, overrides);
     let mut lengths = None;
     loop {
@@ -65,7 +72,7 @@ pub fn analyse(sources: &mut Sources, root: FileId, files: &dyn Files, overrides
         // Only its uses show that a plain `param` is a length, and a tolerance on one must be in metres from the start.
         lengths = checker.lengths_for_second_pass();
         if lengths.is_none() {
-            let mut analysed = checker.finish();
+            let mut analysed = checker.finish(is_indexed);
             analysed.model.graph = graph;
             return analysed;
         }

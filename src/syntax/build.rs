@@ -127,16 +127,16 @@ impl Builder<'_> {
         self.expression(node, 0)
     }
 
-    fn each(&mut self, nodes: &[Node], depth: usize) -> Built<Vec<Expr>> {
+    fn each(&mut self, nodes: &[Node], depth: usize) -> Built<Box<[Expr]>> {
         let mut values = Vec::with_capacity(nodes.len());
         for node in nodes {
             values.push(self.expression(node, depth)?);
         }
-        Ok(values)
+        Ok(values.into())
     }
 
     /// What stands between a pair of brackets.
-    fn items(&mut self, node: &Node, depth: usize) -> Built<Vec<Expr>> {
+    fn items(&mut self, node: &Node, depth: usize) -> Built<Box<[Expr]>> {
         if node.children.len() > 2 {
             let commas = node.children[1..].iter().map(|item| self.first + item.start - 1);
             // Nothing takes a tuple of four, or a pin with three coordinates.
@@ -180,7 +180,7 @@ impl Builder<'_> {
         let kind = match (node.rule, &node.children[..]) {
             (Rule::quantity, _) => numbers::quantity(self.layout, self.first + node.start, self.first + node.end)?,
             (Rule::reference, [function, arguments]) => {
-                ExprKind::Call { function: self.name(function), arguments: self.items(arguments, depth)? }
+                ExprKind::Call { function: self.name(function).into(), arguments: self.items(arguments, depth)? }
             }
             (Rule::reference, _) => ExprKind::Name(self.name(node).text),
             (Rule::group, [only]) if only.end + 1 == node.end => ExprKind::Paren(self.expression(only, depth)?.into()),
@@ -247,7 +247,7 @@ impl Builder<'_> {
         for step in &node.children[1..] {
             let (span, base) = (result.span.to(self.span(step)), Box::new(result));
             let kind = match step.rule {
-                Rule::member => ExprKind::Member { base, member: self.name(&step.children[0]) },
+                Rule::member => ExprKind::Member { base, member: self.name(&step.children[0]).into() },
                 _ => ExprKind::Index { base, index: self.expression(&step.children[0], depth)?.into() },
             };
             result = Expr { kind, span };
@@ -257,7 +257,7 @@ impl Builder<'_> {
 }
 
 fn empty_block() -> Block {
-    Block { statements: Vec::new(), span: Span::default() }
+    Block { statements: Box::default(), span: Span::default() }
 }
 
 fn split_range(value: Expr) -> (Expr, Option<Expr>) {

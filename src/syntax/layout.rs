@@ -171,7 +171,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn name(&self, index: usize) -> Name {
-        Name { text: self.text(index).to_owned(), span: self.span(index) }
+        Name { text: self.text(index).into(), span: self.span(index) }
     }
 
     /// Whether a keyword, or a kind and a name, start here. No expression holds either.

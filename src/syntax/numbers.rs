@@ -35,7 +35,7 @@ pub fn quantity(layout: &Layout, start: usize, end: usize) -> Built<ExprKind> {
     if matches!(&unit[..], [only] if matches!(&*only.name.text, "in" | "inch") && only.exponent == 1) {
         refuse_fraction(layout, start)?;
     }
-    Ok(ExprKind::Number { value, unit })
+    Ok(ExprKind::Number { value, unit: unit.into() })
 }
 
 fn number(text: &str) -> Option<f64> {

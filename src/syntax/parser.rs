@@ -217,7 +217,7 @@ impl<'a> Parser<'a> {
                 self.block(Enclosing { header, takes_properties, depth: enclosing.map_or(1, |outer| outer.depth + 1) });
             attach(&mut kind, block);
         }
-        let doc = layout.docs.get(&header.start).cloned();
+        let doc = layout.docs.get(&header.start).map(|doc| doc.as_str().into());
         self.statements.push(Statement { kind, doc, span: layout.span_of(header.start, self.next), header: head });
     }
 

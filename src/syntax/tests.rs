@@ -22,7 +22,7 @@ fn bracketed(expr: &Expr) -> String {
             .iter()
             .fold(value.to_string(), |text, factor| format!("{text} {}^{}", factor.name.text, factor.power())),
         ExprKind::String(text) => format!("<{text}>"),
-        ExprKind::Name(name) => name.clone(),
+        ExprKind::Name(name) => name.to_string(),
         ExprKind::Tuple(items) => format!("tuple({})", all(items)),
         ExprKind::List(items) => format!("[{}]", all(items)),
         ExprKind::Paren(inner) => bracketed(inner),

@@ -1,4 +1,7 @@
-//! The syntax tree. It owns its text, and every node knows its span.
+//! The syntax tree. It owns its text, and every node knows its span. Nodes are kept small, since a long file costs
+//! mostly the memory that it touches.
+
+use compact_str::CompactString;
 
 use crate::source::Span;
 
@@ -11,7 +14,7 @@ pub struct Tree {
 /// An identifier.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
-    pub text: String,
+    pub text: CompactString,
     pub span: Span,
 }
 
@@ -19,7 +22,7 @@ pub struct Name {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IndexedName {
     pub base: Name,
-    pub indices: Vec<Expr>,
+    pub indices: Box<[Expr]>,
     pub span: Span,
 }
 
@@ -33,7 +36,7 @@ pub struct Text {
 /// Statements between braces. The span includes the braces.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
-    pub statements: Vec<Statement>,
+    pub statements: Box<[Statement]>,
     pub span: Span,
 }
 
@@ -42,7 +45,7 @@ pub struct Block {
 pub struct Statement {
     pub kind: StatementKind,
     /// The `///` lines before it, without the slashes.
-    pub doc: Option<String>,
+    pub doc: Option<Box<str>>,
     pub span: Span,
     /// The span without the block.
     pub header: Span,
@@ -122,7 +125,7 @@ pub struct Declaration {
 /// The arguments of a declaration. The span includes the brackets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arguments {
-    pub values: Vec<Expr>,
+    pub values: Box<[Expr]>,
     pub span: Span,
 }
 
@@ -178,14 +181,14 @@ pub enum ExprKind {
     /// `9.81 m/s^2`. The value is finite and as written; a plain number has no factors.
     Number {
         value: f64,
-        unit: Vec<UnitFactor>,
+        unit: Box<[UnitFactor]>,
     },
     String(String),
-    Name(String),
+    Name(CompactString),
     /// `(a, b)`, or `(a,)`
-    Tuple(Vec<Expr>),
+    Tuple(Box<[Expr]>),
     /// `[a, b]`
-    List(Vec<Expr>),
+    List(Box<[Expr]>),
     /// `(a)`
     Paren(Box<Expr>),
     Unary {
@@ -205,13 +208,13 @@ pub enum ExprKind {
     },
     /// `function(a, b)`. Functions are not values, so only a name can be called.
     Call {
-        function: Name,
-        arguments: Vec<Expr>,
+        function: Box<Name>,
+        arguments: Box<[Expr]>,
     },
     /// `base.member`
     Member {
         base: Box<Expr>,
-        member: Name,
+        member: Box<Name>,
     },
     /// `base[index]`
     Index {

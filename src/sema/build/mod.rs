@@ -85,9 +85,9 @@ pub struct BodyNotes {
     drawing: Frame,
     /// Its centre of mass, in its frame.
     centre: Option<Vec3>,
-    /// Its `layer` property.
     /// Its `mass`, if nothing says where that is.
     pub mass_at_origin: Option<Span>,
+    /// Its `layer` property.
     pub layer_span: Option<Span>,
 }
 

@@ -21,6 +21,6 @@ pub use basis::Basis;
 pub use bundle::Bundle;
 pub use graph::{Binary, Expr, Graph, Node, Unary, Var};
 pub use interval::{Interval, down, up};
-pub use tape::{Scalar, Tape};
+pub use tape::{Scalar, Tape, with_slots};
 pub use taylor::Taylor;
 pub use vector::{Frame, Vec3};

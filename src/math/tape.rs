@@ -1,11 +1,15 @@
 //! A flat program that evaluates part of a graph over any kind of number.
 
+use std::cell::RefCell;
+use std::thread::LocalKey;
+
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
 use super::taylor::Taylor;
 use super::walk::Part;
 
 /// A kind of number that a [`Tape`] can run on.
-pub trait Scalar: Clone {
+pub trait Scalar: Clone + 'static {
+    fn spare_slots() -> &'static LocalKey<SpareSlots<Self>>;
     fn constant(value: f64) -> Self;
     fn unary(op: Unary, a: &Self) -> Self;
     fn binary(op: Binary, a: &Self, b: &Self) -> Self;
@@ -13,8 +17,29 @@ pub trait Scalar: Clone {
     fn sin_cos(a: &Self) -> (Self, Self);
 }
 
+type SpareSlots<S> = RefCell<Vec<Vec<S>>>;
+
+thread_local! {
+    static SPARE_FLOATS: SpareSlots<f64> = const { RefCell::new(Vec::new()) };
+    static SPARE_MODELS: SpareSlots<Taylor> = const { RefCell::new(Vec::new()) };
+}
+
+/// Lends scratch space for a tape. Most tapes run in less time than it takes to allocate that.
+#[inline]
+pub fn with_slots<S: Scalar, R>(work: impl FnOnce(&mut Vec<S>) -> R) -> R {
+    let mut slots = S::spare_slots().with_borrow_mut(Vec::pop).unwrap_or_default();
+    let result = work(&mut slots);
+    slots.clear();
+    S::spare_slots().with_borrow_mut(|spare| spare.push(slots));
+    result
+}
+
 /// An undefined result is NaN, and stays so.
 impl Scalar for f64 {
+    fn spare_slots() -> &'static LocalKey<SpareSlots<Self>> {
+        &SPARE_FLOATS
+    }
+
     #[inline]
     fn constant(value: f64) -> Self {
         value
@@ -67,6 +92,10 @@ impl Scalar for f64 {
 
 /// A result that may be undefined is [`Taylor::unknown`], and stays so.
 impl Scalar for Taylor {
+    fn spare_slots() -> &'static LocalKey<SpareSlots<Self>> {
+        &SPARE_MODELS
+    }
+
     #[inline]
     fn constant(value: f64) -> Self {
         Self::constant(value)
@@ -239,6 +268,9 @@ impl Tape {
     }
 
     pub fn evaluate<S: Scalar>(&self, load: impl FnMut(Var) -> S) -> Vec<S> {
-        self.run(&mut Vec::new(), load).cloned().collect()
+        if self.outputs.is_empty() {
+            return Vec::new();
+        }
+        with_slots(|slots| self.run(slots, load).cloned().collect())
     }
 }

@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use crate::math::{Interval, Taylor, Var, up};
+use crate::math::{Interval, Taylor, Var, up, with_slots};
 use crate::solve::{Block, Column, Plan, Square, largest};
 
 /// A solution that is known to lie in the box. The enclosure must be of that same solution.
@@ -50,11 +50,10 @@ impl Encloser<'_> {
     /// Fails with the first block that cannot be enclosed; the values of those before it are good.
     pub fn run(&self, centre: &mut [f64], values: &mut [Taylor]) -> Result<(), usize> {
         let mut tubes: Vec<Tube> = Vec::with_capacity(self.plan.blocks.len());
-        let mut slots = Vec::new();
         let is_wanted =
             |block: &Block| self.needs.is_none_or(|needs| block.unknowns.iter().any(|var| needs[var.index()]));
         for block in &self.plan.blocks {
-            match is_wanted(block).then(|| self.enclose(block, centre, values, &tubes, &mut slots)) {
+            match is_wanted(block).then(|| with_slots(|slots| self.enclose(block, centre, values, &tubes, slots))) {
                 Some(None) => break,
                 tube => tubes.push(tube.flatten().unwrap_or_default()),
             }
@@ -80,7 +79,7 @@ impl Encloser<'_> {
     ) -> Option<Tube> {
         let size = block.unknowns.len();
         block.solve(centre).then_some(())?;
-        let slopes = block.slopes.evaluate(|var| centre[var.index()]);
+        let slopes = block.slopes_at(centre);
         let inverse = block.own_slopes(&slopes).inverse()?;
         let misses = self.expand(block, centre, &inverse, values, slots);
         let radius_of =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::geometry::{Contact, Form, Lying, Placed, Plate, Plates, contact, gap_ceiling, gap_floor, reach};
 use crate::lower::System;
-use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var};
+use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
 use crate::model::BodyId;
 
 /// An item, and the body from which it is seen.
@@ -57,15 +57,18 @@ impl ItemTapes {
     }
 
     pub fn pose(&self, load: impl Fn(Var) -> Taylor) -> Posed {
-        let mut slots = Vec::new();
+        with_slots(|slots| self.pose_in(slots, load))
+    }
+
+    fn pose_in(&self, slots: &mut Vec<Taylor>, load: impl Fn(Var) -> Taylor) -> Posed {
         let plate = self.plate.as_ref().and_then(|(plate, tape)| {
-            let mut entries = tape.run(&mut slots, &load).cloned();
+            let mut entries = tape.run(slots, &load).cloned();
             Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
         });
         if let Some(reach) = plate.as_ref().map(Lying::reach) {
             return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), plate, reach };
         }
-        let mut entries = self.frame.run(&mut slots, &load).cloned();
+        let mut entries = self.frame.run(slots, &load).cloned();
         let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
         let form = self.sizes.as_ref().map_or(Rc::clone(&self.form), |sizes| {
             let mut sizes = sizes.evaluate(&load).into_iter();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::build::Thing;
-use super::checker::{Checker, SlotId, State, Task};
+use super::checker::{Checker, Slot, SlotId, State, Task};
 use super::facts::Varies;
 use super::kinds::{self, Class};
 use super::names::Maker;
@@ -84,13 +84,14 @@ impl Definition {
 }
 
 impl Checker<'_> {
-    /// The first slot of each name that is declared, and of each mate.
-    fn defining_slots(&self) -> Vec<SlotId> {
+    /// The first slot of each name that is declared, and of each mate, among the wanted ones.
+    fn defining_slots(&self, is_wanted: impl Fn(&Slot) -> bool) -> Vec<SlotId> {
         let mut seen = FxHashSet::default();
         let defines = |&id: &SlotId| {
             let slot = self.slot(id);
             let is_mate = || matches!(slot.statement().map(|it| &it.kind), Some(StatementKind::Mate { .. }));
-            (slot.name.is_some() || is_mate())
+            is_wanted(slot)
+                && (slot.name.is_some() || is_mate())
                 && !matches!(slot.task, Task::Indices(_))
                 && (!self.scope(slot.scope).repeats || seen.insert(slot.span()))
         };
@@ -98,7 +99,7 @@ impl Checker<'_> {
     }
 
     pub fn take_index(&mut self) -> Index {
-        let mut definitions: Vec<_> = self.defining_slots().into_iter().map(|id| self.definition(id)).collect();
+        let mut definitions: Vec<_> = self.defining_slots(|_| true).into_iter().map(|id| self.definition(id)).collect();
         definitions.sort_by_key(|definition| definition.span);
         let mut references = std::mem::take(&mut self.references);
         references.sort_by_key(|reference| reference.span);
@@ -213,11 +214,14 @@ impl Checker<'_> {
                 is_used[span.start as usize] = true;
             }
         }
-        for id in self.defining_slots() {
-            let Some(Name { text: name, span }) = self.slot(id).name else { continue };
-            if span.file != root.id || is_used[span.start as usize] || name.starts_with('_') {
+        let is_unused = |slot: &Slot| {
+            let is_unnamed = |name: &Name| name.span.file == root.id && !is_used[name.span.start as usize];
+            matches!(slot.thing, Thing::Pin(_) | Thing::Other) && slot.name.is_some_and(is_unnamed)
+        };
+        for id in self.defining_slots(is_unused) {
+            let Some(Name { text: name, span }) = self.slot(id).name.filter(|it| !it.text.starts_with('_')) else {
                 continue;
-            }
+            };
             let noun = match self.role(id) {
                 Role::Let => "value",
                 Role::Param => "param",

@@ -1,9 +1,9 @@
 //! Solves a plan in floats, and follows its solution as the given variables change.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Block, Column, Plan, Square, State, largest};
-use crate::math::Var;
+use crate::math::{Tape, Var, with_slots};
 
 /// How far a walk got.
 pub struct Walk {
@@ -11,9 +11,18 @@ pub struct Walk {
     pub has_arrived: bool,
 }
 
+fn floats(tape: &Tape, state: &[f64]) -> SmallVec<[f64; 12]> {
+    with_slots(|slots| tape.run(slots, |var| state[var.index()]).copied().collect())
+}
+
 impl Block {
     pub fn jacobian(&self, state: &[f64]) -> Square {
-        self.own_slopes(&self.slopes.evaluate(|var| state[var.index()]))
+        self.own_slopes(&self.slopes_at(state))
+    }
+
+    /// The value of each entry of the Jacobian.
+    pub fn slopes_at(&self, state: &[f64]) -> SmallVec<[f64; 12]> {
+        floats(&self.slopes, state)
     }
 
     /// The square part of the Jacobian, from the values of all its entries.
@@ -27,7 +36,7 @@ impl Block {
 
     /// Both places of a dyad's apex.
     pub fn apexes(&self, state: &[f64]) -> Option<[[f64; 2]; 2]> {
-        let [x, y, dx, dy, square] = self.dyad.as_ref()?.evaluate(|var| state[var.index()])[..] else { return None };
+        let [x, y, dx, dy, square] = floats(self.dyad.as_ref()?, state)[..] else { return None };
         let height = (square >= 0.0).then(|| square.sqrt())?;
         Some([height, -height].map(|height| [x + height * dx, y + height * dy]))
     }
@@ -46,9 +55,13 @@ impl Block {
             self.place(state, nearer);
             return true;
         }
-        let (mut slots, mut last) = (Vec::new(), f64::INFINITY);
+        with_slots(|slots| self.newton(slots, state))
+    }
+
+    fn newton(&self, slots: &mut Vec<f64>, state: &mut [f64]) -> bool {
+        let mut last = f64::INFINITY;
         for round in 0..40 {
-            let residuals = self.residuals.rerun(&mut slots, round == 0, |var| state[var.index()]).copied();
+            let residuals = self.residuals.rerun(slots, round == 0, |var| state[var.index()]).copied();
             let Some(step) = self.jacobian(state).solve(&residuals.collect::<Column>()) else { return false };
             let size = largest(step.iter().copied());
             self.unknowns.iter().zip(&step).for_each(|(var, change)| state[var.index()] -= change);
@@ -78,7 +91,7 @@ impl Plan {
         let mut rates = vec![0.0; state.len()];
         given.iter().for_each(|&(var, rate)| rates[var.index()] = rate);
         for block in &self.blocks {
-            let slopes = block.slopes.evaluate(|var| state[var.index()]);
+            let slopes = block.slopes_at(state);
             let mut pushed: Column = smallvec![0.0; block.unknowns.len()];
             for (entry, slope) in block.entries.iter().zip(&slopes).filter(|(entry, _)| entry.column.is_none()) {
                 pushed[entry.row] -= slope * rates[entry.var.index()];

@@ -68,15 +68,23 @@ impl Coefficients {
         Self { inline: self.inline.map(|term| term * factor), count: self.count, spilled }
     }
 
+    /// The sum with a multiple of `other`, and the norm of the terms that changed, if both are inline.
+    #[inline(always)]
+    pub fn inline_sum(&self, factor: f64, other: &Self) -> Option<(Self, f64)> {
+        let count = self.count.max(other.count);
+        if count > CURVE_TERMS {
+            return None;
+        }
+        let inline: [f64; CURVE_TERMS] = std::array::from_fn(|i| self.inline[i] + factor * other.inline[i]);
+        Some((Self { inline, count, spilled: None }, if other.count == 1 { inline[0].abs() } else { norm(&inline) }))
+    }
+
     /// Adds a multiple of `other`, growing to its length, and returns the norm of the terms that changed.
     #[inline]
     pub fn add_scaled(&mut self, factor: f64, other: &Self) -> f64 {
-        if self.spilled.is_none() && other.spilled.is_none() {
-            self.inline = std::array::from_fn(|i| self.inline[i] + factor * other.inline[i]);
-            self.count = self.count.max(other.count);
-            return if other.count == 1 { self.inline[0].abs() } else { norm(&self.inline) };
-        }
-        self.add_spilled(factor, other)
+        let Some((sum, changed)) = self.inline_sum(factor, other) else { return self.add_spilled(factor, other) };
+        (self.inline, self.count) = (sum.inline, sum.count);
+        changed
     }
 
     fn add_spilled(&mut self, factor: f64, other: &Self) -> f64 {

@@ -257,6 +257,22 @@ impl Taylor {
         self.remainder = padded(self.remainder + other.remainder * factor.abs() + size * (0.5 * EPS));
     }
 
+    /// The sum or the difference. Each of its terms is rounded once.
+    #[inline(always)]
+    fn signed_sum(&self, sign: f64, other: &Self) -> Self {
+        match self.terms.inline_sum(sign, &other.terms) {
+            Some((terms, changed)) if !other.is_exactly(0.0) => {
+                let basis = if self.terms.len() < other.terms.len() { other.basis } else { self.basis };
+                Self { basis, terms, remainder: padded(self.remainder + other.remainder + changed * (0.5 * EPS)) }
+            }
+            _ => {
+                let mut sum = self.clone();
+                sum.add_scaled(sign, other);
+                sum
+            }
+        }
+    }
+
     #[inline]
     fn product(&self, other: &Self) -> Self {
         let (1, Some(a), Some(b)) = (self.basis.variables, self.terms.as_curve(), other.terms.as_curve()) else {
@@ -363,9 +379,7 @@ impl Add for &Taylor {
         if self.is_exactly(0.0) {
             return other.clone();
         }
-        let mut sum = self.clone();
-        sum.add_scaled(1.0, other);
-        sum
+        self.signed_sum(1.0, other)
     }
 }
 
@@ -373,9 +387,7 @@ impl Sub for &Taylor {
     type Output = Taylor;
     #[inline]
     fn sub(self, other: Self) -> Taylor {
-        let mut difference = self.clone();
-        difference.add_scaled(-1.0, other);
-        difference
+        self.signed_sum(-1.0, other)
     }
 }
 

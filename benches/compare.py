@@ -34,7 +34,7 @@ def process(*command: str | Path, status: int = 0) -> Cost:
     if probe.returncode != status:
         sys.exit(f"{command} ended with {probe.returncode}:\n{probe.stdout}{probe.stderr}")
     times: list[float] = []
-    while len(times) < 3 or (sum(times) < 2 and len(times) < 100):
+    while len(times) < 5 or (sum(times) < 2 and len(times) < 100):
         start = time.perf_counter()
         subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL, check=False)
         times.append(time.perf_counter() - start)
@@ -43,8 +43,13 @@ def process(*command: str | Path, status: int = 0) -> Cost:
 
 def stages() -> dict[str, Cost]:
     command = ["cargo", "bench", "--quiet", "--features", "benchmarks", "--bench", "engine"]
-    lines = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-    return {name: Cost(float(seconds)) for name, seconds in map(str.split, lines)}
+    least: dict[str, Cost] = {}
+    # A slow spell of the machine can last a whole stage, and would then flatter one side.
+    for _ in range(5):
+        lines = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+        for name, seconds in map(str.split, lines):
+            least[name] = min(least.get(name, Cost(math.inf)), Cost(float(seconds)))
+    return least
 
 
 def pylinkage_position() -> Cost:

@@ -18,8 +18,8 @@ use crate::solve::{State, largest};
 pub struct Cover<'a> {
     pub atlas: &'a Atlas<'a>,
     pub crossings: &'a [Rc<Crossing>],
-    /// The whole range of each tolerance.
-    pub builds: &'a [Interval],
+    /// The range of each tolerance that is being covered.
+    pub builds: Vec<Interval>,
     pub effort: Effort<'a>,
     pub cells: Vec<Cell>,
     pub work: u64,
@@ -75,7 +75,7 @@ impl Cover<'_> {
     }
 
     /// How far each axis of the patch moves the mechanism.
-    fn arcs(&self, chart: &Chart, patch: &Patch, state: &[f64]) -> Vec<f64> {
+    pub(super) fn arcs(&self, chart: &Chart, patch: &Patch, state: &[f64]) -> Vec<f64> {
         let system = self.atlas.system();
         let arc = |(&axis, range): (&Var, &Interval)| system.top_speed(&rates(chart, state, axis, range.radius()));
         patch.axes.iter().zip(&patch.extent).map(arc).collect()

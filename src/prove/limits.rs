@@ -18,6 +18,10 @@ const SHORTEST_ARC: f64 = 1e-3;
 const MOST_CHOICES: usize = 4;
 /// The shortest part of a cell, in its coordinates, in which a second turn is looked for.
 const FINEST_PART: f64 = 0.01;
+/// A slab of more cells than this suits its builds badly.
+const CROWD: usize = 24;
+/// How often the builds are halved, in a cell that is blurred or for slabs of their own.
+const MOST_SPLITS: u8 = 6;
 
 /// The far face of the last slab.
 struct Front {
@@ -45,13 +49,42 @@ impl Cover<'_> {
 
     fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &[Interval]) -> Result<(), Halt> {
         let (axes, first) = ([&[axis], &self.atlas.system().tolerances[..]].concat(), self.cells.len());
-        let filled = self.fill(&[axis], Patch { axes, wide: 1, extent: [&[span], self.builds].concat() }, anchor);
+        let filled = self.fill(&[axis], Patch { axes, wide: 1, extent: [&[span], &self.builds[..]].concat() }, anchor);
         self.cells[first..].iter_mut().for_each(|cell| cell.is_rising = is_rising);
         filled.inspect_err(|_| self.cells.truncate(first))
     }
 
     /// Runs the drive from `start` until every build has turned back, each at its own limit near the nominal one.
     pub(super) fn fill_to_limit(&mut self, start: &[Interval], heading: f64, limit: &[f64]) -> Result<(), Halt> {
+        self.fill_in_parts(start, heading, limit, MOST_SPLITS)
+    }
+
+    /// Builds that differ much may suit no one chart. Each half of them then gets slabs of its own.
+    fn fill_in_parts(&mut self, start: &[Interval], heading: f64, limit: &[f64], splits: u8) -> Result<(), Halt> {
+        let (system, first) = (self.atlas.system(), self.cells.len());
+        let lost = match self.fill_by_slabs(start, heading, limit, if splits > 0 { CROWD } else { usize::MAX }) {
+            Err(Halt::Lost(pose)) if splits > 0 => pose,
+            filled => return filled,
+        };
+        self.cells.truncate(first);
+        let (drive, mut pose) = (system.drives[0], midpoints(start));
+        let across = Patch { axes: system.tolerances.clone(), wide: 0, extent: self.builds.clone() };
+        let chart = self.atlas.chart(&[drive], &lost).ok_or_else(|| Halt::Lost(lost.clone()))?;
+        let arcs = self.arcs(&chart, &across, &lost);
+        let widest = (0..arcs.len()).max_by(|&a, &b| arcs[a].total_cmp(&arcs[b])).unwrap_or(0);
+        // The cells of this face tie each half to the branch of the whole.
+        self.fill_slab(drive, start[drive.index()], true, start).map_err(|_| Halt::Lost(lost.clone()))?;
+        let (face, whole) = (self.cells.split_off(first), self.builds[widest]);
+        for half in whole.halves() {
+            (self.builds[widest], pose[system.tolerances[widest].index()]) = (half, half.mid());
+            let start = anchor_among(&face, &pose).ok_or_else(|| Halt::Lost(lost.clone()))?;
+            self.fill_in_parts(&start, heading, limit, splits - 1)?;
+        }
+        self.builds[widest] = whole;
+        Ok(())
+    }
+
+    fn fill_by_slabs(&mut self, start: &[Interval], heading: f64, limit: &[f64], crowd: usize) -> Result<(), Halt> {
         let drive = self.atlas.system().drives[0];
         let (at, first) = (start[drive.index()].mid(), self.cells.len());
         let (mut front, mut arc) =
@@ -61,6 +94,8 @@ impl Cover<'_> {
             let progress = guard.map(|(slope, sign)| self.on_face(&front, slope) * Interval::point(sign));
             if progress.is_some_and(|progress| progress.hi < 0.0) {
                 return Ok(());
+            } else if self.cells.len() - front.first > crowd {
+                break;
             }
             // A long slab could run on to where the drive turns once more.
             let left = largest(midpoints(&front.anchor).iter().zip(limit).map(|(here, there)| here - there));
@@ -92,12 +127,12 @@ impl Cover<'_> {
             let span = face.hull(Interval::point(here[axis.index()] + arc * rate));
             span.is_finite().then(|| self.fill_slab(axis, span, rate * heading > 0.0, &front.anchor).ok())??;
             pose[axis.index()] = if rate > 0.0 { span.hi } else { span.lo };
-            let turns_once = |cell: &Cell| {
-                let progress = cell.guard().map(|(slope, sign)| cell.values[slope.index()].scale(sign));
-                progress.is_none_or(|progress| only_falls_through_zero(&progress, rate.signum(), UNIT))
-            };
             let slab = &self.cells[first..];
-            let anchor = slab.iter().all(turns_once).then(|| anchor_among(slab, &pose)).flatten();
+            let anchor = slab
+                .iter()
+                .all(|cell| turns_once(cell, rate.signum(), MOST_SPLITS))
+                .then(|| anchor_among(slab, &pose))
+                .flatten();
             self.cells.truncate(if anchor.is_some() { usize::MAX } else { first });
             Some(Front { axis, way: rate.signum(), at: pose[axis.index()], first, anchor: anchor? })
         })
@@ -110,6 +145,24 @@ impl Cover<'_> {
             |cell: &Cell| cell.values[var.index()].restrict(&[(cell.patch.coordinate(0, front.at), 0.0)]).range();
         self.cells[front.first..].iter().filter(touches).map(range).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
     }
+}
+
+/// Whether no build in the cell turns forward again. Wide tolerances blur that, so fewer builds are then solved at once.
+fn turns_once(cell: &Cell, way: f64, splits: u8) -> bool {
+    let Some((slope, sign)) = cell.guard() else { return true };
+    let progress = cell.values[slope.index()].scale(sign);
+    let in_halves = || {
+        let axes = 1..cell.domain.len();
+        let widest = axes.max_by(|&a, &b| progress.dependence(a).total_cmp(&progress.dependence(b)))?;
+        let is_good = |half: Interval| {
+            let mut part = vec![UNIT; cell.domain.len()];
+            part[widest] = half;
+            cell.refine(&part, None).is_some_and(|finer| turns_once(&finer, way, splits - 1))
+        };
+        Some(UNIT.halves().into_iter().all(is_good))
+    };
+    let is_blurred = || progress.is_known() && only_falls_through_zero(&progress.clone().polynomial(), way, UNIT);
+    only_falls_through_zero(&progress, way, UNIT) || splits > 0 && is_blurred() && in_halves() == Some(true)
 }
 
 /// Whether `progress` never rises through zero as the first axis goes this `way`.

@@ -53,6 +53,8 @@ pub struct March<'a> {
     step: f64,
     /// The remainder of the last cell, if that was too rough.
     rejected: f64,
+    /// The step and the remainder of the last cell that was good.
+    accepted: (f64, f64),
     /// The arc below which to look for a remedy next.
     trouble: f64,
     /// The drive takes over again once it moves at this share of the fastest speed.
@@ -85,6 +87,7 @@ impl<'a> March<'a> {
             anchor,
             step: 0.4,
             rejected: f64::INFINITY,
+            accepted: (0.0, 0.0),
             trouble: SHORT_ARC,
             comeback: 0.6,
             leg,
@@ -178,9 +181,15 @@ impl<'a> March<'a> {
         let excess = cell.error() / (if is_drive { ACCURACY } else { STAND_IN_ACCURACY } + noise);
         // Rounding, which the mechanism amplifies, does not shrink with the step.
         let is_stuck = cell.error() > 0.5 * self.rejected && cell.error() < MOST_ROUNDING;
-        let is_rounding = excess > 1.0 && (is_stuck || self.step < 1e-5 && cell.error() < 0.1 * ACCURACY);
+        let (last_step, last_error) = self.accepted;
+        let is_level = self.step < last_step && cell.error() > last_error * (self.step / last_step).powi(2);
+        let is_rounding = match excess > 1.0 {
+            true => is_stuck || self.step < 1e-5 && cell.error() < 0.1 * ACCURACY,
+            false => is_level && cell.error() < MOST_ROUNDING,
+        };
         let is_good = excess <= 1.0 || is_rounding;
         self.rejected = if is_good { f64::INFINITY } else { cell.error() };
+        self.accepted = if is_good { (self.step, cell.error()) } else { self.accepted };
         self.step *=
             if is_rounding { 1.6 } else { (0.85 * excess.powf(-0.125)).clamp(if is_good { 0.85 } else { 0.3 }, 1.6) };
         if is_good { Ok(cell) } else { Err(None) }

@@ -179,7 +179,8 @@ impl Motion {
             met.filter(|(slot, pose)| ranges[*slot].widen(1e-6).contains(pose[drives[*slot].index()])).collect();
         change_points.sort_by(|(i, a), (j, b)| i.cmp(j).then(a[drives[*i].index()].total_cmp(&b[drives[*j].index()])));
 
-        let mut cover = Cover { atlas, crossings: &crossings, builds: &builds, effort, cells: Vec::new(), work: 0 };
+        let mut cover =
+            Cover { atlas, crossings: &crossings, builds: builds.clone(), effort, cells: Vec::new(), work: 0 };
         let patch = Patch {
             axes: [&drives[..], &system.tolerances].concat(),
             wide: drives.len(),

@@ -111,6 +111,12 @@ fn the_hard_trials_are_decided() {
     assert_eq!(campaign([210, 1491, 2411, 2569, 3230, 3351, 3571, 3761, 3809].into_iter()), 0.0);
 }
 
+/// Some have tolerances that shift their limits far. In the others, rounding keeps the remainder of a cell level.
+#[test]
+fn the_hard_motions_are_enclosed() {
+    assert_eq!(campaign([3871, 3951, 8771, 6036, 6392, 7572].into_iter()), 0.0);
+}
+
 #[test]
 #[ignore = "it takes minutes"]
 fn the_whole_campaign_is_clean() {

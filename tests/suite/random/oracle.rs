@@ -77,6 +77,26 @@ pub fn builds(ranges: &[Range]) -> Vec<Vec<f64>> {
     corners.chain(inner.filter(|_| !ranges.is_empty())).collect()
 }
 
+/// The least of `f` that steps along the axes of a box find. A corner that no long step improves on is taken as it is.
+fn descend(ranges: &[Range], (mut least, mut at): (f64, Vec<f64>), f: impl Fn(&[f64]) -> f64) -> f64 {
+    let (mut share, mut steps) = (0.5, 0);
+    let is_corner =
+        |at: &[f64]| ranges.iter().zip(at).all(|(range, it)| range.iter().any(|end| (end - it).abs() < 1e-12));
+    while share > if is_corner(&at) { 0.1 } else { 1e-7 } && steps < 200 {
+        let before = least;
+        for (axis, sign) in (0..ranges.len()).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
+            let ([low, high], mut moved) = (ranges[axis], at.clone());
+            moved[axis] = (at[axis] + sign * share * (high - low)).clamp(low, high);
+            let value = if moved == at { least } else { f(&moved) };
+            if value < least - 1e-12 {
+                (least, at) = (value, moved);
+            }
+        }
+        (share, steps) = (if least < before { share } else { share / 2.0 }, steps + 1);
+    }
+    least
+}
+
 impl Quantity {
     pub fn of(formula: Formula) -> Self {
         Self { formula, narrowing: Narrowing::Everywhere, summary: Summary::Each }
@@ -95,8 +115,13 @@ impl Quantity {
     }
 
     pub fn range(&self, drives: &[Range], tolerances: &[Range]) -> Range {
-        let ranges = builds(tolerances).into_iter().map(|build| self.in_build(drives, &build));
-        ranges.fold([f64::INFINITY, f64::NEG_INFINITY], |all, one| [all[0].min(one[0]), all[1].max(one[1])])
+        let tried: Vec<_> =
+            builds(tolerances).into_iter().map(|build| (self.in_build(drives, &build), build)).collect();
+        [(0, 1.0), (1, -1.0)].map(|(end, sign)| {
+            let start = tried.iter().min_by(|a, b| (sign * a.0[end]).total_cmp(&(sign * b.0[end]))).unwrap();
+            let height = |build: &[f64]| sign * self.in_build(drives, build)[end];
+            sign * descend(tolerances, (sign * start.0[end], start.1.clone()), height)
+        })
     }
 
     /// Over the drives from `slot` on.
@@ -143,5 +168,7 @@ fn extremes_are_found_between_samples_and_on_boundaries() {
     let narrowed = |narrowing| Quantity { narrowing, ..wave.clone() }.in_build(&[[0.0, 6.0]], &[1.0]);
     assert!(is_near(narrowed(Narrowing::Above(level.clone())), [-0.6, 0.6]));
     assert!(is_near(narrowed(Narrowing::On(level.clone())), [-0.6, 0.6]));
+    let hill = Quantity::of(Rc::new(|at| at[0] - (at[1] - 1.3).powi(2)));
+    assert!(is_near(hill.range(&[[0.0, 1.0]], &[[1.0, 2.0]]), [-0.49, 1.0]));
     assert!((derivative(level)(&[1.0]) + 1f64.sin()).abs() < 1e-11);
 }

@@ -1,5 +1,7 @@
 //! Hidden surfaces and lines, for a viewer who looks down the z axis from far away.
 
+use std::cell::RefCell;
+
 use crate::geometry::frames;
 use crate::geometry::space::{Vector, add, cross, dot, scale, sub, unit};
 
@@ -53,7 +55,10 @@ fn area(polygon: &[Vector]) -> f64 {
 pub struct Occluders<T> {
     pub faces: Vec<Face<T>>,
     shadows: Vec<[HalfSpace; 4]>,
+    /// The faces over each cell, in their order.
     grid: Vec<Vec<usize>>,
+    /// The faces that a search has met. A long one lies over many cells, and is tested once.
+    is_met: RefCell<Vec<bool>>,
     bounds: [Vector; 2],
     /// A length too small to see.
     speck: f64,
@@ -65,7 +70,8 @@ impl<T> Occluders<T> {
         faces.sort_by(|a, b| furthest(a).total_cmp(&furthest(b)));
         let bounds = frames::bounds(faces.iter().flat_map(|face| face.corners).map(|corner| (corner, speck)));
         let shadows = faces.iter().map(|face| shadow(face, speck)).collect();
-        let mut occluders = Occluders { faces, shadows, grid: vec![Vec::new(); CELLS * CELLS], bounds, speck };
+        let (grid, is_met) = (vec![Vec::new(); CELLS * CELLS], RefCell::new(vec![false; faces.len()]));
+        let mut occluders = Occluders { faces, shadows, grid, is_met, bounds, speck };
         for index in 0..occluders.faces.len() {
             for cell in occluders.cells(&occluders.faces[index].corners) {
                 occluders.grid[cell].push(index);
@@ -85,11 +91,15 @@ impl<T> Occluders<T> {
 
     /// The shadows, among those of the first `count` faces, that may fall on the hull of these points.
     fn near(&self, points: &[Vector], count: usize) -> impl Iterator<Item = &[HalfSpace; 4]> {
-        let mut found: Vec<_> = self.cells(points).into_iter().flat_map(|cell| &self.grid[cell]).copied().collect();
+        let (mut found, mut is_met) = (Vec::new(), self.is_met.borrow_mut());
+        for cell in self.cells(points) {
+            let earlier = self.grid[cell].iter().copied().take_while(|&index| index < count);
+            found.extend(earlier.filter(|&index| !std::mem::replace(&mut is_met[index], true)));
+        }
+        found.iter().for_each(|&index| is_met[index] = false);
         let reaches = |side: &HalfSpace| points.iter().any(|&point| side.at(point) > 0.0);
-        found.retain(|&index| index < count && self.shadows[index].iter().all(reaches));
+        found.retain(|&index| self.shadows[index].iter().all(reaches));
         found.sort_unstable();
-        found.dedup();
         found.into_iter().map(|index| &self.shadows[index])
     }
 
@@ -100,6 +110,10 @@ impl<T> Occluders<T> {
         let mut fragments = vec![corners.to_vec()];
         for shadow in self.near(&corners, index) {
             for fragment in std::mem::take(&mut fragments) {
+                if shadow.iter().any(|side| fragment.iter().all(|&point| side.at(point) <= 0.0)) {
+                    fragments.push(fragment);
+                    continue;
+                }
                 let (mut hidden, mut outside) = (fragment.clone(), Vec::new());
                 for side in shadow {
                     outside.push(side.flipped().clip(&hidden));

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! //~ proved | refuted | sampled | holds    a check's verdict; `holds` is proved or conditional
+//! //~ fails                                 refuted or undecided: anything but a pass
 //! //~ error CODE | warning CODE             a diagnostic on this line
 //! //~ unchecked                             another error keeps this check from a verdict
 //! ... at NAME VALUE UNIT within TOL         after a verdict or a diagnostic: the pose that it gives
@@ -35,7 +36,7 @@ macro_rules! folders {
     };
 }
 
-folders!(bench, errors, mates, motion, planar, shafts, spatial, springs);
+folders!(bench, drawings, errors, events, mates, motion, planar, reported, shafts, soundness, spatial, springs);
 
 fn check_folder(folder: &str) {
     let paths = files(Path::new("tests/cases").join(folder), "mech");
@@ -94,13 +95,16 @@ impl<'a> Case<'a> {
 
     fn expected_error(&self, line: usize) -> Option<&str> {
         match self.notes.get(&line)?[..] {
-            ["error", code, ..] | [code @ "refuted", ..] => Some(code),
+            ["error", code, ..] | [code @ ("refuted" | "fails"), ..] => Some(code),
             _ => None,
         }
     }
 
     fn expects(&self, error: &Value) -> Finding {
-        let is_expected = self.expected_error(primary_line(error)) == error["code"].as_str();
+        let is_expected = match self.expected_error(primary_line(error)) {
+            Some("fails") => error["code"] == "refuted" || error["code"] == "undecided",
+            code => code == error["code"].as_str(),
+        };
         require(is_expected, || format!("unexpected {}: {}", error["code"], error["message"]))?;
         let is_constraint = |line: usize| {
             let kind = self.lines[line - 1].trim_start().split([' ', '(']).next().unwrap();
@@ -149,8 +153,10 @@ impl<'a> Case<'a> {
         let check = self.only("checks", line)?;
         let verdict = check["verdict"].as_str().unwrap();
         let holds = matches!(verdict, "proved" | "conditional");
-        require(!(holds && wanted == "refuted"), || format!("UNSOUND: got {verdict}"))?;
-        require(verdict == wanted || holds && wanted == "holds", || format!("got {verdict}"))?;
+        let fails = matches!(verdict, "refuted" | "undecided");
+        require(!(holds && matches!(wanted, "refuted" | "fails")), || format!("UNSOUND: got {verdict}"))?;
+        let is_wanted = verdict == wanted || holds && wanted == "holds" || fails && wanted == "fails";
+        require(is_wanted, || format!("got {verdict}"))?;
         if wanted == "refuted" {
             require(check["at"].as_object().is_some_and(|at| !at.is_empty()), || "it has no pose".to_owned())?;
             require(self.diagnostics(line, "error", "refuted").len() == 1, || "not one diagnostic".to_owned())?;

@@ -188,6 +188,11 @@ fn straightened<'a>(atlas: &Atlas<'a>, pose: &[f64]) -> Vec<(&'a str, Span)> {
     found
 }
 
+/// What there is to say about a mechanism that has been assembled.
+pub(super) fn warnings(program: &Program, machine: &Machine) -> Vec<Diagnostic> {
+    redundancies(program, machine)
+}
+
 pub(super) fn redundancies(program: &Program, machine: &Machine) -> Vec<Diagnostic> {
     let model = &program.model;
     let asserted: Vec<_> = model.assertions.iter().flat_map(|assertion| assertion.condition.measures()).collect();

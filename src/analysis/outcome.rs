@@ -1,6 +1,6 @@
 //! What a check finds out about one file. Numbers are SI.
 
-use super::Account;
+use super::{Account, Program};
 use crate::diagnostic::Diagnostic;
 use crate::model::LengthUnit;
 use crate::source::{Sources, Span};
@@ -22,6 +22,19 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// What is known of a file before anything is solved.
+    pub(super) fn of(program: &Program) -> Self {
+        Self {
+            sources: program.sources.clone(),
+            unit: program.model.unit.clone(),
+            diagnostics: program.diagnostics.clone(),
+            checks: Vec::new(),
+            reports: Vec::new(),
+            drives: Vec::new(),
+            studies: Vec::new(),
+        }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }

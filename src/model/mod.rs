@@ -16,7 +16,7 @@ pub use forces::{
 pub use symbol::{Count, GapQuery, Solid, Symbol};
 pub use things::{
     Body, Constraint, ConstraintKind, Drive, Equation, Feature, FeatureKind, Joint, JointKind, Link, Mobility, Param,
-    Pin, Placement, Shaft, Shape, Tolerance,
+    Pin, Placement, Sense, Shaft, Shape, Tolerance,
 };
 
 pub use unit::LengthUnit;
@@ -59,6 +59,8 @@ pub struct Model {
     pub tolerances: Vec<Tolerance>,
     /// Pairs of bodies that `clearance()` leaves out.
     pub ignored: Vec<(BodyId, BodyId)>,
+    /// The same for a pin and a body, or two pins.
+    pub ignored_pins: Vec<(PinId, Solid)>,
     pub masses: Vec<Mass>,
     pub elements: Vec<Element>,
     pub studies: Vec<Study>,
@@ -109,6 +111,9 @@ impl Model {
                 model.bodies.iter().map(|body| &body.pose).chain(model.shapes.iter().map(|shape| &shape.frame));
             roots.extend(frames.chain(seats).flat_map(|frame| frame.entries().copied()));
             model.shapes.iter().for_each(|shape| _ = shape.form.map(|&size| roots.push(size)));
+            let lead = |joint: &Joint| if let JointKind::Screw { lead } = joint.kind { Some(lead) } else { None };
+            roots.extend(model.joints.iter().filter_map(lead));
+            roots.extend(model.pins.iter().flat_map(Pin::seat).flatten());
             roots
         };
         // Equal expressions become one node when they are copied into one graph.

@@ -54,6 +54,13 @@ pub struct Pin {
     pub through: bool,
 }
 
+impl Pin {
+    /// Its place in the body that it is on.
+    pub fn seat(&self) -> Option<[Expr; 2]> {
+        if let Placement::On(_, place) = self.placement { Some(place) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
     Fixed,
@@ -93,6 +100,8 @@ pub struct Shape {
     /// In the body's frame.
     pub frame: Frame,
     pub form: Form<Expr>,
+    /// For a polygon whose corners have tolerances: those corners in order. `form` is cut for the nominal build only.
+    pub ring: Option<Vec<[Expr; 2]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -137,6 +146,18 @@ pub struct Constraint {
     /// Independent equations, without those that planar things meet by construction.
     pub equations: Vec<Equation>,
     pub is_virtual: bool,
+    /// Set if it keeps two axes parallel. The `side` of its equations in angles is then their cosine, or minus that.
+    pub sense: Option<Sense>,
+}
+
+/// What says whether two parallel axes point together or apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// `opposed`, or an angle of 0° or 180°.
+    Stated,
+    Drawn,
+    /// A drawing that shows nothing of the assembly. Its word is taken unless nothing can be assembled that way.
+    Guessed,
 }
 
 #[derive(Clone, Debug)]
@@ -181,6 +202,8 @@ pub struct Param {
     pub span: Span,
     pub dim: Dim,
     pub nominal: f64,
+    /// Whether its value in the source has a tolerance, and the one that was set in its place has none.
+    pub is_made_exact: bool,
 }
 
 #[derive(Clone, Debug)]

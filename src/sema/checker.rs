@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::build::{Thing, Things};
+use super::build::{Sites, Thing, Things};
 use super::claims::Claims;
 use super::facts::Facts;
 use super::index::Reference;
@@ -65,6 +65,8 @@ pub struct Slot<'a> {
     pub inner: Range<usize>,
     /// The first few `param`s that it depends on.
     pub params: SmallVec<[u32; 4]>,
+    /// How many positions and axes it reads, counting up to two.
+    pub places_read: usize,
     /// Whether something inside it has failed.
     pub is_spoiled: bool,
     is_in_cycle: bool,
@@ -83,6 +85,7 @@ impl<'a> Slot<'a> {
             thing: Thing::Other,
             inner: 0..0,
             params: SmallVec::new(),
+            places_read: 0,
             is_spoiled: false,
             is_in_cycle: false,
         }
@@ -124,6 +127,7 @@ pub struct Checker<'a> {
     pub facts: Facts,
     pub params: Params,
     pub things: Things,
+    pub sites: Sites,
     pub claims: Claims,
     pub references: Vec<Reference>,
     pub diagnostics: Vec<Diagnostic>,
@@ -159,6 +163,7 @@ impl<'a> Checker<'a> {
             facts: Facts::default(),
             params: Params::new(program, lengths),
             things: Things::default(),
+            sites: Sites::default(),
             claims: Claims::default(),
             references: Vec::new(),
             diagnostics: program.diagnostics.clone(),
@@ -230,7 +235,7 @@ impl<'a> Checker<'a> {
         }
         let State::Done(value) = self.slot(slot).state.clone() else { return None };
         self.inherit_params(slot);
-        Some(value)
+        self.reread(slot, value, span)
     }
 
     /// Fails while evaluation is unwinding.
@@ -240,10 +245,13 @@ impl<'a> Checker<'a> {
 
     fn run(&mut self, slot: SlotId) {
         self.nesting += SLOT_NESTING;
+        let (reading, places_read) = (self.sites.reading.take(), self.sites.places_read.take());
         let is_named =
             self.slot(slot).indexer.is_none_or(|indexer| self.force(indexer, self.slot(slot).span()).is_some());
         let value = self.proceed().and_then(|()| self.compute(slot)).filter(|_| is_named);
         self.nesting -= SLOT_NESTING;
+        self.sites.reading = reading;
+        self.slot_mut(slot).places_read = self.sites.places_read.replace(places_read).min(2);
         if self.is_deferring {
             return;
         }

@@ -40,6 +40,7 @@ pub fn empty_model(program: &Program) -> Model {
         params: Vec::new(),
         tolerances: Vec::new(),
         ignored: Vec::new(),
+        ignored_pins: Vec::new(),
         masses: Vec::new(),
         elements: Vec::new(),
         studies: Vec::new(),
@@ -68,6 +69,7 @@ impl Checker<'_> {
         self.seat_free_pins();
         self.check_layers();
         self.suspect_joints_and_masses();
+        self.suspect_directions();
         self.spread_gravity();
         self.check_rings();
         self.share_limits();
@@ -182,7 +184,13 @@ impl Checker<'_> {
 
     fn check_solid(&mut self, symbol: &Symbol, solid: Solid, span: Span) -> Option<()> {
         let shapes = self.shapes_of(solid);
-        if let (Solid::Body(id), true) = (solid, shapes.is_empty()) {
+        let has_thick_pin = |id: BodyId| {
+            let is_on = |pin: &Pin| matches!(pin.placement, Placement::On(body, _) if body == id);
+            self.model.pins.iter().any(|pin| is_on(pin) && pin.diameter != Expr::ZERO)
+        };
+        if let (Solid::Body(id), true) = (solid, shapes.is_empty())
+            && !has_thick_pin(id)
+        {
             let body = &self.model.bodies[id.0];
             let help = match body.link {
                 Some(_) => "give it a `width`, or put a shape in its braces",

@@ -116,6 +116,8 @@ impl<'a> Checker<'a> {
         let Some((sort, ends)) = toleranced(&declared.value) else {
             return self.plain_param(&path, declared, given, setting);
         };
+        let has_width = ends.is_some_and(|[low, high]| self.drawn(low) < self.drawn(high));
+        let had_tolerance = has_width || self.varies(sort.expr) == Varies::ByBuild;
         let known_metres = metres(sort).filter(|_| self.params.lengths.as_ref().is_some_and(|it| it.contains(&path)));
         let ((number, ends), span) = match (&given, setting) {
             (Some(given), _) => (self.overriding(given, sort)?, given.span),
@@ -140,7 +142,14 @@ impl<'a> Checker<'a> {
         };
 
         let index = self.model.params.len();
-        self.model.params.push(Param { name: path, span: self.slot(slot).span(), dim: number.dim, nominal });
+        let is_made_exact = had_tolerance && bounds.is_none() && self.varies(number.expr) == Varies::Never;
+        self.model.params.push(Param {
+            name: path,
+            span: self.slot(slot).span(),
+            dim: number.dim,
+            nominal,
+            is_made_exact,
+        });
         let depends_on_length = bounds.is_some() || matches!(setting, Some(SettingValue::Si { .. }));
         let is_like = if let Origin::Param(other) = number.origin { Some(other) } else { None };
         self.params.notes.push(Note { metres: metres(number), is_used_as_length: false, is_like, depends_on_length });

@@ -4,7 +4,9 @@ use super::given::Given;
 use super::{BodyNotes, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
-use crate::model::{Body, BodyId, Feature, FeatureKind, Joint, JointKind, Mobility, Pin, PinId, Placement, Symbol};
+use crate::model::{
+    Body, BodyId, Feature, FeatureKind, Joint, JointKind, Mobility, Pin, PinId, Placement, Solid, Symbol,
+};
 use crate::sema::checker::{Checker, Slot, SlotId, State, Task};
 use crate::sema::names::ScopeId;
 use crate::sema::values::Value;
@@ -169,8 +171,12 @@ impl Checker<'_> {
         let is_planar = given.place.is_none_or(|place| self.is_planar_spot(place.spot));
         let (body, frame) = match given.place.filter(|place| !place.is_fixed) {
             None => (holder, self.local_frame(given, holder)?),
-            Some(place) if holder == BodyId::GROUND => {
+            Some(place) if self.is_at_site(given, holder)? => {
                 let drawing = Frame::at(self.drawn_point(place.spot, holder)?);
+                if is_planar {
+                    let axes = self.things.bodies[holder.0].drawing.axes;
+                    self.require_flat(given, &Frame { axes, ..drawing })?;
+                }
                 let mobility = if is_planar { Mobility::PlanarParticle } else { Mobility::Particle };
                 (self.add_body(given, mobility, drawing), Frame::IDENTITY)
             }
@@ -192,11 +198,16 @@ impl Checker<'_> {
     }
 
     pub fn ignore(&mut self, given: &Given) -> Option<Thing> {
-        let [a, b] = ["a", "b"].map(|name| given.thing(name).and_then(|(thing, span)| self.require_body(thing, span)));
-        if a? == b? {
-            return self.bad_value(given.span_of("b")?, "`ignore` takes two different bodies");
+        let [a, b] = ["a", "b"].map(|name| match given.thing(name)? {
+            (Thing::Pin(pin), _) => Some(Solid::Pin(pin)),
+            (thing, span) => self.require_body(thing, span).map(Solid::Body),
+        });
+        match (a?, b?) {
+            (a, b) if a == b => return self.bad_value(given.span_of("b")?, "`ignore` takes two different things"),
+            (Solid::Pin(pin), other) | (other, Solid::Pin(pin)) => self.model.ignored_pins.push((pin, other)),
+            (Solid::Body(a), Solid::Body(b)) => self.model.ignored.push((a, b)),
+            (Solid::Shape(_), _) | (_, Solid::Shape(_)) => return None,
         }
-        self.model.ignored.push((a?, b?));
         Some(Thing::Other)
     }
 }

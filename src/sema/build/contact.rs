@@ -108,7 +108,7 @@ impl Checker<'_> {
         // The feature's own x may be tilted, and would then hide a row that the plane makes trivial.
         let is_steep = self.drawn(own.axes[2][2]).abs() > 0.7;
         let own = self.frame_toward(own.origin, own.axes[2], Frame::IDENTITY.axes[if is_steep { 0 } else { 2 }]);
-        let Frame { origin, axes: [x, y, axis] } = graph.compose(&outer, &own);
+        let Frame { origin, axes: [x, y, axis] } = self.as_read(graph.compose(&outer, &own));
         Some(Element { kind, origin, axis, across: [x, y] })
     }
 

@@ -3,6 +3,7 @@
 use super::Thing;
 use super::frames::PARALLEL_SINE;
 use super::given::{Given, Spot};
+use super::sites::Site;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
 use crate::model::{BodyId, Joint, JointId, JointKind, Mobility, Symbol};
@@ -32,10 +33,12 @@ impl Checker<'_> {
             return self
                 .error(Diagnostic::new(Code::BadMate, given.span_of("b")?, message).help("join two different bodies"));
         }
+        let site = self.site(given.slot)?;
         let frames = match (a.1, b.1) {
-            (None, None) => self.frames_as_drawn(given, kind, [a.0, b.0])?,
-            _ => self.frames_of_features(given, kind, [a, b])?,
+            (None, None) => self.frames_as_drawn(given, &site, kind, [a.0, b.0])?,
+            _ => self.frames_of_features(given, &site, kind, [a, b])?,
         };
+        self.suspect_ground(given, &site);
         let (name, sides) = (given.name.clone(), [(a.0, frames[0]), (b.0, frames[1])]);
         self.model.joints.push(Joint { name, span: given.span, kind, sides, is_virtual: given.is_set("virtual") });
         let joint = JointId(self.model.joints.len() - 1);
@@ -65,7 +68,13 @@ impl Checker<'_> {
     }
 
     /// A side that is a whole body takes the other side's feature where it is drawn.
-    fn frames_of_features(&mut self, given: &Given, kind: JointKind, [a, b]: [Side; 2]) -> Option<[Frame; 2]> {
+    fn frames_of_features(
+        &mut self,
+        given: &Given,
+        site: &Site,
+        kind: JointKind,
+        [a, b]: [Side; 2],
+    ) -> Option<[Frame; 2]> {
         let direction = ["axis", "xaxis", "angle", "second_axis"].into_iter().find_map(|name| given.span_of(name));
         if let Some(span) = given.place.map(|place| place.span).or(direction) {
             let error = Diagnostic::new(Code::BadMate, span, "a joint on a feature takes its place and axes from it");
@@ -77,17 +86,24 @@ impl Checker<'_> {
                 return this.error(Diagnostic::new(Code::BadMate, given.span, message));
             }
             let world = this.graph.compose(&this.things.bodies[from.0].drawing, &frame?);
-            let world = world.map(|&entry| this.graph.constant(this.drawn(entry)));
-            Some(this.seen_from(to, &world))
+            Some(this.seen_from(to, &this.nominal_at(site, &world)))
         };
         Some([a.1.or_else(|| copy(self, b, a.0))?, b.1.or_else(|| copy(self, a, b.0))?])
     }
 
-    fn frames_as_drawn(&mut self, given: &Given, kind: JointKind, bodies: [BodyId; 2]) -> Option<[Frame; 2]> {
-        let origin = match given.place {
-            Some(place) => self.drawn_point(place.spot, BodyId::GROUND)?,
+    fn frames_as_drawn(
+        &mut self,
+        given: &Given,
+        site: &Site,
+        kind: JointKind,
+        bodies: [BodyId; 2],
+    ) -> Option<[Frame; 2]> {
+        let graph = self.graph;
+        let origin = match given.place.map(|place| place.spot) {
+            Some(Spot::Coordinates { at, .. }) => graph.point_from(&site.frame, at),
+            Some(Spot::Named(thing)) => self.drawn_at(site, thing)?,
             None if matches!(kind, JointKind::Weld | JointKind::Prismatic) => {
-                self.things.bodies[bodies[1].0].drawing.origin.map(|entry| self.graph.constant(self.drawn(entry)))
+                self.nominal_at(site, &self.things.bodies[bodies[1].0].drawing).origin
             }
             None => {
                 let error =
@@ -97,6 +113,7 @@ impl Checker<'_> {
         };
         let first = self.oriented(given, origin)?;
         let second = if kind == JointKind::Universal { self.second_arm(given, &first)? } else { first };
+        let [first, second] = [first, second].map(|own| Frame { origin, ..graph.compose(&site.frame, &own) });
         let mut frames = [self.seen_from(bodies[0], &first), self.seen_from(bodies[1], &second)];
         // A link may be drawn at other than its stated length, so a point of its own is taken exactly.
         if let Some(Spot::Named(point)) = given.place.map(|place| place.spot) {

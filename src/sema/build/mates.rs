@@ -46,7 +46,7 @@ impl<'a> Checker<'a> {
     ) -> Thing {
         equations.retain(|equation| equation.residual != Expr::ZERO);
         let (name, span, is_virtual) = (given.name.clone(), given.span, given.is_set("virtual"));
-        self.model.constraints.push(Constraint { name, span, kind, equations, is_virtual });
+        self.model.constraints.push(Constraint { name, span, kind, equations, is_virtual, sense: None });
         Thing::Constraint(self.model.constraints.len() - 1)
     }
 
@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
             let residual = self.graph.sub(it.left, it.right);
             equations.push(Equation { residual, dim: it.dim, up_to_turns: it.dim == Dim::ANGLE, side: None });
         }
+        self.suspect_world_equation(slot, &equations.iter().map(|it| it.residual).collect::<Vec<_>>(), item.span)?;
         self.slot_mut(slot).thing =
             self.add_constraint(&self.bare(slot, item.span), ConstraintKind::Equation, equations);
         Some(())

@@ -1,5 +1,6 @@
 //! Turns declarations into the things of the model.
 
+mod axles;
 mod bodies;
 mod contact;
 mod drawn;
@@ -12,6 +13,7 @@ mod links;
 mod mates;
 mod read;
 mod shapes;
+mod sites;
 mod springs;
 mod teeth;
 mod transmissions;
@@ -19,6 +21,7 @@ mod transmissions;
 pub use contact::Element;
 pub use elements::ElementNotes;
 pub use given::Given;
+pub use sites::Sites;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -62,6 +65,7 @@ pub struct Things {
     /// Parallel to the model's elements and shafts.
     pub elements: Vec<ElementNotes>,
     pub shafts: Vec<(ElementId, transmissions::Rotor)>,
+    axles: axles::Axles,
     /// Whether every declaration has been built.
     pub is_complete: bool,
     /// For each feature, whether it has two coordinates in the world.
@@ -169,12 +173,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Where a thing is in the world; or in a part's site, while a place of that part is worked out.
     pub fn world_frame(&self, thing: Thing) -> Option<Frame> {
         if let Thing::Pin(pin) = thing {
             let [x, y] = self.model.pins[pin.0].position;
-            return Some(Frame::at([x, y, Expr::ZERO]));
+            return Some(self.as_read(Frame::at([x, y, Expr::ZERO])));
         }
-        self.seat(thing).map(|(body, frame)| self.graph.compose(&self.model.bodies[body.0].pose, &frame))
+        let (body, frame) = self.seat(thing)?;
+        Some(self.as_read(self.graph.compose(&self.model.bodies[body.0].pose, &frame)))
     }
 
     pub fn is_planar_point(&self, thing: Thing) -> bool {

@@ -89,9 +89,9 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        let item = self.item(&placement.position, scope)?;
-        let spot = self.spot(&item, !placement.fixed || kind.placing == Placing::Drawn)?;
-        Some(Some(Place { is_fixed: placement.fixed, spot, span: item.span }))
+        let is_drawn = !placement.fixed || kind.placing == Placing::Drawn;
+        let spot = self.placed(&placement.position, scope, |this, item| this.spot(item, is_drawn))?;
+        Some(Some(Place { is_fixed: placement.fixed, spot, span: placement.position.span }))
     }
 
     /// Reports each name that is no property of the kind, and tells whether there was none.
@@ -185,8 +185,13 @@ impl<'a> Checker<'a> {
             });
             return Some(Entry { name, datum: Datum::Scalars(vec![u?, v?]), span: value.span });
         }
-        let item = self.item(value, scope)?;
-        Some(Entry { name, datum: self.datum(name, ty, &item)?, span: item.span })
+        let datum = match ty {
+            Type::Direction | Type::Point | Type::Points => {
+                self.placed(value, scope, |this, item| this.datum(name, ty, item))
+            }
+            _ => self.item(value, scope).and_then(|item| self.datum(name, ty, &item)),
+        };
+        Some(Entry { name, datum: datum?, span: value.span })
     }
 
     fn datum(&mut self, name: &str, ty: Type, item: &Item) -> Option<Datum> {

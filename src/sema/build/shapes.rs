@@ -52,7 +52,7 @@ impl Checker<'_> {
         let id = ShapeId(self.model.shapes.len());
         let has_name = self.slot(given.slot).name.is_some();
         let name = if has_name { given.name.clone() } else { self.model.bodies[body.0].name.clone() };
-        self.model.shapes.push(Shape { name, span: given.span, body, frame, form });
+        self.model.shapes.push(Shape { name, span: given.span, body, frame, form, ring: None });
         self.model.bodies[body.0].shapes.push(id);
         self.params.shape_slots.push(given.slot);
         id

@@ -74,7 +74,7 @@ impl Checker<'_> {
     /// How far apart the two axles are, where they are known and parallel.
     fn centre_distance(&mut self, given: &Given) -> Option<Expr> {
         let carrier = match given.thing("carrier") {
-            Some((Thing::Joint(joint), _)) => self.model.joints[joint.0].sides[1].0,
+            Some((Thing::Joint(_), _)) => self.carrier(given, "carrier", &["a", "b"])??.body()?,
             Some((thing, _)) => self.body_of(thing)?,
             None => BodyId::GROUND,
         };

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::Thing;
+use super::axles::Turning;
 use super::elements::{ElementNotes, push};
 use super::given::Given;
 use crate::diagnostic::{Code, Diagnostic};
@@ -112,6 +113,9 @@ impl Checker<'_> {
 
     /// Adds an element with a tie, and the equation that the sweep has for it if it is engaged at the start.
     pub(super) fn add_coupling(&mut self, given: &Given, element: Element, notes: ElementNotes, dim: Dim) -> Thing {
+        if element.tie.as_ref().is_some_and(|tie| matches!(tie.kind, TieKind::Friction { .. })) {
+            self.check_turning(given, &["a", "b"], "carrier", Turning::Alike(true));
+        }
         if let (Some(tie), None) = (&element.tie, element.study) {
             let (graph, mut residual, mut largest) = (self.graph, Expr::ZERO, 1.0f64);
             for &(coordinate, weight) in tie.terms.iter().filter(|_| self.drawn(tie.engaged) > 0.0).collect::<Vec<_>>()
@@ -158,7 +162,12 @@ impl Checker<'_> {
     fn rolling(&mut self, given: &Given, ratio: Expr) -> Option<Relation> {
         let ([a, b, carrier], graph) = (self.rotors(given, ["a", "b", "carrier"])?, self.graph);
         let base = if given.span_of("carrier").is_none() && a.housing == b.housing { a.housing } else { carrier.angle };
-        let terms = vec![(graph.sub(a.angle, base), graph.neg(ratio)), (graph.sub(b.angle, base), Expr::ONE)];
+        let mut bases = [base; 2];
+        if let Some(carrier) = self.carrier(given, "carrier", &["a", "b"])? {
+            bases = [given.thing("a")?, given.thing("b")?].map(|rotor| self.carried_turn(rotor, &carrier, base));
+            self.proceed()?;
+        }
+        let terms = vec![(graph.sub(a.angle, bases[0]), graph.neg(ratio)), (graph.sub(b.angle, bases[1]), Expr::ONE)];
         Some(Relation { terms, engaged: graph.mul(a.intact, b.intact), dim: Dim::ANGLE })
     }
 
@@ -169,6 +178,8 @@ impl Checker<'_> {
         self.check_gears(given, [a, b])?;
         let id = self.add_transmission(given, relation)?;
         self.add_tooth_stresses(given, id, [a, b]);
+        let turning = if given.is_set("internal") { Turning::Alike(true) } else { Turning::Meshing };
+        self.check_turning(given, &["a", "b"], "carrier", turning);
         Some(Thing::Element(id))
     }
 
@@ -176,6 +187,7 @@ impl Checker<'_> {
         let &[a, b] = given.scalars("radii")? else { return None };
         let ratio = self.graph.times(if given.is_set("crossed") { -1.0 } else { 1.0 }, self.graph.div(a, b));
         let relation = self.rolling(given, ratio)?;
+        self.check_turning(given, &["a", "b"], "carrier", Turning::Alike(!given.is_set("crossed")));
         self.add_transmission(given, relation).map(Thing::Element)
     }
 
@@ -186,6 +198,8 @@ impl Checker<'_> {
         let turning = (graph.sub(pinion.angle, pinion.housing), graph.neg(given.scalar("radius")?));
         let relation =
             Relation { terms: vec![turning, (travel?, Expr::ONE)], engaged: pinion.intact, dim: Dim::LENGTH };
+        let radius = self.drawn(given.scalar("radius")?);
+        self.check_turning(given, &["a", "joint"], "carrier", Turning::Rolling(radius));
         self.add_transmission(given, relation).map(Thing::Element)
     }
 
@@ -193,15 +207,26 @@ impl Checker<'_> {
         let &[sun, ring] = given.wholes("teeth")? else { return None };
         self.check_planets(given, sun, ring)?;
         let share = sun as f64 / ring as f64;
-        self.three_way(given, ["sun", "ring", "carrier"], [share, 1.0, -1.0 - share])
+        self.three_way(given, ["sun", "ring", "carrier"], 2, [share, 1.0, -1.0 - share])
     }
 
     pub fn differential(&mut self, given: &Given) -> Option<Thing> {
-        self.three_way(given, ["input", "left", "right"], [-2.0, 1.0, 1.0])
+        self.three_way(given, ["input", "left", "right"], 0, [-2.0, 1.0, 1.0])
     }
 
-    fn three_way(&mut self, given: &Given, names: [&str; 3], weights: [f64; 3]) -> Option<Thing> {
-        let (rotors, graph) = (self.rotors(given, names)?, self.graph);
+    /// The member at `carrying` holds the planets.
+    fn three_way(&mut self, given: &Given, names: [&str; 3], carrying: usize, weights: [f64; 3]) -> Option<Thing> {
+        let (mut rotors, graph) = (self.rotors(given, names)?, self.graph);
+        if let Some(carrier) = self.carrier(given, names[carrying], &names)? {
+            let carried = rotors[carrying].angle;
+            for (rotor, name) in rotors.iter_mut().zip(names) {
+                rotor.angle = self.beside_carrier(given.thing(name)?.0, rotor.angle, &carrier, carried);
+            }
+        }
+        // A differential's input may be a pinion that stands square to its wheels, so the first wheel leads.
+        let mut order = names;
+        order.rotate_left((carrying + 1) % 3);
+        self.check_turning(given, &order, names[carrying], Turning::Alike(true));
         let terms = rotors.iter().zip(weights).map(|(rotor, weight)| (rotor.angle, graph.constant(weight))).collect();
         let engaged = rotors.iter().fold(Expr::ONE, |all, rotor| graph.mul(all, rotor.intact));
         self.add_transmission(given, Relation { terms, engaged, dim: Dim::ANGLE }).map(Thing::Element)
@@ -214,6 +239,9 @@ impl Checker<'_> {
         let ratio =
             (2..).zip(&ratios[1..]).fold(ratios[0], |lower, (number, &own)| graph.select(from(number), own, lower));
         let mut relation = self.rolling(given, graph.div(Expr::ONE, ratio))?;
+        if self.drawn(ratios[0]) > 0.0 {
+            self.check_turning(given, &["a", "b"], "carrier", Turning::Alike(true));
+        }
         let exists = graph.min(from(0), graph.neg(from(ratios.len() + 1)));
         relation.engaged = graph.binary(Binary::Guard, exists, graph.select(from(1), relation.engaged, Expr::ZERO));
         self.add_transmission(given, relation).map(Thing::Element)

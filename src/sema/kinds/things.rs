@@ -79,8 +79,8 @@ pub const BODIES: &[Kind] = &[
     },
     Kind {
         name: "ignore",
-        doc: "Leaves a pair of bodies out of `clearance()`, `clearance(a)` and `pairs()`.",
-        arguments: &[argument("a", Type::Thing(&super::BODIES)), argument("b", Type::Thing(&super::BODIES))],
+        doc: "Leaves a pair of bodies or pins out of `clearance()`, `clearance(a)` and `pairs()`.",
+        arguments: &[argument("a", Type::Thing(&super::SOLIDS)), argument("b", Type::Thing(&super::SOLIDS))],
         build: |checker, given| checker.ignore(given),
         ..PLAIN
     },

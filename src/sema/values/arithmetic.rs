@@ -58,7 +58,7 @@ impl Checker<'_> {
                     Diagnostic::new(Code::WrongUnit, item.span, format!("{first} and {second} do not go together"));
                 return self.error(error.label(second).also(items[leader].span, first));
             }
-            exprs.push(self.fit(*number, item.span, sort.dim)?);
+            exprs.push(self.fit_to(*number, item.span, sort)?);
             sort.has_lost_radians |= number.has_lost_radians;
             if sort.dim == Dim::NONE && !number.is_plain_zero() {
                 sort.scale = sort.scale.join(number.scale, false);
@@ -151,10 +151,12 @@ impl Checker<'_> {
         let origin = match (a.origin, b.origin) {
             (Origin::Param(_), _) if dim == Dim::NONE && (divides || matches!(b.scale, Scale::Derived(_))) => a.origin,
             (_, Origin::Param(_)) if dim == Dim::NONE && !divides && matches!(a.scale, Scale::Derived(_)) => b.origin,
+            (Origin::Leverage, _) | (_, Origin::Leverage) if dim == Dim::ANGLE => Origin::Leverage,
+            _ if dim == Dim::ANGLE && (a.dim.length != 0 || a.dim.angle < 0 || b.dim.angle < 0) => Origin::Leverage,
             _ => Origin::Unknown,
         };
         let has_lost_radians = drops_radians || a.has_lost_radians || b.has_lost_radians;
-        self.checked(Number { expr, dim, scale, has_lost_radians, origin }, span)
+        self.checked(Number { expr, dim, scale, has_lost_radians, origin, doubt: 0.0 }, span)
     }
 
     pub fn power(&mut self, base: &Item, exponent: &Item) -> Option<Number> {

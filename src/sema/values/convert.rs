@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Item, Number, Origin, Range, Scale, Value};
 use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::math::{Binary, Expr, Node, Vec3};
-use crate::model::Condition;
+use crate::model::{Condition, LengthUnit};
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
 
@@ -95,6 +95,12 @@ impl Checker<'_> {
     }
 
     pub fn fit(&mut self, number: Number, span: Span, dim: Dim) -> Option<Expr> {
+        self.fit_to(number, span, Number::new(Expr::ONE, dim))
+    }
+
+    /// The number in SI units of the dimension of `sort`, beside which it stands.
+    pub fn fit_to(&mut self, number: Number, span: Span, sort: Number) -> Option<Expr> {
+        let dim = sort.dim;
         let regains_radians = number.has_lost_radians && number.dim == Dim::NONE && dim == Dim::ANGLE;
         if is_compatible(number.dim, dim) || regains_radians {
             return Some(number.expr);
@@ -119,7 +125,7 @@ impl Checker<'_> {
                 Diagnostic::new(Code::MissingUnit, span, "this mixes plain numbers from files whose `units` differ")
                     .help("write the unit after each number that is a length"),
             ),
-            _ => self.missing_unit(span, &[span], dim),
+            _ => self.missing_unit(span, &[span], sort),
         }
     }
 
@@ -143,8 +149,26 @@ impl Checker<'_> {
         }
     }
 
-    /// `numbers` are the places within `span` that want the unit.
-    fn missing_unit<T>(&mut self, span: Span, numbers: &[Span], dim: Dim) -> Option<T> {
+    /// What a plain number beside `sort` most likely lacks, the likeliest first. Lengths are in the file's own unit.
+    fn likely_units(&self, span: Span, sort: Number) -> Vec<String> {
+        let own = self.unit_at(span).map(|unit| LengthUnit { name: unit.symbol.to_owned(), metres: unit.factor });
+        match (sort.dim, own) {
+            (Dim::ANGLE, _) if sort.origin == Origin::Leverage => vec![" rad".into()],
+            (Dim::ANGLE, _) => vec!["deg".into(), " rad".into()],
+            (dim, Some(own)) if dim.length > 0 && dim.mass == 0 && dim.time == 0 => {
+                let unit = own.unit_of(dim).0;
+                vec![format!(" {}", if own.name == "in" { unit.replacen("in", "inch", 1) } else { unit })]
+            }
+            (dim, _) if dim.si_symbol().starts_with('1') => {
+                vec![format!(" {}", dim.si_symbol()[1..].replace('/', "/ 1 "))]
+            }
+            (dim, _) => vec![format!(" {}", dim.si_symbol())],
+        }
+    }
+
+    /// `numbers` are the places within `span` that want the unit of `sort`.
+    fn missing_unit<T>(&mut self, span: Span, numbers: &[Span], sort: Number) -> Option<T> {
+        let dim = sort.dim;
         let message = format!("expected {}, but this number has no unit", dim.describe());
         let mut error = Diagnostic::new(Code::MissingUnit, span, message);
         if dim == Dim::LENGTH {
@@ -156,13 +180,14 @@ impl Checker<'_> {
             let statement = self.current().and_then(|slot| self.slot(slot).statement()).map(|it| it.span);
             return self.error_once_per(statement.filter(|it| it.file == span.file).unwrap_or(span), error);
         }
-        let suffixes =
-            if dim == Dim::ANGLE { vec!["deg".into(), " rad".into()] } else { vec![format!(" {}", dim.si_symbol())] };
+        let suffixes = self.likely_units(span, sort);
         let is_literal = |span: &Span| {
             let digits = self.sources.text(*span).replace('_', "");
             digits.ends_with(|last: char| last.is_ascii_digit()) && digits.parse::<f64>().is_ok()
         };
-        if !numbers.iter().all(is_literal) || dim.si_symbol().starts_with('1') {
+        if let Some(divisor) = suffixes[0].strip_prefix(" / ").filter(|_| !numbers.iter().all(is_literal)) {
+            return self.error(error.help(format!("divide it by `{divisor}`")));
+        } else if !numbers.iter().all(is_literal) {
             return self.error(error.help(format!("give its numbers a unit, or multiply it by `1{}`", suffixes[0])));
         }
         for suffix in &suffixes {
@@ -170,7 +195,12 @@ impl Checker<'_> {
             error.fixes.push(Fix { title: format!("add `{}`", suffix.trim()), edits });
         }
         let example = numbers.last().map_or("1", |&number| self.sources.text(number));
-        self.error(error.help(format!("write `{example}{}`", suffixes[0])))
+        let why = if sort.origin == Origin::Leverage {
+            "; a ratio that a `rate` by an angle gives is in radians"
+        } else {
+            ""
+        };
+        self.error(error.help(format!("write `{example}{}`{why}", suffixes[0])))
     }
 
     pub fn range(&mut self, item: &Item) -> Option<Rc<Range>> {
@@ -182,13 +212,19 @@ impl Checker<'_> {
 
     /// Both ends of a range that is used at `span`, in SI units of `dim`.
     pub fn fit_range(&mut self, range: &Range, span: Span, dim: Dim) -> Option<[Expr; 2]> {
+        self.fit_range_to(range, span, Number::new(Expr::ONE, dim))
+    }
+
+    /// The same in the dimension of `sort`, which is to lie in the range.
+    pub fn fit_range_to(&mut self, range: &Range, span: Span, sort: Number) -> Option<[Expr; 2]> {
+        let dim = sort.dim;
         let is_plain = range.low.dim == Dim::NONE && matches!(range.high.scale, Scale::Written(_));
         let is_zero = range.low.is_plain_zero() && range.high.is_plain_zero();
         if is_plain && !is_zero && dim != Dim::NONE && dim != Dim::LENGTH {
             let is_own = range.spans.iter().all(|&end| super::lies_within(end, span));
-            return self.missing_unit(span, if is_own { &range.spans } else { std::slice::from_ref(&span) }, dim);
+            return self.missing_unit(span, if is_own { &range.spans } else { std::slice::from_ref(&span) }, sort);
         }
-        Some([self.fit(range.low, span, dim)?, self.fit(range.high, span, dim)?])
+        Some([self.fit_to(range.low, span, sort)?, self.fit_to(range.high, span, sort)?])
     }
 
     /// Refuses what is not the same in every pose.

@@ -83,6 +83,8 @@ pub struct Number {
     /// Whether radians were dropped beside another dimension. They come back if that one cancels.
     pub has_lost_radians: bool,
     pub origin: Origin,
+    /// For a constant: how far folding may have taken it from the value as written.
+    pub doubt: f64,
 }
 
 /// What a number without a dimension means where a length is expected.
@@ -104,18 +106,20 @@ pub enum Origin {
     Unknown,
     /// It is of the same sort as this plain `param`, which is a length if it is used as one.
     Param(u32),
+    /// An angle that is left where lengths or torques cancel, as in `130mm / rate(T.y, theta)`. It reads in radians.
+    Leverage,
     /// The margin of a four-bar of this class.
     Grashof(&'static &'static str),
 }
 
 impl Number {
     pub fn new(expr: Expr, dim: Dim) -> Self {
-        Self { expr, dim, scale: Scale::Ratio, has_lost_radians: false, origin: Origin::Unknown }
+        Self { expr, dim, scale: Scale::Ratio, has_lost_radians: false, origin: Origin::Unknown, doubt: 0.0 }
     }
 
     /// Another number of the same sort.
     pub fn with(self, expr: Expr) -> Self {
-        let origin = if let Origin::Param(_) = self.origin { self.origin } else { Origin::Unknown };
+        let origin = if let Origin::Param(_) | Origin::Leverage = self.origin { self.origin } else { Origin::Unknown };
         Self { expr, origin, ..self }
     }
 

@@ -3,9 +3,11 @@
 //! Apart, the gap is that of the surfaces. Together, the floor and the ceiling both bound the shortest parting move,
 //! but they do not close in on it.
 
+use smallvec::SmallVec;
+
 use super::body::Body;
 use super::boxes::outer_floor;
-use super::mesh::Mesh;
+use super::mesh::{Hit, Mesh};
 use super::moving::{Direction, Number, add_times, bound, centre_of, fixed, highest, identity, lowest};
 use super::shape::{Contact, Form, Piece, Placed};
 use super::space::{Vector, abs, add, combine, dot, greatest, norm, piercing, scale, sub, triangle_axes, unit};
@@ -32,14 +34,17 @@ fn is_inside<T: Number>(body: &Body<T>, point: Vector) -> bool {
         let pad = TOUCHING * (norm(point) + norm(node.centre) + norm(extent) + norm(body.still.origin));
         offset[0].abs() <= reach[0] + pad && offset[1].abs() <= reach[1] + pad && offset[2] >= -reach[2] - pad
     };
-    let mut winding = 0;
-    mesh.tree().walk(is_in_line, |facet| winding += piercing(mesh.facet(facet).map(|at| body.place(at)), point));
-    if mesh.is_oriented() { winding != 0 } else { winding % 2 != 0 }
+    let mut hits = SmallVec::<[Hit; 8]>::new();
+    mesh.tree().walk(is_in_line, |facet| match piercing(mesh.facet(facet).map(|at| body.place(at)), point) {
+        0 => {}
+        way => hits.push((facet, way)),
+    });
+    mesh.is_solid(&hits)
 }
 
 /// A local point of each connected part of a form.
 fn landmarks<T: Number>(form: &Form<T>) -> impl Iterator<Item = Vector> {
-    let of_mesh = form.mesh().into_iter().flat_map(|mesh| mesh.shells().iter().map(|&facet| mesh.facet(facet)[0]));
+    let of_mesh = form.mesh().into_iter().flat_map(|mesh| mesh.surfaces().iter().map(|&facet| mesh.facet(facet)[0]));
     let mean = |piece: &Piece<T>| {
         let sum = piece.points.iter().map(|point| sub(centre_of(point), centre_of(&piece.points[0]))).reduce(add)?;
         Some(add(centre_of(&piece.points[0]), scale(1.0 / piece.points.len() as f64, sum)))
@@ -171,7 +176,7 @@ fn best_probe<T: Number>(bodies: Bodies<T>, touches: &[Near]) -> Option<(Probe, 
             [(near.pieces[side], None), (near.pieces[side], on_facet)]
         });
         let spread = (0..body.count()).step_by(body.count().div_ceil(32));
-        let sites = mesh.shells().iter().copied().take(8).chain(spread).map(|facet| (facet, None)).chain(feet);
+        let sites = mesh.surfaces().iter().copied().take(8).chain(spread).map(|facet| (facet, None)).chain(feet);
         let may_count = |&at: &Vector| other.form.mesh().is_none() || is_inside(other, body.place(at));
         let in_mesh = |(facet, foot)| {
             beside(mesh, facet, foot).filter(may_count).find_map(|centre| Probe::in_mesh(side, body.form, centre))

@@ -33,6 +33,8 @@ fn read_binary(bytes: &[u8]) -> Result<Vec<Facet>, String> {
     let (count, present) = (u32::from_le_bytes(word(bytes, HEADER - 4)) as usize, body.len() / RECORD);
     if present < count {
         return Err(format!("the file is truncated: its header promises {count} triangles, but it holds {present}"));
+    } else if present > count {
+        return Err(format!("its header counts {count} triangles, but it holds {present}; export it again"));
     } else if count > MOST_TRIANGLES {
         return Err(too_many());
     }
@@ -54,6 +56,11 @@ fn read_text(bytes: &[u8]) -> Result<Vec<Facet>, String> {
                 match [next(), next(), next()] {
                     [Some(x), Some(y), Some(z)] => corners.push([x, y, z]),
                     _ if lines.peek().is_none() => {}
+                    _ if line.contains(&b',') => {
+                        return Err(format!(
+                            "the vertex on line {number} of the file has a decimal comma; STL needs a point"
+                        ));
+                    }
                     _ => return Err(format!("the vertex on line {number} of the file needs three numbers")),
                 }
                 ended = false;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::random::any_frames;
 use super::*;
+use crate::geometry::stl::Facet;
 
 /// The surface of a union of unit cubes, scaled by `size`.
-fn voxel_mesh(cells: &[[i32; 3]], size: f64) -> Form<f64> {
+fn voxel_facets(cells: &[[i32; 3]], size: f64) -> Vec<Facet> {
     let mut facets = Vec::new();
     for (cell, axis, sign) in cells.iter().flat_map(|&cell| (0..6).map(move |k| (cell, k / 2, k as i32 % 2))) {
         let mut neighbour = cell;
@@ -19,7 +20,11 @@ fn voxel_mesh(cells: &[[i32; 3]], size: f64) -> Form<f64> {
         let [a, b, c, d] = [[0, 0], [sign, 1 - sign], [1, 1], [1 - sign, sign]].map(corner);
         facets.extend([[a, b, c], [a, c, d]].into_iter().filter(|_| !cells.contains(&neighbour)));
     }
-    Form::Mesh(Arc::new(Mesh::from_facets(&facets).unwrap()))
+    facets
+}
+
+fn voxel_mesh(cells: &[[i32; 3]], size: f64) -> Form<f64> {
+    Form::Mesh(Arc::new(Mesh::from_facets(&voxel_facets(cells, size)).unwrap()))
 }
 
 fn voxel_solid(cells: &[[i32; 3]], size: f64) -> Form<f64> {
@@ -98,6 +103,118 @@ fn a_cavity_is_empty() {
     shell.retain(|&cell| cell != [1, 1, 1]);
     let ends = shifted([voxel_mesh(&shell, 1.0), voxel_mesh(&[[0; 3]], 0.5)], [1.2; 3]).certify(&[0.0]);
     assert!(ends.iter().all(|end| (end - 0.2).abs() < 1e-10), "{ends:?}");
+}
+
+fn cuboid(low: Vector, high: Vector) -> Vec<Facet> {
+    let stretch = |corner: Vector| [0, 1, 2].map(|k| if corner[k] == 0.0 { low[k] } else { high[k] });
+    voxel_facets(&[[0; 3]], 1.0).into_iter().map(|facet| facet.map(stretch)).collect()
+}
+
+fn cube(low: f64, high: f64) -> Vec<Facet> {
+    cuboid([low; 3], [high; 3])
+}
+
+fn reversed(facets: &[Facet]) -> Vec<Facet> {
+    facets.iter().map(|&[a, b, c]| [a, c, b]).collect()
+}
+
+/// The same squares, each cut along its other diagonal.
+fn recut(facets: &[Facet]) -> Vec<Facet> {
+    facets.chunks(2).flat_map(|two| [[two[0][0], two[0][1], two[1][2]], [two[0][1], two[0][2], two[1][2]]]).collect()
+}
+
+/// Whether a small ball at each point is found to be buried. Both bounds on its gap must agree.
+fn buried(facets: &[Facet], points: &[Vector]) -> Vec<bool> {
+    let mesh = Form::Mesh(Arc::new(Mesh::from_facets(facets).unwrap()));
+    let is_buried = |&point: &Vector| {
+        let ball = Form::Solid(vec![Piece { ball: 0.01, ..Piece::hull(&[point]) }]);
+        let [low, high] = shifted([mesh.clone(), ball], [0.0; 3]).certify(&[0.0]);
+        assert_eq!(low < 0.0, high < 0.0, "{point:?}: {low} .. {high}");
+        high < 0.0
+    };
+    points.iter().map(is_buried).collect()
+}
+
+#[test]
+fn blocks_are_solid_however_their_triangles_face_or_repeat() {
+    for seed in rounds(300) {
+        let random = &mut Rng::with_seed(seed);
+        // On so small a grid, blocks cross and share corners, edges and faces, but none is clear inside another.
+        let corners = |random: &mut Rng| {
+            let low = [(); 3].map(|()| random.u8(..2));
+            [low, low.map(|low| random.u8(low + 1..3))].map(|corner| corner.map(f64::from))
+        };
+        let blocks: Vec<_> = (0..random.usize(1..5)).map(|_| corners(random)).collect();
+        let mut facets = Vec::new();
+        for &[low, high] in &blocks {
+            let mut own = cuboid(low, high);
+            match random.u8(..7) {
+                0 => own = reversed(&own),
+                1 => own.extend(reversed(&own)),
+                2 => own.extend(own.clone()),
+                3 => own.extend(reversed(&recut(&own))),
+                4 => own.push(own[random.usize(..12)]),
+                5 => own.iter_mut().filter(|_| random.bool()).for_each(|facet| facet.swap(0, 1)),
+                _ => {}
+            }
+            facets.extend(own);
+        }
+        random.shuffle(&mut facets);
+        let points: Vec<_> = block([3, 2, 2]).iter().map(|cell| cell.map(|x| f64::from(x) + 0.5)).collect();
+        let is_in = |at: &Vector| blocks.iter().any(|[low, high]| (0..3).all(|k| low[k] < at[k] && at[k] < high[k]));
+        assert_eq!(buried(&facets, &points), Vec::from_iter(points.iter().map(is_in)), "seed {seed}: {blocks:?}");
+    }
+}
+
+#[test]
+fn only_a_shell_that_is_inside_and_faces_the_other_way_is_a_cavity() {
+    let (outer, inner, core) = (cube(0.0, 9.0), cube(2.0, 7.0), cube(4.0, 5.0));
+    let mut flawed = reversed(&inner);
+    flawed[0].swap(0, 1);
+    let cases = [
+        (vec![outer.clone(), reversed(&inner)], [true, false, false]),
+        (vec![reversed(&outer), inner.clone()], [true, false, false]),
+        (vec![outer.clone(), flawed], [true, false, false]),
+        (vec![outer.clone(), outer.clone(), reversed(&inner), reversed(&inner)], [true, false, false]),
+        (vec![outer.clone(), inner.clone()], [true, true, true]),
+        (vec![outer.clone(), inner.clone(), reversed(&inner)], [true, true, true]),
+        (vec![outer.clone(), reversed(&inner), core.clone()], [true, false, true]),
+        (vec![outer.clone(), reversed(&inner), reversed(&core)], [true, false, true]),
+        (vec![outer.clone(), reversed(&inner), cube(4.0, 11.0)], [true, false, true]),
+        (vec![outer.clone(), reversed(&cube(2.0, 9.5))], [true, true, true]),
+    ];
+    for (index, (shells, wanted)) in cases.into_iter().enumerate() {
+        assert_eq!(buried(&shells.concat(), &[[1.0; 3], [3.0; 3], [4.5; 3]]), wanted, "case {index}");
+    }
+}
+
+#[test]
+fn a_reversed_bar_whose_corners_are_all_buried_is_no_cavity() {
+    let fork = voxel_facets(&[[0, 0, 0], [1, 0, 0], [2, 0, 0], [0, 1, 0], [2, 1, 0]], 10.0);
+    let bar = reversed(&cuboid([1.0, 14.0, 4.0], [21.0, 16.0, 6.0]));
+    assert_eq!(buried(&[fork, bar].concat(), &[[5.0, 15.0, 5.0], [15.0, 15.0, 5.0]]), [true; 2]);
+}
+
+#[test]
+fn the_room_between_bodies_that_touch_is_empty() {
+    let mut walls = block([3, 3, 4]);
+    walls.retain(|cell| !matches!(cell, [1, 1, 1 | 2]));
+    let (lower, upper): (Vec<_>, Vec<_>) = walls.iter().partition(|cell| cell[2] < 2);
+    let halves = [voxel_facets(&lower, 1.0), recut(&voxel_facets(&upper, 1.0))].concat();
+    let bricks: Vec<_> = walls.iter().flat_map(|&cell| voxel_facets(&[cell], 1.0)).collect();
+    for facets in [reversed(&halves), halves, bricks] {
+        assert_eq!(buried(&facets, &[[0.5; 3], [1.5; 3], [2.5; 3]]), [true, false, true]);
+    }
+}
+
+#[test]
+fn doubling_hides_neither_a_hole_nor_a_seam() {
+    let doubled = |facets: &[Facet]| [facets, &reversed(facets)].concat();
+    let mut facets = cube(0.0, 1.0);
+    assert!(Mesh::from_facets(&doubled(&facets[2..])).unwrap_err().contains("open: 4 of"));
+    facets[0][0][0] += 1e-8;
+    facets.push([[0.0; 3], [1.0, 0.0, 0.0], [0.0, -1.0, -1.0]]);
+    assert_eq!(buried(&doubled(&facets), &[[0.5; 3], [-0.5; 3]]), [true, false]);
 }
 
 #[test]

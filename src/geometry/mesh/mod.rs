@@ -1,24 +1,33 @@
 //! Closed triangle meshes.
 
+mod patches;
+mod shells;
+
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::shape::enclosing;
-use super::space::Vector;
+use super::space::{Vector, add, norm};
 use super::stl::{self, Facet};
 use super::tree::Tree;
+use patches::Patches;
+pub(super) use shells::Hit;
+use shells::{Shells, Survey, vector_area};
 
 /// Corners of open edges are joined if they are this close, as a fraction of the largest coordinate.
 const WELD: f64 = 1e-6;
+/// The steps that may go into telling inside from outside: a few seconds' worth. A plain mesh takes none.
+const STEPS: usize = 200_000_000;
 
 #[derive(Debug)]
 pub struct Mesh {
     vertices: Vec<[f64; 3]>,
     triangles: Vec<[u32; 3]>,
     bounds: [Vector; 2],
-    shells: Vec<usize>,
-    is_oriented: bool,
+    surfaces: Vec<usize>,
+    shells: Shells,
     tree: OnceLock<Tree>,
 }
 
@@ -47,14 +56,42 @@ impl Mesh {
         if triangles.is_empty() {
             return Err("the mesh has no triangles".into());
         }
-        let open = open_edges(&triangles).len();
-        if open > 0 {
-            return Err(format!("the mesh is open: {open} of its edges have a triangle on one side only"));
-        }
         let vertices = keep_used(&vertices, &mut triangles);
         let bounds = enclosing(vertices.iter().map(|&vertex| [vertex; 2]));
-        let (shells, is_oriented) = (shells(vertices.len(), &triangles), is_oriented(&triangles));
-        Ok(Self { vertices, triangles, bounds, shells, is_oriented, tree: OnceLock::new() })
+        let unpaired = open_edges(&triangles);
+        let mut votes = merge_copies(&mut triangles);
+        let (patches, is_turned) = Patches::orient(&mut triangles);
+        votes.iter_mut().zip(is_turned).filter(|it| it.1).for_each(|(vote, _)| *vote = -*vote);
+        let surfaces = surfaces(vertices.len(), &triangles);
+        let mut mesh = Self { vertices, triangles, bounds, surfaces, shells: Shells::default(), tree: OnceLock::new() };
+        let [budget, elimination] = [(); 2].map(|()| Budget(STEPS.into()));
+        let shells = Survey { mesh: &mesh, patches: &patches, votes: &votes, budget, elimination }.shells();
+        mesh.shells =
+            shells.ok_or("its surfaces are too tangled to tell inside from outside; export one united solid")?;
+        mesh.require_closed(&patches, &unpaired)?;
+        Ok(mesh)
+    }
+
+    /// A patch that encloses nothing may only be a fin: two-sided, and too flat to be meant as the skin of a solid.
+    fn require_closed(&self, patches: &Patches, unpaired: &[[u32; 2]]) -> Result<(), String> {
+        let mut open = Vec::new();
+        for (patch, members) in patches.triangles.iter().enumerate().filter(|it| !self.shells.has(it.0)) {
+            let triangles: Vec<_> = members.iter().map(|&index| self.triangles[index as usize]).collect();
+            let areas = members.iter().map(|&index| vector_area(self.facet(index as usize)));
+            let is_flat = 2.0 * norm(areas.clone().fold([0.0; 3], add)) >= areas.map(norm).sum();
+            let rim = open_edges(&triangles);
+            if rim.is_empty() && !patches.rims[patch].is_empty() {
+                return Err("the mesh passes through itself so that it has no inside".into());
+            }
+            let lone = rim.iter().filter(|edge| unpaired.binary_search(edge).is_ok());
+            if is_flat || lone.clone().next().is_some() { open.extend(lone) } else { open.extend(&rim) }
+        }
+        open.sort_unstable_by_key(|edge: &[u32; 2]| *edge);
+        open.dedup();
+        match open.len() {
+            0 => Ok(()),
+            count => Err(format!("the mesh is open: {count} of its edges have a triangle on one side only")),
+        }
     }
 
     pub fn vertices(&self) -> &[[f64; 3]] {
@@ -74,13 +111,13 @@ impl Mesh {
     }
 
     /// One triangle of each connected surface.
-    pub(super) fn shells(&self) -> &[usize] {
-        &self.shells
+    pub(super) fn surfaces(&self) -> &[usize] {
+        &self.surfaces
     }
 
-    /// Whether neighbouring triangles all agree on which side is out.
-    pub(super) fn is_oriented(&self) -> bool {
-        self.is_oriented
+    /// Whether a point is in the solid, given all the triangles that one ray from it passes.
+    pub(super) fn is_solid(&self, hits: &[Hit]) -> bool {
+        self.shells.is_solid(hits)
     }
 
     pub(super) fn tree(&self) -> &Tree {
@@ -100,31 +137,57 @@ fn keep_used(vertices: &[Vector], triangles: &mut [[u32; 3]]) -> Vec<Vector> {
     used
 }
 
-fn shells(vertices: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
-    fn root(parents: &mut [u32], mut vertex: u32) -> usize {
-        while parents[vertex as usize] != vertex {
-            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-            vertex = parents[vertex as usize];
-        }
-        vertex as usize
+/// The steps that are left.
+struct Budget(Cell<usize>);
+
+impl Budget {
+    fn spend(&self, steps: usize) -> Option<()> {
+        self.0.set(self.0.get().saturating_sub(steps));
+        (self.0.get() > 0).then_some(())
     }
-    let mut parents: Vec<u32> = (0..vertices as u32).collect();
-    for [a, b] in directed_edges(triangles) {
-        let (a, b) = (root(&mut parents, a), root(&mut parents, b));
-        parents[a.max(b)] = a.min(b) as u32;
-    }
-    let mut seen = vec![false; vertices];
-    (0..triangles.len()).filter(|&i| !std::mem::replace(&mut seen[root(&mut parents, triangles[i][0])], true)).collect()
 }
 
-fn is_oriented(triangles: &[[u32; 3]]) -> bool {
-    let sorted = |is_rising: bool| {
-        let edges = directed_edges(triangles).filter(|[a, b]| (a < b) == is_rising);
-        let mut edges: Vec<_> = edges.map(|[a, b]| [a.min(b), a.max(b)]).collect();
-        edges.sort_unstable();
-        edges
-    };
-    sorted(true) == sorted(false)
+/// Disjoint sets of numbers, each known by its least.
+struct Sets(Vec<u32>);
+
+impl Sets {
+    fn new(count: usize) -> Sets {
+        Sets((0..count as u32).collect())
+    }
+
+    fn root(&mut self, mut item: u32) -> usize {
+        while self.0[item as usize] != item {
+            self.0[item as usize] = self.0[self.0[item as usize] as usize];
+            item = self.0[item as usize];
+        }
+        item as usize
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+    }
+}
+
+fn surfaces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
+    let (mut sets, mut seen) = (Sets::new(vertices), vec![false; vertices]);
+    directed_edges(triangles).for_each(|[a, b]| sets.join(a, b));
+    (0..triangles.len()).filter(|&i| !std::mem::replace(&mut seen[sets.root(triangles[i][0])], true)).collect()
+}
+
+/// Keeps the first of the triangles with the same corners, and counts how many more face its way than the other.
+fn merge_copies(triangles: &mut Vec<[u32; 3]>) -> Vec<i32> {
+    let (mut votes, mut firsts) = (Vec::new(), FxHashMap::default());
+    triangles.retain(|&[a, b, c]| {
+        let (mut corners, way) = ([a, b, c], (a < b) ^ (b < c) ^ (c < a));
+        corners.sort_unstable();
+        let &mut (index, first_way) = firsts.entry(corners).or_insert((votes.len(), way));
+        let is_first = index == votes.len();
+        votes.extend(is_first.then_some(0));
+        votes[index] += if way == first_way { 1 } else { -1 };
+        is_first
+    });
+    votes
 }
 
 fn directed_edges(triangles: &[[u32; 3]]) -> impl Iterator<Item = [u32; 2]> {
@@ -141,7 +204,12 @@ fn open_edges(triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
 /// Joins the corners that an exporter rounded differently on the two sides of a seam.
 fn weld_seams(vertices: &[[f64; 3]], triangles: &mut [[u32; 3]]) {
     let reach = WELD * vertices.iter().flatten().fold(0.0, |size, x| x.abs().max(size));
+    let mut distinct = triangles.to_vec();
+    merge_copies(&mut distinct);
     let mut loose = open_edges(triangles).into_flattened();
+    if distinct.len() < triangles.len() {
+        loose.extend(open_edges(&distinct).into_flattened());
+    }
     loose.sort_unstable();
     loose.dedup();
     let mut grid: FxHashMap<[i64; 3], u32> = FxHashMap::default();
@@ -188,8 +256,7 @@ mod tests {
         facets[3][0][1] = 1e-9;
         for bytes in [text(&facets), binary(&facets)] {
             let mesh = Mesh::from_stl(&bytes, 0.5).unwrap();
-            assert_eq!((mesh.triangles().len(), mesh.vertices().len(), mesh.shells().len()), (4, 4, 1));
-            assert!(mesh.is_oriented());
+            assert_eq!((mesh.triangles().len(), mesh.vertices().len(), mesh.surfaces().len()), (4, 4, 1));
             assert!(mesh.vertices().contains(&[0.0, 0.0, 0.5]));
         }
     }
@@ -206,6 +273,13 @@ mod tests {
             assert!(error(&write(&[])).contains("no triangles"));
             assert!(error(&write(&broken)).contains("triangle 2"));
         }
+        let mut miscounted = binary(&[tetrahedron(), tetrahedron()].concat());
+        for count in [0, 4] {
+            miscounted[80] = count;
+            assert!(error(&miscounted).contains(&format!("counts {count} triangles, but it holds 8")));
+        }
+        let commas = String::from_utf8(text(&tetrahedron())).unwrap().replace(" 1 ", " 1,0 ");
+        assert!(error(commas.as_bytes()).contains("decimal comma"));
         assert!(error(b"").contains("empty"));
         assert!(error(b"v 0 0 0").contains("not STL"));
         assert!(error(&[&[0; 80][..], &[255; 60]].concat()).contains("4294967295"));

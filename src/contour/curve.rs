@@ -102,6 +102,11 @@ pub fn spline(degree: usize, knots: &[f64], controls: &[Control]) -> Option<Path
         .then(|| spans.map(|span| Curve((0..=degree).map(|ends| blossom(span, ends)).collect())).collect())
 }
 
+/// The lines from each corner to the next, and back to the first.
+pub fn polygon(corners: &[Point]) -> Path {
+    corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| Curve::through([from, to])).collect()
+}
+
 pub fn reversed(path: &[Curve]) -> Path {
     path.iter().rev().map(|curve| Curve(curve.0.iter().rev().copied().collect())).collect()
 }

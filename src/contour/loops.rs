@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::curve::{Curve, Path, Point, diagonal, reversed, weighted};
+use super::curve::{Curve, Path, Point, diagonal, distance_to_segment, reversed, weighted};
 
 /// The strokes of a drawing, joined as far as they go.
 #[derive(Default)]
@@ -85,6 +85,22 @@ fn coincide(a: &[Curve], b: &[Curve], gap: f64) -> bool {
     let is_alike =
         |(a, b): (&Curve, &Curve)| (0..5).all(|i| (a.at(i as f64 / 4.0) - b.at(i as f64 / 4.0)).norm() <= gap);
     a.iter().zip(b).all(is_alike)
+}
+
+/// The loop round a painted area, with a line across each gap wider than `gap`. `None` if it is all in line.
+pub fn closed(path: &[Curve], gap: f64) -> Option<Path> {
+    let points = || path.iter().flat_map(Curve::points);
+    let farthest = |from: Point| points().max_by(|a, b| (a - from).norm().total_cmp(&(b - from).norm()));
+    let first = farthest(path.first()?.start())?;
+    let last = farthest(first)?;
+    points().find(|&point| distance_to_segment(point, first, last) > super::NOISE * (first.norm() + last.norm()))?;
+    // A small area must not collapse.
+    let gap = gap.min(super::ROUGH * (last - first).norm());
+    let bridged = path.iter().zip(path.iter().cycle().skip(1)).flat_map(|(curve, next)| {
+        let bridge = ((curve.end() - next.start()).norm() > gap).then(|| Curve::through([curve.end(), next.start()]));
+        [curve.clone()].into_iter().chain(bridge)
+    });
+    Some(sealed(bridged.collect()))
 }
 
 /// Closes the gaps of a loop. A line gives way to a curve, so that an arc stays on its circle.

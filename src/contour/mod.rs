@@ -2,23 +2,30 @@
 //!
 //! The pieces always hold the whole of the drawn region. They reach beyond it by at most [`Region::error`].
 
+mod clip;
+mod cover;
 mod curve;
 mod dxf;
 mod enclose;
 mod loops;
+mod outlines;
 mod svg;
 #[cfg(test)]
 mod tests;
+
+use std::rc::Rc;
 
 use crate::diagnostic::Code;
 use crate::geometry::{Piece, PolygonFault, convex_pieces};
 use crate::source::decode;
 use crate::units::format_number;
-use curve::{Curve, Map, Path, Point, bounds, diagonal, mapped, reversed};
+use curve::{Curve, Map, Path, Point, diagonal, mapped};
 use enclose::Fit;
 
 /// Lines and curves in one drawing.
 const CURVES: usize = 20_000;
+/// Entities or elements that are looked at, each time that a block or a `use` repeats them.
+const VISITS: usize = 100 * CURVES;
 /// Corners of the polygons that stand for them.
 const CORNERS: usize = 20_000;
 /// As shares of an outline's diagonal. The first is the resolution, less what a turn can take off a diagonal.
@@ -73,126 +80,101 @@ impl Fault {
     }
 }
 
+/// A line that is drawn. It bounds material if it closes, alone or with others.
+struct Stroke {
+    path: Path,
+    /// What `select` calls it.
+    layer: Option<Rc<str>>,
+}
+
+/// What shows of a drawing.
+#[derive(Default)]
+struct Marks {
+    strokes: Vec<Stroke>,
+    /// The loops round each area that is painted. A gap in one stands for a line.
+    fills: Vec<Vec<Path>>,
+    /// The holes that a clip has cut through, and that have been filled.
+    cut_holes: usize,
+}
+
+impl Marks {
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.strokes.iter().map(|stroke| &stroke.path).chain(self.fills.iter().flatten())
+    }
+
+    fn curves(&self) -> usize {
+        self.paths().map(Vec::len).sum()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.paths().all(Vec::is_empty)
+    }
+
+    fn extend(&mut self, other: Marks) {
+        self.strokes.extend(other.strokes);
+        self.fills.extend(other.fills);
+        self.cut_holes += other.cut_holes;
+    }
+
+    fn mapped(mut self, map: &Map) -> Marks {
+        let paths = self.strokes.iter_mut().map(|stroke| &mut stroke.path).chain(self.fills.iter_mut().flatten());
+        paths.for_each(|path| *path = mapped(map, std::mem::take(path)));
+        self
+    }
+
+    fn require_in_range(&self) -> Result<(), Fault> {
+        let is_sound = |curve: &Curve| curve.0.iter().all(|it| it.z > 0.0 && (it.x.abs() + it.y.abs()) / it.z < 1e12);
+        let is_sound = self.paths().flatten().all(is_sound);
+        if is_sound { Ok(()) } else { Err(Fault::new("it has a coordinate or a weight that is out of range")) }
+    }
+}
+
+/// The work that a reader has done, which blocks within blocks could make endless.
+#[derive(Default)]
+struct Effort {
+    curves: usize,
+    visits: usize,
+}
+
+impl Effort {
+    fn spend(&mut self, curves: usize, visits: usize) -> Result<(), Fault> {
+        (self.curves, self.visits) = (self.curves + curves, self.visits + visits);
+        if self.curves > CURVES || self.visits > VISITS { Err(Fault::too_large()) } else { Ok(()) }
+    }
+}
+
 /// What a file draws, in its own coordinates.
 struct Sketch {
-    strokes: Vec<Path>,
+    marks: Marks,
     /// From those coordinates to metres, with y up.
     to_metres: Map,
 }
+
+/// Words a point in the drawing's own coordinates.
+type Place<'a> = &'a dyn Fn(Point) -> String;
 
 /// Tells the format from the content.
 pub fn read(bytes: &[u8], request: Request) -> Result<Region, Fault> {
     let text = decode(bytes);
     let sketch =
         if text.trim_start().starts_with('<') { svg::read(&text, request) } else { dxf::read(bytes, &text, request) }?;
-    let strokes: Vec<Path> = sketch.strokes.into_iter().map(|stroke| mapped(&sketch.to_metres, stroke)).collect();
-    let is_sound = |curve: &Curve| curve.0.iter().all(|it| it.z > 0.0 && (it.x.abs() + it.y.abs()) / it.z < 1e12);
-    if !strokes.iter().flatten().all(is_sound) {
-        return Err(Fault::new("it has a coordinate or a weight that is out of range"));
-    }
+    let marks = sketch.marks.mapped(&sketch.to_metres);
+    marks.require_in_range()?;
     let from_metres = sketch.to_metres.try_inverse().unwrap_or_default();
     let place = |point: Point| {
         let own = (from_metres * point.push(1.0)).map(|entry| format_number((entry * 1e9).round() / 1e9, 6));
         format!("({}, {})", own[0], own[1])
     };
-    let (outlines, holes) = outlines(strokes, &place)?;
+    let (outlines, holes) = outlines::outlines(&marks, &place)?;
     enclose(&outlines, holes, request.tolerance, &place)
 }
 
-fn size_of(paths: &[Path]) -> f64 {
-    diagonal(paths.iter().flatten().flat_map(|curve| [curve.start(), curve.at(0.5), curve.end()]))
-}
-
-/// The loops that lie in no other, anticlockwise, and the number of the rest.
-fn outlines(strokes: Vec<Path>, place: &dyn Fn(Point) -> String) -> Result<(Vec<Path>, usize), Fault> {
-    let size = size_of(&strokes);
-    let chains = loops::join(strokes, GAP * size);
-    let rough = Fit { tolerance: ROUGH * size, noise: NOISE * size };
-    let around = |path: &[Curve]| rough.corners(path, 50 * CORNERS).ok_or_else(Fault::too_large);
-    let mut closed = Vec::new();
-    for path in chains.closed {
-        let area = area(&path);
-        closed.push((area.abs(), if area < 0.0 { reversed(&path) } else { path }));
-    }
-    closed.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut outlines, mut insides, mut holes) = (Vec::new(), Vec::<Inside>::new(), 0);
-    for (_, path) in closed {
-        let corners = around(&path)?;
-        let ring = [&corners[..], &corners[..1]].concat();
-        if insides.iter().any(|inside| inside.holds(&ring)) {
-            holes += 1;
-        } else {
-            insides.push(Inside::new(around(&reversed(&path))?));
-            outlines.push(path);
-        }
-    }
-    // A stray line within the outline is a marking. One outside may be the real outline, with a gap in it.
-    for path in &chains.open {
-        let (start, end) = (path[0].start(), path[path.len() - 1].end());
-        let line = [around(path)?, vec![end]].concat();
-        if !insides.iter().any(|inside| inside.holds(&line)) {
-            let reason = match chains
-                .forks
-                .iter()
-                .find(|&fork| [start, end].iter().any(|it| (it - fork).norm() <= GAP * size))
-            {
-                Some(&fork) => format!("it has no one closed outline: more than two curves meet at {}", place(fork)),
-                None => {
-                    format!("its outline is not closed: a curve runs from {} and stops at {}", place(start), place(end))
-                }
-            };
-            return Err(
-                Fault::new(reason).help("mend the drawing, or `select` the layer or element that holds the outline")
-            );
-        }
-    }
-    if outlines.is_empty() { Err(Fault::new("it has no closed outline")) } else { Ok((outlines, holes)) }
-}
-
-/// Roughly, and positive if the loop runs anticlockwise.
-fn area(path: &[Curve]) -> f64 {
-    let samples = path.iter().flat_map(|curve| (0..=32).map(|step| curve.at(f64::from(step) / 32.0) - path[0].start()));
-    samples.collect::<Vec<_>>().windows(2).map(|two| two[0].perp(&two[1]) / 2.0).sum()
-}
-
-/// A polygon that lies within an outline.
-struct Inside {
-    corners: Vec<Point>,
-    bounds: [Point; 2],
-}
-
-impl Inside {
-    fn new(corners: Vec<Point>) -> Inside {
-        Inside { bounds: bounds(corners.iter().copied()), corners }
-    }
-
-    /// Whether a line through these points starts in the polygon, and never crosses its edge.
-    fn holds(&self, line: &[Point]) -> bool {
-        let [low, high] = bounds(line.iter().copied());
-        if !(low >= self.bounds[0] && high <= self.bounds[1]) {
-            return false;
-        }
-        let edges = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
-        let is_left = |a: &Point, b: &Point, point: &Point| (b - a).perp(&(point - a)) > 0.0;
-        let is_passed = |(a, b): &(&Point, &Point)| {
-            (a.y > line[0].y) != (b.y > line[0].y) && is_left(a, b, &line[0]) == (b.y > a.y)
-        };
-        let is_crossed = |(a, b): (&Point, &Point)| {
-            let crosses =
-                |c: &Point, d: &Point| is_left(a, b, c) != is_left(a, b, d) && is_left(c, d, a) != is_left(c, d, b);
-            a.sup(b) >= low && a.inf(b) <= high && line.windows(2).any(|two| crosses(&two[0], &two[1]))
-        };
-        edges.clone().filter(is_passed).count() % 2 == 1 && !edges.clone().any(is_crossed)
-    }
+fn size_of<'a>(paths: impl IntoIterator<Item = &'a Path>) -> f64 {
+    diagonal(paths.into_iter().flatten().flat_map(|curve| [curve.start(), curve.at(0.5), curve.end()]))
 }
 
 /// Loosens the tolerance until the corners are few enough.
-fn enclose(
-    outlines: &[Path],
-    holes: usize,
-    tolerance: Option<f64>,
-    place: &dyn Fn(Point) -> String,
-) -> Result<Region, Fault> {
+fn enclose(outlines: &[Path], holes: usize, tolerance: Option<f64>, place: Place) -> Result<Region, Fault> {
     let size = size_of(outlines);
     let reach = outlines.iter().flatten().map(|curve| curve.start().norm()).fold(size, f64::max);
     let wanted = tolerance.unwrap_or(FINEST * size);

@@ -1,40 +1,69 @@
 //! Reads the statements of an Adams or MotionSolve `.adm` deck.
 
 use super::record::{Field, OTHER, OUTPUT, Read, Record, bad};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::source::{FileId, Span};
 
-/// Each statement, its arguments, and its types. Of two words that start alike, the earlier has the short form.
-const STATEMENTS: &[(&str, &str, &str)] = &[
-    ("PART", "GROUND MASS CM IM IP QG REULER ZG XG VX VY VZ WX WY WZ VM WM", ""),
-    ("MARKER", "PART QP REULER RM ZP XP USEXP FLOATING FLEX_BODY POINT_MASS", ""),
-    (
-        "JOINT",
-        "I J PITCH PD VIRTUAL",
-        "CONVEL CYLINDRICAL FIXED HOOKE PLANAR RACKPIN REVOLUTE SCREW SPHERICAL TRANSLATIONAL UNIVERSAL",
-    ),
-    ("JPRIM", "I J VIRTUAL", "ATPOINT INLINE INPLANE ORIENTATION PARALLEL_AXES PERPENDICULAR"),
-    ("MATE", "I J DISTANCE RADIUS IRADIUS JRADIUS HEIGHT VIRTUAL", ""),
-    ("COUPLER", "JOINTS TYPE SCALES FUNCTION", ""),
-    ("GEAR", "JOINTS CV", ""),
-    ("GCON", "I FUNCTION", ""),
-    ("MOTION", "JOINT FUNCTION VELOCITY ACCELERATION DISPLACEMENT", "ROTATION TRANSLATION"),
-    ("SFORCE", "I J FUNCTION ACTIONONLY", "ROTATIONAL TRANSLATIONAL"),
-    ("SPRINGDAMPER", "I J C K CT KT LENGTH ANGLE FORCE TORQUE", "ROTATIONAL TRANSLATIONAL"),
-    ("BUSHING", "I J C K CT KT FORCE TORQUE", ""),
-    ("ACCGRAV", "IGRAV JGRAV KGRAV", ""),
-    ("UNITS", "FORCE MASS LENGTH TIME SYSTEM", ""),
+/// The words of a statement. Those that are not imported are here too, so that none is taken for a longer one.
+struct Vocabulary {
+    keyword: &'static str,
+    /// Those that take a value, those that stand alone, and those that stand alone and exclude one another.
+    values: &'static str,
+    flags: &'static str,
+    types: &'static str,
+}
+
+const fn words(keyword: &'static str, [values, flags, types]: [&'static str; 3]) -> Vocabulary {
+    Vocabulary { keyword, values, flags, types }
+}
+
+/// Of two keywords that start alike, the earlier has the short form.
+const STATEMENTS: &[Vocabulary] = &[
+    words("PART", ["MASS CM IM IP QG REULER ZG XG VX VY VZ WX WY WZ VM WM EXACT", "GROUND PLANAR", ""]),
+    words("MARKER", ["PART QP REULER RM ZP XP FLEX_BODY POINT_MASS NODE_ID CURVE VM VX VY VZ", "USEXP FLOATING", ""]),
+    words("JOINT", ["I J PITCH PD IC ICROT ICTRAN", "VIRTUAL", JOINTS]),
+    words("JPRIM", ["I J", "VIRTUAL", "ATPOINT INLINE INPLANE ORIENTATION PARALLEL_AXES PERPENDICULAR"]),
+    words("MATE", ["I J DISTANCE RADIUS IRADIUS JRADIUS HEIGHT", "VIRTUAL", ""]),
+    words("COUPLER", ["JOINTS TYPE SCALES FUNCTION ROUTINE", "VIRTUAL", ""]),
+    words("GEAR", ["JOINTS CV", "VIRTUAL", ""]),
+    words("GCON", ["I FUNCTION ROUTINE", "VIRTUAL", ""]),
+    words("MOTION", ["JOINT I J FUNCTION ICDISP ICVEL ROUTINE", "VELOCITY ACCELERATION DISPLACEMENT VIRTUAL", MOTIONS]),
+    words("SFORCE", ["I J FUNCTION ROUTINE", "ACTIONONLY", "ROTATIONAL TRANSLATIONAL"]),
+    words("SPRINGDAMPER", ["I J C K CT KT LENGTH ANGLE FORCE TORQUE", "", "ROTATIONAL TRANSLATIONAL"]),
+    words("BUSHING", ["I J C K CT KT FORCE TORQUE", "", ""]),
+    words("ACCGRAV", ["IGRAV JGRAV KGRAV", "", ""]),
+    words("UNITS", ["FORCE MASS LENGTH TIME SYSTEM UCF", "", ""]),
 ];
+const JOINTS: &str = "CONVEL CYLINDRICAL FIXED HOOKE PLANAR RACKPIN REVOLUTE SCREW SPHERICAL TRANSLATIONAL UNIVERSAL";
+const MOTIONS: &str = "ROTATIONAL TRANSLATIONAL X Y Z B1 B2 B3";
 const ONLY_OUTPUT: &str = "GRAPHICS REQUEST OUTPUT VARIABLE RESULTS MREQUEST INTEGRATOR EQUILIBRIUM KINEMATICS IC \
     LSOLVER DEBUG PREFERENCES LIST NOLIST STRING FEMDATA ENVIRONMENT";
 const MOST_ARGUMENTS: usize = 100;
 
-/// The word of the list that `short` is, or else the first that it starts.
-fn expand<'w>(short: &str, mut words: impl Iterator<Item = &'w str> + Clone) -> Option<&'w str> {
-    words
-        .clone()
-        .find(|word| *word == short)
-        .or_else(|| words.find(|word| word.starts_with(short) && !short.is_empty()))
+/// The word of the list that `short` is, or else all those that it starts.
+fn expansions<'w>(short: &str, words: impl Iterator<Item = &'w str> + Clone) -> Vec<&'w str> {
+    match words.clone().find(|word| *word == short) {
+        Some(word) => vec![word],
+        None => words.filter(|word| word.starts_with(short) && !short.is_empty()).collect(),
+    }
+}
+
+impl Vocabulary {
+    /// The field that a word starts. A short form must fit one word only, of those that are written as it is.
+    fn field(&self, word: &str, value: Option<&str>, span: Span) -> Read<Field> {
+        let word = word.strip_prefix("IS_").filter(|&rest| rest == "VIRTUAL").unwrap_or(word);
+        let is_among = |list: &str, word: &str| list.split_whitespace().any(|it| it == word);
+        let lists = if value.is_some() { [self.values, ""] } else { [self.flags, self.types] };
+        let is_whole = word == "TYPE" || is_among(self.values, word) || is_among(self.flags, word);
+        let names = if is_whole { vec![word] } else { expansions(word, lists.into_iter().flat_map(str::split_whitespace)) };
+        Ok(match (&names[..], value) {
+            ([name], None) if is_among(self.types, name) => Field::new("TYPE", "TYPE", name, span),
+            ([name], _) => Field::new(name, name, value.unwrap_or("TRUE"), span),
+            ([], None) if self.keyword == "MATE" && word.contains('_') => Field::new("TYPE", "TYPE", word, span),
+            ([], _) => Field::new(word, word, value.unwrap_or("TRUE"), span).unknown(),
+            _ => return bad(span, format!("`{word}` is short for each of {}; write the one that is meant", listed(&names))),
+        })
+    }
 }
 
 /// A statement's lines as one text, in which a line feed stands for a continuation.
@@ -62,7 +91,7 @@ fn view_name(comment: &str) -> Option<String> {
 
 /// The first line is a title, unless it is plainly a statement.
 fn is_title(line: &str) -> bool {
-    let is_known = |word: &str| STATEMENTS.iter().any(|it| it.0.eq_ignore_ascii_case(word));
+    let is_known = |word: &str| STATEMENTS.iter().any(|it| it.keyword.eq_ignore_ascii_case(word));
     !split_keyword(line.trim()).is_some_and(|(word, _)| is_known(word) && line.contains('/'))
 }
 
@@ -122,10 +151,10 @@ impl Statement {
         let (digits, arguments) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit()).unwrap_or(rest.len()));
         let span = self.span(file, written);
         let span = if digits.is_empty() { span } else { span.to(self.span(file, digits)) };
-        let (upper, known) = (written.to_uppercase(), STATEMENTS.iter().map(|it| it.0));
-        let word = expand(&upper, known.chain(ONLY_OUTPUT.split_whitespace())).filter(|_| upper.len() > 1);
-        let row = STATEMENTS.iter().find(|row| Some(row.0) == word);
-        let kind = row.map_or(if word.is_some() { OUTPUT } else { OTHER }, |row| row.0);
+        let (upper, known) = (written.to_uppercase(), STATEMENTS.iter().map(|it| it.keyword));
+        let word = expansions(&upper, known.chain(ONLY_OUTPUT.split_whitespace())).first().copied().filter(|_| upper.len() > 1);
+        let row = STATEMENTS.iter().find(|row| Some(row.keyword) == word);
+        let kind = row.map_or(if word.is_some() { OUTPUT } else { OTHER }, |row| row.keyword);
         let word = word.unwrap_or(&upper).to_owned();
         let mut record = Record {
             kind,
@@ -136,8 +165,8 @@ impl Statement {
             fields: Vec::new(),
             is_xml: false,
         };
-        if let Some(&(_, names, types)) = row {
-            self.read_arguments(&mut record, arguments, [names, types])?;
+        if let Some(vocabulary) = row {
+            self.read_arguments(&mut record, arguments, vocabulary)?;
         }
         if let Some(label) = record.field("LABEL") {
             record.label = Some(label.value.trim_matches(['"', '\'']).to_lowercase());
@@ -145,7 +174,7 @@ impl Statement {
         Ok(record)
     }
 
-    fn read_arguments(&self, record: &mut Record, arguments: &str, [names, types]: [&str; 2]) -> Read<()> {
+    fn read_arguments(&self, record: &mut Record, arguments: &str, vocabulary: &Vocabulary) -> Read<()> {
         let mut takes_more = false;
         for item in arguments.split_inclusive([',', '\n', '\\']) {
             let (piece, is_formula) = (
@@ -162,15 +191,8 @@ impl Statement {
                 _ if piece.is_empty() => continue,
                 (None, _) if starts_value => return bad(span, "this value belongs to no argument"),
                 (assignment, _) => {
-                    let (word, value) = assignment.unwrap_or((piece, ""));
-                    let word = word.trim().to_uppercase();
-                    let kind = expand(&word, types.split(' '))
-                        .or((record.kind == "MATE" && word.contains('_')).then_some(&word));
-                    let name = expand(word.strip_prefix("IS_").unwrap_or(&word), names.split(' ')).unwrap_or(&word);
-                    let field = match kind.filter(|_| assignment.is_none() && name != "VIRTUAL") {
-                        Some(kind) => Field::new("TYPE", "TYPE", kind, span),
-                        None => Field::new(name, name, if assignment.is_some() { value } else { "TRUE" }, span),
-                    };
+                    let word = assignment.map_or(piece, |it| it.0).trim().to_uppercase();
+                    let field = vocabulary.field(&word, assignment.map(|it| it.1), span)?;
                     if record.fields.iter().any(|it| it.name == field.name) || record.fields.len() > MOST_ARGUMENTS {
                         return bad(
                             span,

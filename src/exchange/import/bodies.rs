@@ -76,7 +76,9 @@ impl<'r> Importer<'r> {
         flexible.filter_map(|record| record.id).for_each(|id| _ = self.part_ids.entry(id).or_default());
         let (mut last_part, mut pending, mut order) = (None, FxHashMap::default(), Vec::new());
         for (record, id) in records.iter().filter_map(|record| Some((record, record.id?))) {
-            last_part = if record.kind == "PART" && !record.is_xml { Some(id) } else { last_part };
+            if !record.is_xml && (record.kind == "PART" || ["POINT_MASS", "FLEX_BODY"].contains(&&*record.word)) {
+                last_part = Some(record);
+            }
             if record.kind == "MARKER" {
                 self.markers.insert(id, None);
                 self.attempt(record, |this| this.pending(record, last_part).map(|it| _ = pending.insert(id, it)));
@@ -102,11 +104,17 @@ impl<'r> Importer<'r> {
     }
 
     /// A marker that names no part is on the last one before it.
-    fn pending(&self, record: &'r Record, last_part: Option<u64>) -> Read<Pending<'r>> {
-        if ["FLOATING", "FLEX_BODY", "POINT_MASS"].iter().any(|name| record.field(name).is_some()) {
+    fn pending(&self, record: &'r Record, last_part: Option<&Record>) -> Read<Pending<'r>> {
+        let last_part = last_part.filter(|_| record.field("PART").is_none());
+        let body_type = record.field("BODY_TYPE").map_or(String::new(), |field| field.value.to_uppercase());
+        if ["FLEX_BODY", "POINT_MASS", "CURVE"].iter().any(|name| record.field(name).is_some())
+            || ["FLEX", "POINT"].iter().any(|start| body_type.starts_with(start))
+            || record.is_set("FLOATING")?
+            || last_part.is_some_and(|part| part.kind != "PART")
+        {
             return record.skip("it is not fixed in a rigid part");
         }
-        let (id, span) = match last_part.filter(|_| record.field("PART").is_none()) {
+        let (id, span) = match last_part.and_then(|part| part.id) {
             Some(id) => (id, record.span),
             None => record.required("PART").and_then(|field| Ok((field.id()?, field.span)))?,
         };

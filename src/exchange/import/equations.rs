@@ -77,8 +77,13 @@ impl Importer<'_> {
 
     /// `letter` says whether a sleeve's angle (R) or its travel (T) is meant.
     fn chosen(record: &Record, joint: &Joint, letter: Option<&str>) -> Read<Coordinate> {
-        let is_angle =
-            if joint.turns && joint.slides { letter.map(|it| it.starts_with(['R', 'r'])) } else { Some(joint.turns) };
+        let stated = |start: &str| letter.is_some_and(|it| !it.is_empty() && start.starts_with(&it.to_uppercase()));
+        let is_angle = match (joint.turns && joint.slides, stated("ROTATIONAL"), stated("TRANSLATIONAL")) {
+            (_, false, false) if letter.is_some() => return record.required("TYPE")?.refuse("a rotation or a translation"),
+            (true, false, false) => None,
+            (true, is_angle, _) => Some(is_angle),
+            (false, ..) => Some(joint.turns),
+        };
         let message =
             || format!("{} must say whether it takes the angle or the travel of `{}`", record.title(), joint.name);
         is_angle.and_then(|is_angle| joint.coordinate(is_angle)).map_or_else(|| bad(record.span, message()), Ok)
@@ -87,7 +92,10 @@ impl Importer<'_> {
     pub(super) fn coupler(&mut self, record: &Record) -> Read<()> {
         let joints = self.listed_joints(record, &[2, 3])?;
         let Some(scales) = record.field("SCALES") else { return record.skip("it is not linear") };
-        let scales = scales.reals(&[joints.len(), 3][..4 - joints.len()])?;
+        let (field, scales) = (scales, scales.reals(&[joints.len(), 3][..4 - joints.len()])?);
+        if scales[joints.len()..].iter().any(|&scale| scale != 0.0) {
+            return field.refuse("one number for each joint");
+        }
         let letters: Vec<&str> = record.field("TYPE").iter().flat_map(|field| field.items()).collect();
         let coordinates =
             joints.iter().enumerate().map(|(index, joint)| Self::chosen(record, joint, letters.get(index).copied()));
@@ -123,9 +131,24 @@ impl Importer<'_> {
         self.couple(record, vec![(rack.0, rack.1), (pinion.0, -pinion.1 * diameter / 2.0)])
     }
 
+    /// One that holds I at a fixed x, y or z from J, in J's axes.
+    fn marker_motion(&mut self, record: &Record) -> Read<()> {
+        let ([i, j], component) = (self.ends(record)?, record.type_name()?);
+        let (sum, _) = (function(record)?, record.field("DISPLACEMENT"));
+        let is_fixed = sum.terms.is_empty() && !record.is_set("VELOCITY")? && !record.is_set("ACCELERATION")?;
+        let Some(axis) = ["X", "Y", "Z"].iter().position(|&name| name == component).filter(|_| is_fixed) else {
+            return record.skip("it moves a marker, and is no constant `X`, `Y` or `Z`");
+        };
+        let offset = format!("dot({} - {}, {}.axis)", i.path, j.path, self.axis(&j, axis));
+        self.constrain(record, vec![(offset, Sort::Length, 1.0)], sum.constant)
+    }
+
     /// One that holds a joint still, or turns it at a steady speed.
     pub(super) fn motion(&mut self, record: &Record) -> Read<()> {
-        let Some(field) = record.field("JOINT") else { return record.skip("it moves a marker, and not a joint") };
+        let Some(field) = record.field("JOINT") else { return self.marker_motion(record) };
+        if record.field("I").or(record.field("J")).is_some() {
+            return bad(record.span, format!("{} names both a joint and a marker", record.title()));
+        }
         let joint = self.joint_by_id(record, field.id()?, field.span)?;
         let coordinate = Self::chosen(record, &joint, record.field("TYPE").map(|field| &*field.value))?;
         let (sum, is_speed) = (function(record)?, record.is_set("VELOCITY")?);

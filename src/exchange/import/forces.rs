@@ -2,7 +2,8 @@
 
 use super::bodies::Marker;
 use super::equations::function;
-use super::record::{Read, Record};
+use super::formula::Sum;
+use super::record::{Read, Record, real};
 use super::units::{self, ABOUT, ALONG, degrees};
 use super::{Importer, block, name_for};
 use crate::geometry::frames::twist;
@@ -25,9 +26,23 @@ fn is_rotational(record: &Record) -> Read<bool> {
     }
 }
 
+/// A number, or an expression that comes to one. It is zero if it is left out.
+fn constant(record: &Record, name: &str) -> Read<f64> {
+    let Some(field) = record.field(name) else { return Ok(0.0) };
+    // Spaces mean nothing in an expression, but between digits they part numbers.
+    let is_list = field.items().all(|item| real(item).is_some());
+    match Sum::parse(&field.value).filter(|_| !is_list) {
+        Some(sum) if sum.terms.is_empty() => Ok(sum.constant),
+        _ if field.value.contains('(') || field.value.to_uppercase().contains("TIME") => {
+            record.skip(format!("its `{}` is not constant", field.word))
+        }
+        _ => Ok(field.reals(&[1])?[0]),
+    }
+}
+
 impl Importer<'_> {
     pub(super) fn gravity(&mut self, record: &Record) -> Read<()> {
-        let [x, y, z] = ["IGRAV", "JGRAV", "KGRAV"].map(|name| record.real(name).map(Option::unwrap_or_default));
+        let [x, y, z] = ["IGRAV", "JGRAV", "KGRAV"].map(|name| constant(record, name));
         let acceleration = self.units.tuple(&[x?, y?, z?], units::ACCELERATION);
         self.lines.push(format!("gravity {{ acceleration: {acceleration} }}"));
         Ok(())
@@ -47,10 +62,10 @@ impl Importer<'_> {
 
     /// One whose function is linear in the distance or the angle between its own markers, and in the rate of that.
     pub(super) fn scalar_force(&mut self, record: &Record) -> Read<()> {
-        let (is_angle, [i, j], sum) = (is_rotational(record)?, self.ends(record)?, function(record)?);
         if record.is_set("ACTIONONLY")? {
-            return record.skip("it has no reaction");
+            return self.action(record);
         }
+        let (is_angle, [i, j], sum) = (is_rotational(record)?, self.ends(record)?, function(record)?);
         let mut law = Law { is_angle, stiffness: 0.0, damping: 0.0, rest: 0.0, load: sum.constant };
         for (measure, weight) in &sum.terms {
             let names = if is_angle { ["AZ", "WZ"] } else { ["DM", "VR"] };
@@ -85,6 +100,22 @@ impl Importer<'_> {
             law.rest = std::mem::take(&mut law.load) / law.stiffness;
         }
         self.spring(record, [i, j], law)
+    }
+
+    /// One with no reaction. It acts at I, along or about the z of J, which may be on any part.
+    fn action(&mut self, record: &Record) -> Read<()> {
+        let [i, j] = ["I", "J"].map(|name| self.marker_at(record, record.required(name)?));
+        let (is_angle, i, j, sum) = (is_rotational(record)?, i?, j?, function(record)?);
+        if !sum.terms.is_empty() {
+            return record.skip("it has no reaction, and is not constant");
+        } else if sum.constant == 0.0 || self.parts[i.part].is_ground {
+            return record.skip("it is zero or acts on the ground, and so moves nothing");
+        }
+        let (place, property, powers) =
+            if is_angle { (&self.parts[i.part].name, "torque", ABOUT[0]) } else { (&i.path, "force", ALONG[0]) };
+        let (name, size) = (name_for(record, &mut self.names), self.units.quantity(sum.constant, powers));
+        self.lines.push(format!("load {name}({place}) {{ {property}: {size} * {}.axis }}", j.path));
+        Ok(())
     }
 
     fn spring(&mut self, record: &Record, [i, j]: [Marker; 2], law: Law) -> Read<()> {

@@ -120,13 +120,13 @@ impl<'r> Importer<'r> {
             let error = Diagnostic::new(Code::BadDeck, start, "this file holds no rigid part");
             self.note(error.help("`mech import` reads an Adams or MotionSolve .adm deck, or MotionSolve XML"));
         }
-        match of_kind("UNITS").next() {
-            Some(record) => self.attempt(record, |this| Units::read(record).map(|units| this.units = units)),
-            None => self.note(Diagnostic::new(
-                Code::LeftOut,
-                start,
-                "the deck names no units, so they are taken as m, kg, N and s",
-            )),
+        let stated = of_kind("UNITS").next();
+        if let Some(record) = stated {
+            self.attempt(record, |this| Units::read(record).map(|units| this.units = units));
+        }
+        if !stated.is_some_and(Units::are_named) {
+            let message = "the deck names no units, so they are taken as m, kg, N and s";
+            self.note(Diagnostic::new(Code::LeftOut, stated.map_or(start, |record| record.span), message));
         }
         self.add_bodies(records);
         if self.diagnostics.iter().any(Diagnostic::is_error) {

@@ -4,6 +4,9 @@ use super::record::{Read, Record, bad};
 use crate::geometry::frames::{self, Pose, WORLD};
 use crate::geometry::space::{AXES, Vector, cross, dot, norm, sub, unit};
 
+/// Two statements of one orientation may differ by this many radians, as their digits are rounded.
+const AGREEMENT: f64 = 1e-3;
+
 /// A turn about x (0) or z (2).
 fn turn(axis: usize, angle: f64) -> Pose {
     let (sin, cos) = libm::sincos(angle);
@@ -25,10 +28,17 @@ fn square_pair(first: Vector, second: Vector) -> Option<[Vector; 2]> {
 /// The frame that the fields for an origin, a point on z and a point toward x give, or else the angles or the axes.
 pub fn frame(record: &Record, [origin, z_point, x_point]: [&str; 3]) -> Read<Pose> {
     let origin = record.vector(origin)?.unwrap_or_default();
-    if let Some([first, second, third]) = record.vector("REULER")? {
-        let turned = frames::frame_from(&frames::frame_from(&turn(2, first), &turn(0, second)), &turn(2, third));
-        return Ok(Pose { origin, ..turned });
+    let given = by_axes(record, origin, [z_point, x_point]);
+    let Some([first, second, third]) = record.vector("REULER")? else { return given };
+    let turned = frames::frame_from(&frames::frame_from(&turn(2, first), &turn(0, second)), &turn(2, third));
+    let has_axes = [z_point, x_point, "XAXIS", "YAXIS", "ZAXIS"].iter().any(|name| record.field(name).is_some());
+    if has_axes && given?.axes.iter().zip(turned.axes).any(|(&axis, other)| norm(sub(axis, other)) > AGREEMENT) {
+        return bad(record.span, format!("{} has both angles and axes, and they differ; keep one", record.title()));
     }
+    Ok(Pose { origin, ..turned })
+}
+
+fn by_axes(record: &Record, origin: Vector, [z_point, x_point]: [&str; 2]) -> Read<Pose> {
     let toward = |point: &str, axis: &str| -> Read<Option<Vector>> {
         Ok(record.vector(point)?.map(|point| sub(point, origin)).or(record.vector(axis)?))
     };

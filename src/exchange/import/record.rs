@@ -37,6 +37,7 @@ pub struct Field {
     pub value: String,
     pub span: Span,
     is_read: Cell<bool>,
+    is_known: bool,
 }
 
 pub fn bad<T>(span: Span, message: impl Into<String>) -> Read<T> {
@@ -59,7 +60,13 @@ impl Field {
             value: value.trim().to_owned(),
             span,
             is_read: Cell::new(false),
+            is_known: true,
         }
+    }
+
+    /// One whose meaning is not known, so that not even its zero is idle.
+    pub fn unknown(self) -> Field {
+        Field { is_known: false, ..self }
     }
 
     pub fn items(&self) -> impl Iterator<Item = &str> {
@@ -89,10 +96,10 @@ impl Field {
         self.value.parse().or_else(|_| self.refuse("an id"))
     }
 
-    /// Whether it was never asked for, and says something other than zero or no.
+    /// Whether it was never asked for, and may say something.
     pub fn is_neglected(&self) -> bool {
         let is_idle = |item: &str| real(item) == Some(0.0) || item.eq_ignore_ascii_case("FALSE");
-        !self.is_read.get() && !self.items().all(is_idle)
+        !self.is_read.get() && !(self.is_known && self.items().all(is_idle))
     }
 }
 

@@ -11,9 +11,7 @@ type Row = (&'static str, f64, &'static str);
 const LENGTHS: &[Row] = &[
     ("METER", 1.0, "m"),
     ("MILLIMETER", 1e-3, "mm"),
-    ("MM", 1e-3, "mm"),
     ("CENTIMETER", 1e-2, "cm"),
-    ("CM", 1e-2, "cm"),
     ("KILOMETER", 1e3, "km"),
     ("MICROMETER", 1e-6, "um"),
     ("NANOMETER", 1e-9, "nm"),
@@ -23,11 +21,11 @@ const LENGTHS: &[Row] = &[
     ("YARD", 0.9144, "ft"),
     ("MILE", 1609.344, "ft"),
     ("MILS", 2.54e-5, "thou"),
+    ("MILLIINCH", 2.54e-5, "thou"),
     ("MICROINCH", 2.54e-8, "thou"),
 ];
 const MASSES: &[Row] = &[
     ("KILOGRAM", 1.0, "kg"),
-    ("KG", 1.0, "kg"),
     ("GRAM", 1e-3, "g"),
     ("MEGAGRAM", 1e3, "kg"),
     ("TONNE", 1e3, "kg"),
@@ -43,7 +41,6 @@ const MASSES: &[Row] = &[
 ];
 const FORCES: &[Row] = &[
     ("NEWTON", 1.0, "N"),
-    ("KNEWTON", 1e3, "kN"),
     ("KILONEWTON", 1e3, "kN"),
     ("MEGANEWTON", 1e6, "kN"),
     ("CENTINEWTON", 1e-2, "N"),
@@ -52,7 +49,6 @@ const FORCES: &[Row] = &[
     ("NANONEWTON", 1e-9, "N"),
     ("DYNE", 1e-5, "N"),
     ("KILOGRAM_FORCE", 9.806_65, "N"),
-    ("KG_FORCE", 9.806_65, "N"),
     ("POUND_FORCE", POUND_FORCE, "lbf"),
     ("KPOUND_FORCE", 1e3 * POUND_FORCE, "lbf"),
     ("OUNCE_FORCE", POUND_FORCE / 16.0, "lbf"),
@@ -68,13 +64,21 @@ const TIMES: &[Row] = &[
     ("DAY", 86400.0, "s"),
 ];
 const TABLES: [(&str, &[Row]); 4] = [("FORCE", FORCES), ("MASS", MASSES), ("LENGTH", LENGTHS), ("TIME", TIMES)];
-const SYSTEMS: [(&str, [&str; 4]); 5] = [
+/// Other spellings, and the short forms that would otherwise fit several units.
+const ALIASES: &str = "M=METER MM=MILLIMETER CM=CENTIMETER KM=KILOMETER MICRON=MICROMETER MIL=MILS FT=FOOT FEET=FOOT \
+    INCHES=INCH KG=KILOGRAM LB=POUND_MASS LBM=POUND_MASS N=NEWTON KN=KILONEWTON KNEWTON=KILONEWTON \
+    KG_FORCE=KILOGRAM_FORCE LBF=POUND_FORCE POUND=POUND_FORCE MS=MILLISECOND";
+const SYSTEMS: [(&str, [&str; 4]); 6] = [
     ("MKS", ["NEWTON", "KILOGRAM", "METER", "SECOND"]),
     ("MMKS", ["NEWTON", "KILOGRAM", "MILLIMETER", "SECOND"]),
     ("CGS", ["DYNE", "GRAM", "CENTIMETER", "SECOND"]),
-    ("FPS", ["POUND_FORCE", "SLUG", "FOOT", "SECOND"]),
+    ("FPS", ["POUND_FORCE", "POUND_MASS", "FOOT", "SECOND"]),
     ("IPS", ["POUND_FORCE", "POUND_MASS", "INCH", "SECOND"]),
+    ("NONE", ["NEWTON", "KILOGRAM", "METER", "SECOND"]),
 ];
+
+/// The share by which a stated `UCF`, such as 386.1, may be off.
+const UCF_ROUNDING: f64 = 1e-3;
 
 /// The exponents of force, mass, length, time and angle.
 pub type Powers = [i32; 5];
@@ -98,24 +102,50 @@ impl Default for Units {
     }
 }
 
+fn factor(symbol: &str) -> f64 {
+    units::lookup(symbol).map_or(1.0, |unit| unit.factor)
+}
+
+/// The row that a name stands for. A short form must fit one only.
+fn named(rows: &'static [Row], name: &str) -> Option<&'static Row> {
+    let name = name.replace("METRE", "METER");
+    let exact = |name: &str| {
+        let alias = ALIASES.split(' ').filter_map(|it| it.split_once('=')).find(|it| it.0 == name).map(|it| it.1);
+        rows.iter().find(|row| row.0 == name || Some(row.0) == alias)
+    };
+    let mut longer = rows.iter().filter(|row| row.0.starts_with(&name));
+    let singular = name.strip_suffix('S').filter(|it| it.len() > 1);
+    exact(&name).or_else(|| exact(singular?)).or_else(|| longer.next().filter(|_| longer.next().is_none()))
+}
+
 impl Units {
+    /// Whether the statement gives any unit, as one with `SYSTEM = NONE` does not.
+    pub fn are_named(record: &Record) -> bool {
+        record.field("SYSTEM").is_some_and(|field| !field.value.eq_ignore_ascii_case("NONE"))
+            || TABLES.iter().any(|table| record.field(table.0).is_some())
+    }
+
     pub fn read(record: &Record) -> Read<Units> {
         let mut names = SYSTEMS[0].1.map(str::to_owned);
         if let Some(field) = record.field("SYSTEM") {
             let system = SYSTEMS.iter().find(|system| system.0.eq_ignore_ascii_case(&field.value));
             names =
-                system.map_or_else(|| field.refuse("MKS, MMKS, CGS, FPS or IPS"), |it| Ok(it.1.map(str::to_owned)))?;
+                system.map_or_else(|| field.refuse("MKS, MMKS, CGS, FPS, IPS or NONE"), |it| Ok(it.1.map(str::to_owned)))?;
         }
         let mut units = Units::default();
         for (index, (quantity, rows)) in TABLES.into_iter().enumerate() {
             let name = record.field(quantity).map_or(names[index].clone(), |field| field.value.to_uppercase());
-            let named = rows.iter().find(|row| row.0 == name || Some(row.0) == name.strip_suffix('S'));
-            let Some(&(_, size, symbol)) =
-                named.or(rows.iter().find(|row| row.0.starts_with(&name) && !name.is_empty()))
-            else {
+            let Some(&(_, size, symbol)) = named(rows, &name) else {
                 return record.required(quantity)?.refuse(&format!("a unit such as {} or {}", rows[0].0, rows[1].0));
             };
-            units.0[index] = (symbol, size / units::lookup(symbol).map_or(1.0, |unit| unit.factor));
+            units.0[index] = (symbol, size / factor(symbol));
+        }
+        // Mass times acceleration is this many times the force.
+        let [force, mass, length, time] = units.0.map(|(symbol, count)| count * factor(symbol));
+        let consistent = force * time * time / (mass * length);
+        if record.real("UCF")?.is_some_and(|stated| (stated / consistent - 1.0).abs() > UCF_ROUNDING) {
+            let wanted = format!("{}, to suit the deck's `FORCE`, `MASS`, `LENGTH` and `TIME`", number(consistent));
+            return record.required("UCF")?.refuse(&wanted);
         }
         Ok(units)
     }

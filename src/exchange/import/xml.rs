@@ -44,6 +44,9 @@ const ELEMENTS: &[(&str, &str, &[Group])] = &[
             ("PART", "body_id"),
             ("RM", "rm_id"),
             ("QP", "pos_x pos_y pos_z"),
+            ("REULER", "psi theta phi"),
+            ("BODY_TYPE", "body_type"),
+            ("NODE_ID", "node_id"),
             ("XAXIS", "a00 a10 a20"),
             ("YAXIS", "a01 a11 a21"),
             ("ZAXIS", "a02 a12 a22"),
@@ -108,9 +111,10 @@ const ELEMENTS: &[(&str, &str, &[Group])] = &[
     ),
 ];
 /// The starts of the names of elements that only concern pictures, results or the solver's settings.
-const ONLY_OUTPUT: [&str; 8] =
-    ["post_", "param_", "h3doutput", "resoutput", "reference_variable", "reference_string", "command", "messaging"];
-const WITHOUT_EFFECT: [&str; 5] = ["id", "label", "full_label", "color", "body_type"];
+const ONLY_OUTPUT: &str = "post_ param_ h3doutput resoutput reference_variable reference_string messaging simulate stop";
+/// A first velocity is taken as it stands, whatever its flag says.
+const WITHOUT_EFFECT: &str = "id label full_label color v_ic_x_flag v_ic_y_flag v_ic_z_flag w_ic_flag w_ic_x_flag \
+    w_ic_y_flag w_ic_z_flag";
 
 fn groups(kind: &str) -> impl Iterator<Item = &'static Group> {
     ELEMENTS.iter().filter(move |element| element.1 == kind).flat_map(|element| element.2).chain(ENDS)
@@ -130,21 +134,24 @@ pub fn read(file: FileId, deck: &str) -> Vec<Read<Record>> {
         Ok(document) => document,
         Err((at, reason)) => return vec![bad(span(file, at..at), format!("this is not sound XML: {reason}"))],
     };
-    let (root, mut elements) = (document.root_element(), Vec::new());
-    for child in root.children().filter(Node::is_element) {
-        if child.tag_name().name().eq_ignore_ascii_case("Model") {
-            elements.extend(child.children().filter(Node::is_element));
-        } else {
-            elements.push(child);
+    let (mut records, mut waiting) = (Vec::new(), vec![(document.root_element(), true)]);
+    // What stands anywhere but in the model, such as a command that moves a marker, is no statement of the model's.
+    while let Some((node, is_in_model)) = waiting.pop() {
+        let is = |name: &str| node.tag_name().name().eq_ignore_ascii_case(name);
+        let holds_model = is_in_model && (is("Model") || node == document.root_element());
+        let record = (!holds_model).then(|| record(file, node, is_in_model));
+        if holds_model || is("Command") || matches!(&record, Some(Ok(it)) if ![OUTPUT, OTHER].contains(&it.kind)) {
+            waiting.extend(node.children().filter(Node::is_element).rev().map(|child| (child, holds_model)));
         }
+        records.extend(record);
     }
-    elements.into_iter().map(|node| record(file, node)).collect()
+    records
 }
 
-fn record(file: FileId, node: Node) -> Read<Record> {
+fn record(file: FileId, node: Node, is_in_model: bool) -> Read<Record> {
     let written = node.tag_name().name();
-    let element = ELEMENTS.iter().find(|element| element.0.eq_ignore_ascii_case(written));
-    let is_output = ONLY_OUTPUT.iter().any(|start| written.to_lowercase().starts_with(start));
+    let element = ELEMENTS.iter().find(|element| is_in_model && element.0.eq_ignore_ascii_case(written));
+    let is_output = ONLY_OUTPUT.split(' ').chain(["command"]).any(|start| written.to_lowercase().starts_with(start));
     let (word, kind) = element.map_or((written, if is_output { OUTPUT } else { OTHER }), |it| (it.0, it.1));
     let attribute = |name: &str| node.attributes().find(|it| it.name().eq_ignore_ascii_case(name));
     let field =
@@ -175,9 +182,13 @@ fn record(file: FileId, node: Node) -> Read<Record> {
     for other in node.attributes() {
         let word = other.name().to_lowercase();
         let is_known = groups(kind).any(|group| group.1.split(' ').any(|it| it == word));
-        if !is_known && !WITHOUT_EFFECT.contains(&&*word) && !word.ends_with("_flag") {
-            record.fields.push(Field::new("", &word, other.value(), span(file, other.range())));
+        let is_repeated = attribute(&word).is_some_and(|first| first.range() != other.range());
+        if is_repeated || !is_known && !WITHOUT_EFFECT.split(' ').any(|it| it == word) {
+            record.fields.push(Field::new("", &word, other.value(), span(file, other.range())).unknown());
         }
+    }
+    for text in node.children().filter(|it| it.is_text() && it.text().is_some_and(|it| !it.trim().is_empty())) {
+        record.fields.push(Field::new("", text.text().unwrap_or_default().trim(), "", span(file, text.range())).unknown());
     }
     Ok(record)
 }

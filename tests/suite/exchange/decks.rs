@@ -135,6 +135,45 @@ fn whatever_is_left_out_has_a_warning_and_a_comment() {
 }
 
 #[test]
+fn nothing_that_is_not_understood_is_passed_over() {
+    let hinge = "JOINT/1, REV, I = 2, J = 1";
+    let cases = [
+        (deck("JOINT/1, REV, I = 2, J = 1, PRELOAD = 0"), "`PRELOAD` of JOINT/1"),
+        (deck("POINT_MASS/7, MASS = 1\nMARKER/71"), "MARKER/71"),
+        (deck(&format!("{hinge}\nMOTION/1, I = 2, J = 1, B3, FUNCTION = 0")), "MOTION/1"),
+        (deck(&format!("{hinge}\nMOTION/1, I = 2, J = 1, X, VELOCITY, FUNCTION = 1")), "MOTION/1"),
+        (deck("SFORCE/1, TRA, I = 25, J = 2, ACTIONONLY, FUNCTION = TIME"), "SFORCE/1"),
+        (deck("ACCGRAV/KGRAV = STEP(TIME, 0, 0, 1, -9.81)"), "ACCGRAV"),
+        (SLIDER.replace("kx=", "lock_flag='FALSE' kx="), "`lock_flag` of Force_Bushing 1"),
+        (SLIDER.replace("<Simulate", "<Deactivate element_id='1'/><Simulate"), "Deactivate"),
+        (SLIDER.replace("<Simulate", "<Reference_Marker id='10'/><Simulate"), "Reference_Marker 10"),
+        (SLIDER.replace("isground=\"TRUE\"/>", "isground='TRUE'><Shape/></Body_Rigid>"), "Shape"),
+        (SLIDER.replace("id=\"10\" body_id", "id='10' body_type='PointBody' body_id"), "Reference_Marker 10"),
+    ];
+    for (deck, what) in cases {
+        let source = import(&deck);
+        assert!(source.contains(&format!("// {what} is not imported")) && !source.contains("constrain"), "{source}");
+    }
+    assert!(import(deck("").replace("MKS", "NONE")).contains("names no units"));
+}
+
+#[test]
+fn a_marker_is_held_along_each_axis_of_another() {
+    // Marker 16 has its x along the world's x, its y along −z and its z along y.
+    let held = [("X", 1), ("Y", 2), ("Z", 3)].map(|(axis, at)| format!("MOTION/{at}, I = 2, J = 16, {axis}, FUNCTION = .{at}"));
+    let source = import(deck(&format!("JPRIM/1, ORIENTATION, I = 2, J = 1\n{}", held.join("\n"))));
+    let reports = ["x", "y", "z"].map(|axis| format!("report at_{axis} = part_2.marker_2.{axis}"));
+    assert_near(&measure(&source, &reports.join("\n")), &[0.1, 0.3, -0.2], 1e-7);
+}
+
+#[test]
+fn a_torque_without_reaction_acts_about_the_other_markers_axis() {
+    let statements = "MARKER/9, ZP = 0, 3, 4\nJOINT/1, REV, I = 2, J = 1\nSFORCE/1, ROT, I = 25, J = 9, ACT, FUNCTION = 5";
+    let lines = "drive t = angle(joint_1) in 0 .. 1 rad\nreport held = effort(t)";
+    assert_near(&measure(&import(deck(statements)), lines), &[-4.0], 1e-5);
+}
+
+#[test]
 fn a_label_becomes_a_name_and_nothing_more() {
     let labels = ["for", "x", "4 bar", "a } assert false //", "", "twin", "twin", "θ&#10;&#155;"];
     let bodies: String =
@@ -156,6 +195,12 @@ fn a_bad_deck_is_refused_at_its_place_and_nothing_is_written() {
         (deck("MARKER/9, QP = 1, 2, 1e999"), "takes 3 numbers", ":11:11"),
         (deck("MARKER/9, QP = 1, 2, 3, ZP = 1, 2, 3"), "the axes", ":11:1"),
         (deck("MARKER/8, RM = 9\nMARKER/9, RM = 8"), "from itself", ":12:1"),
+        (deck("JOINT/1, R, I = 2, J = 1"), "each of `RACKPIN` and `REVOLUTE`", ":11:10"),
+        (deck("MARKER/9, REULER = 0, 0, 0, ZP = 1, 0, 0"), "angles and axes", ":11:1"),
+        (deck("JOINT/1, CYL, I = 2, J = 1\nMOTION/1, JOINT = 1, Z, FUNCTION = 0"), "a rotation or", ":12:22"),
+        (deck("ACCGRAV/KGRAV = -9,81"), "takes a number", ":11:9"),
+        (deck("").replace("SYSTEM = MKS", "LENGTH = MILLI"), "a unit such as", ":2:7"),
+        (deck("").replace("MKS", "NONE, UCF = 1000"), "`UCF` takes 1,", ":2:22"),
         (deck("MATE/1, TAN_POI_POI, I = 2, J = 1"), "32 types", ":11:9"),
         (deck("").replace("SYSTEM = MKS", "LENGTH = CUBIT"), "a unit such as", ":2:7"),
         (SLIDER[..SLIDER.find("<Force_G").unwrap()].to_owned(), "ends before", ":16:"),

@@ -1,3 +1,6 @@
+mod entities;
+mod styles;
+
 use std::f64::consts::{PI, TAU};
 
 use super::curve::distance_to_segment;
@@ -58,6 +61,21 @@ fn assert_encloses(region: &Region, curve: impl Fn(f64) -> Point) {
     assert!(on.iter().all(|&distance| distance <= 1e-11), "{on:?}");
     let off = outside(region, &shares.iter().map(beyond).collect::<Vec<_>>());
     assert!(off.iter().all(|&distance| distance > 0.0), "{off:?}");
+}
+
+/// How far the region reaches to the left, down, to the right and up.
+#[track_caller]
+fn assert_spans(drawing: &str, wanted: [f64; 4]) {
+    let region = read(drawing.as_bytes(), Request { tolerance: Some(1e-4), ..Request::default() });
+    let pieces = region.unwrap_or_else(|fault| panic!("{drawing}: {fault:?}")).pieces;
+    let reaches = |piece: &Piece<f64>| {
+        Vec::from_iter(
+            corners(piece).into_iter().flat_map(|it| [it.add_scalar(piece.disc), it.add_scalar(-piece.disc)]),
+        )
+    };
+    let [low, high] = curve::bounds(pieces.iter().flat_map(reaches));
+    let excess = [wanted[0] - low.x, wanted[1] - low.y, high.x - wanted[2], high.y - wanted[3]];
+    assert!(excess.iter().all(|it| (-1e-9..2e-4).contains(it)), "{drawing}: {low:?} .. {high:?}");
 }
 
 fn circle(x: f64, y: f64, radius: f64, from: f64, to: f64) -> impl Fn(f64) -> Point {
@@ -163,7 +181,9 @@ fn holes_are_filled_and_islands_are_kept() {
 #[test]
 fn a_layer_can_be_selected_and_a_unit_given() {
     let drawing = dxf("0 CIRCLE 8 Cut 10 0 20 0 40 3 0 LINE 8 Axes 10 -9 20 0 11 9 21 0");
-    assert!(reason(&drawing).contains("from (-9, 0) and stops at (9, 0)"));
+    let Fault { reason, help, .. } = read(drawing.as_bytes(), Request::default()).unwrap_err();
+    assert!(reason.contains("crosses its outline: a curve on the layer `Axes` runs from (-9, 0) and stops at (9, 0)"));
+    assert!(help.is_some_and(|help| help.contains("centre line") && help.contains("`select: \"Cut\"`")));
     let request = Request { select: Some("cut"), unit: Some(0.5), tolerance: None };
     assert!((read(drawing.as_bytes(), request).unwrap().pieces[0].disc - 1.5).abs() < 1e-12);
 }
@@ -180,7 +200,7 @@ fn bad_drawings_say_what_is_wrong() {
     let circle = dxf("0 CIRCLE 10 0 20 0 40 3");
     let cases = [
         (circle.replace("$INSUNITS", "$LUNITS"), "names no unit"),
-        (circle.replace("40\n3", "40\n3,5"), "line 28 should hold a number"),
+        (circle.replace("40\n3", "40\n3,5"), "line 28 should hold a number, but `3,5` has a decimal comma"),
         (circle.replace("0\nEOF\n", ""), "cut short"),
         (dxf("0 TEXT 1 hello"), "no closed outline"),
         (dxf("0 CIRCLE 40 1 0 ARC 40 5 50 0 51 350"), "not closed"),
@@ -191,9 +211,9 @@ fn bad_drawings_say_what_is_wrong() {
         ("solid cam".to_owned(), "line 1 should hold a DXF group code"),
         ("<svg viewBox='0 0 9 9'><circle r='1'/></svg>".to_owned(), "real unit"),
         (svg("<polygon points='0 0 1 1 1 0 0 2'/>"), "crosses itself"),
-        (svg("<path d='M0 0H1V1H0M0 1V0M0 0L1 1M1 1V2'/>"), "more than two curves meet"),
+        (svg("<path fill='none' stroke='red' d='M0 0H1V1H0M0 1V0M0 0L1 1M1 1V2'/>"), "more than two curves meet"),
         (svg("\n<path d='M0 0 L1 x'/>"), "at line 2"),
-        (svg("<g id='a'><use href='#a'/></g>"), "more than"),
+        (svg("<g id='a'><use href='#a'/></g>"), "holds itself"),
     ];
     for (drawing, wanted) in cases {
         assert!(reason(&drawing).contains(wanted), "{}", reason(&drawing));
@@ -205,6 +225,10 @@ fn damage_never_panics() {
     let mut random = fastrand::Rng::with_seed(11);
     let drawings = [
         dxf("0 LWPOLYLINE 70 1 10 -1 20 2 42 0.3 10 5 20 2 42 1 0 ELLIPSE 10 1 20 3 11 0 21 1 40 0.5"),
+        dxf("0 HATCH 91 1 92 1 72 2 10 0 20 0 40 2 50 0 51 180 73 0 72 1 10 -2 20 0 11 2 21 0 75 0 \
+             0 SOLID 10 0 20 0 11 3 21 0 12 0 22 1 13 3 23 1 0 LWPOLYLINE 70 1 43 0.1 10 0 20 0 42 0.5 10 1 20 3 10 0 20 3"),
+        svg("<style>g>*{transform:rotate(9deg)}</style><clipPath id='c'><path d='M0-1H9L1 3z'/></clipPath>\
+             <g clip-path='url(#c)'><svg width='9' height='2' viewBox='-1 0 4 1'><circle r='1.5'/></svg></g>"),
         svg("<path d='M0 0C1 2 3-2 4 0s2 2 0 3A2 3 20 0 1 1 4Q0 3 1 2z' transform='skewX(20)'/>"),
     ];
     let request = Request { tolerance: Some(1e-3), ..Request::default() };

@@ -1,0 +1,147 @@
+//! Finds the outlines among the marks of a drawing, or says why there are none.
+
+use super::cover::{Cover, traced};
+use super::curve::{Curve, Path, Point, bounds, reversed};
+use super::enclose::Fit;
+use super::{CORNERS, Fault, GAP, Marks, NOISE, Place, ROUGH, Stroke, loops, size_of};
+
+/// So many layers are tried, for one that would read by itself.
+const LAYERS: usize = 20;
+
+/// Closed curves, all anticlockwise.
+#[derive(Default)]
+pub struct Nest {
+    /// Those that lie in no other.
+    pub outer: Vec<Path>,
+    pub inner: Vec<Path>,
+}
+
+/// The loops that hold all the material, anticlockwise, and the number of holes in them.
+pub fn outlines(marks: &Marks, place: Place) -> Result<(Vec<Path>, usize), Fault> {
+    let size = size_of(marks.paths());
+    let chains = loops::join(marks.strokes.iter().map(|stroke| stroke.path.clone()).collect(), GAP * size);
+    let Nest { outer: mut outlines, inner } = nest(chains.closed, size)?;
+    let mut holes = inner.len() + marks.cut_holes;
+    if marks.fills.is_empty() && chains.open.is_empty() && !outlines.is_empty() {
+        return Ok((outlines, holes));
+    }
+    let mut covers = outlines.iter().map(|path| Cover::new(path, size)).collect::<Result<Vec<_>, _>>()?;
+    let stroked = covers.len();
+    for fill in &marks.fills {
+        let mut beyond = Vec::new();
+        for path in fill.iter().filter_map(|path| loops::closed(path, GAP * size)) {
+            let line = traced(&path, size)?;
+            beyond.extend((!covers[..stroked].iter().any(|cover| cover.covers(&line))).then_some(path));
+        }
+        let Nest { outer, inner } = nest(beyond, size)?;
+        holes += inner.len();
+        outer.iter().try_for_each(|path| Cover::new(path, size).map(|cover| covers.push(cover)))?;
+        outlines.extend(outer);
+    }
+    // A stray line within the outline is a marking. One outside may be the real outline, with a gap in it.
+    for path in &chains.open {
+        let line = traced(path, size)?;
+        if !covers.iter().any(|cover| cover.covers(&line)) {
+            let crosses = covers.iter().any(|cover| cover.meets(&line));
+            return Err(stray(marks, path, &chains.forks, crosses, place));
+        }
+    }
+    if outlines.is_empty() { Err(Fault::new("it has no closed outline")) } else { Ok((outlines, holes)) }
+}
+
+/// What is the matter with an open curve that no outline holds.
+fn stray(marks: &Marks, path: &[Curve], forks: &[Point], crosses: bool, place: Place) -> Fault {
+    let (gap, start, end) = (GAP * size_of(marks.paths()), path[0].start(), path[path.len() - 1].end());
+    let is_first = |stroke: &&Stroke| {
+        let ends = stroke.path.first().zip(stroke.path.last());
+        ends.is_some_and(|(first, last)| first.0 == path[0].0 || last.0.iter().rev().eq(&path[0].0))
+    };
+    let layer = marks.strokes.iter().find(is_first).and_then(|stroke| stroke.layer.as_deref());
+    let curve = layer.map_or("a curve".to_owned(), |layer| format!("a curve on the layer `{layer}`"));
+    let run = format!("{curve} runs from {} and stops at {}", place(start), place(end));
+    let fork = forks.iter().find(|&fork| [start, end].iter().any(|it| (it - fork).norm() <= gap));
+    let (reason, mend) = match fork {
+        Some(&fork) => {
+            (format!("it has no one closed outline: more than two curves meet at {}", place(fork)), "mend the drawing")
+        }
+        None if crosses => {
+            (format!("a line crosses its outline: {run}"), "if that is a centre line, hide or delete it")
+        }
+        None => (format!("its outline is not closed: {run}"), "mend the drawing"),
+    };
+    Fault::new(reason).help(match best_layer(marks, gap) {
+        Some(layer) => format!("{mend}, or add `select: \"{layer}\"` to read that layer alone"),
+        None => format!("{mend}, or `select` the layer or element that holds the outline"),
+    })
+}
+
+/// The largest of the layers on which every curve closes.
+fn best_layer(marks: &Marks, gap: f64) -> Option<&str> {
+    let mut layers: Vec<&str> = marks.strokes.iter().filter_map(|stroke| stroke.layer.as_deref()).collect();
+    layers.sort_unstable();
+    layers.dedup();
+    let joined = layers.into_iter().take(LAYERS).map(|layer| {
+        let own = marks.strokes.iter().filter(|stroke| stroke.layer.as_deref() == Some(layer));
+        (layer, loops::join(own.map(|stroke| stroke.path.clone()).collect(), gap))
+    });
+    let closed = joined.filter(|(_, chains)| chains.open.is_empty() && !chains.closed.is_empty());
+    closed.map(|(layer, chains)| (layer, size_of(&chains.closed))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
+}
+
+/// A loop is inner only if it is certainly within an outer one.
+pub fn nest(closed: Vec<Path>, size: f64) -> Result<Nest, Fault> {
+    let rough = Fit { tolerance: ROUGH * size, noise: NOISE * size };
+    let around = |path: &[Curve]| rough.corners(path, 50 * CORNERS).ok_or_else(Fault::too_large);
+    let mut closed: Vec<(f64, Path)> = closed.into_iter().map(|path| (area(&path), path)).collect();
+    closed.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    let (mut nest, mut insides) = (Nest::default(), Vec::<Inside>::new());
+    for (area, path) in closed {
+        let path = if area < 0.0 { reversed(&path) } else { path };
+        let corners = around(&path)?;
+        let ring = [&corners[..], &corners[..1]].concat();
+        if insides.iter().any(|inside| inside.holds(&ring)) {
+            nest.inner.push(path);
+        } else {
+            insides.push(Inside::new(around(&reversed(&path))?));
+            nest.outer.push(path);
+        }
+    }
+    Ok(nest)
+}
+
+/// Roughly, and positive if the loop runs anticlockwise.
+fn area(path: &[Curve]) -> f64 {
+    let samples = path.iter().flat_map(|curve| (0..=32).map(|step| curve.at(f64::from(step) / 32.0) - path[0].start()));
+    samples.collect::<Vec<_>>().windows(2).map(|two| two[0].perp(&two[1]) / 2.0).sum()
+}
+
+/// A polygon that lies within an outline.
+struct Inside {
+    corners: Vec<Point>,
+    bounds: [Point; 2],
+}
+
+impl Inside {
+    fn new(corners: Vec<Point>) -> Inside {
+        Inside { bounds: bounds(corners.iter().copied()), corners }
+    }
+
+    /// Whether a line through these points starts in the polygon, and never crosses its edge.
+    fn holds(&self, line: &[Point]) -> bool {
+        let [low, high] = bounds(line.iter().copied());
+        if !(low >= self.bounds[0] && high <= self.bounds[1]) {
+            return false;
+        }
+        let edges = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
+        let is_left = |a: &Point, b: &Point, point: &Point| (b - a).perp(&(point - a)) > 0.0;
+        let is_passed = |(a, b): &(&Point, &Point)| {
+            (a.y > line[0].y) != (b.y > line[0].y) && is_left(a, b, &line[0]) == (b.y > a.y)
+        };
+        let is_crossed = |(a, b): (&Point, &Point)| {
+            let crosses =
+                |c: &Point, d: &Point| is_left(a, b, c) != is_left(a, b, d) && is_left(c, d, a) != is_left(c, d, b);
+            a.sup(b) >= low && a.inf(b) <= high && line.windows(2).any(|two| crosses(&two[0], &two[1]))
+        };
+        edges.clone().filter(is_passed).count() % 2 == 1 && !edges.clone().any(is_crossed)
+    }
+}

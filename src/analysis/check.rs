@@ -5,22 +5,14 @@ use crate::prove::Aim;
 
 pub fn check(program: &Program, options: &Options) -> Outcome {
     let (model, aim) = (&program.model, if options.skips_margins { Aim::Locate } else { Aim::Judge });
-    let mut outcome = Outcome {
-        sources: program.sources.clone(),
-        unit: model.unit.clone(),
-        diagnostics: program.diagnostics.clone(),
-        checks: Vec::new(),
-        reports: Vec::new(),
-        drives: Vec::new(),
-        studies: Vec::new(),
-    };
+    let mut outcome = Outcome::of(program);
     let is_swept = model.studies.is_empty() || !model.assertions.is_empty() || !model.reports.is_empty();
     match (model.is_whole && is_swept).then(|| program.assemble()) {
         None => {}
         Some(Err(conflicts)) => outcome.diagnostics.extend(conflicts),
         Some(Ok(machine)) => program.examine(&machine, options, |examiner, errors| {
             outcome.diagnostics.extend(errors);
-            outcome.diagnostics.extend(faults::redundancies(program, &machine));
+            outcome.diagnostics.extend(faults::warnings(program, &machine));
             outcome.diagnostics.extend(faults::change_points(examiner));
             outcome.drives = examiner.sweeps();
             let share = 1.0 / (1 + model.assertions.len() + model.reports.len()) as f64;

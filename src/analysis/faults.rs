@@ -1,11 +1,11 @@
 //! Words what is wrong with the mechanism itself: conflicts, locks, redundancy and change points.
 
 use super::examiner::{Examiner, located, setting};
-use super::{Program, Setting};
+use super::{Program, Setting, skew};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::lower::{Cause, System};
 use crate::math::Var;
-use crate::model::{Count, Symbol};
+use crate::model::{ConstraintKind, Count, Sense, Symbol};
 use crate::prove::{Atlas, Halt};
 use crate::solve::{Conflict, Machine};
 use crate::source::Span;
@@ -35,6 +35,7 @@ fn on_all(code: Code, sources: &[(&str, Span)], message: String, other: &str) ->
 pub(super) fn conflict(program: &Program, system: &System, conflict: &Conflict) -> Diagnostic {
     let sources = sources(system, &conflict.causes);
     let (names, together) = (names(&sources), if sources.len() > 1 { " together" } else { "" });
+    let is_stated = |cause: &Cause| matches!(*cause, Cause::Constraint(it) if system.model.constraints[it].sense == Some(Sense::Stated));
     match conflict.size {
         Some((size, dim)) if size.is_finite() => {
             let size = program.notation().amount(size, dim);
@@ -49,6 +50,14 @@ pub(super) fn conflict(program: &Program, system: &System, conflict: &Conflict) 
         }
         Some(_) => on_all(Code::Conflict, &sources, format!("{names} cannot hold{together}"), "given this")
             .label("has no value in any pose near the drawing"),
+        None if conflict.causes.iter().any(is_stated) => on_all(
+            Code::Conflict,
+            &sources,
+            format!("{names} cannot hold{together} with the axes pointing as stated"),
+            "given this",
+        )
+        .label("holds only with some axes the other way round")
+        .help("change `opposed` on one of them, or an angle of 0° or 180°"),
         None => on_all(
             Code::Conflict,
             &sources,
@@ -68,7 +77,15 @@ pub(super) fn halt(program: &Program, atlas: &Atlas, halt: &Halt) -> Vec<Diagnos
     let (system, model, notation) = (atlas.system(), &program.model, program.notation());
     let all = [&system.drives[..], &system.tolerances].concat();
     vec![match halt {
-        Halt::Locks { drive: Some(drive), pose, beyond } => lock(program, atlas, *drive, pose, beyond),
+        Halt::Locks { drive: Some(drive), pose, beyond } => {
+            let (mut error, suspects) =
+                (lock(program, atlas, *drive, pose, beyond), skew::suspects(program, atlas.machine, *drive, pose));
+            if !suspects.is_empty() {
+                error =
+                    error.help("some axes of its loop are slightly askew: set right each that has a `suspect` warning");
+            }
+            return [error].into_iter().chain(suspects).collect();
+        }
         Halt::Locks { drive: None, beyond, .. } => {
             let build = settings(system, &system.tolerances, beyond);
             let in_build = |error: Diagnostic| Diagnostic {
@@ -190,10 +207,29 @@ fn straightened<'a>(atlas: &Atlas<'a>, pose: &[f64]) -> Vec<(&'a str, Span)> {
 
 /// What there is to say about a mechanism that has been assembled.
 pub(super) fn warnings(program: &Program, machine: &Machine) -> Vec<Diagnostic> {
-    redundancies(program, machine)
+    let mut warnings = redundancies(program, machine);
+    warnings.extend(machine.turned_over().into_iter().filter_map(|mate| turned_over(machine, mate)));
+    warnings
 }
 
-pub(super) fn redundancies(program: &Program, machine: &Machine) -> Vec<Diagnostic> {
+fn turned_over(machine: &Machine, mate: usize) -> Option<Diagnostic> {
+    let (system, mate) = (&machine.system, &machine.system.model.constraints[mate]);
+    let ConstraintKind::Mate { features, .. } = mate.kind else { return None };
+    let [a, b] = features.map(|feature| {
+        let feature = &system.model.features[feature];
+        system.graph.direction_from(&system.poses[feature.body.0], system.frame(&feature.frame).axes[2])
+    });
+    let is_opposed = system.value(system.graph.dot(a, b), &machine.start) < 0.0;
+    let way = if is_opposed { "apart" } else { "together" };
+    let message = format!("`{}` is assembled with its axes pointing {way}, against the drawing", mate.name);
+    let warning =
+        Diagnostic::new(Code::Suspect, mate.span, message).label("no assembly was found with all axes as drawn");
+    Some(warning.help(format!(
+        "if that is meant, add `{{ opposed: {is_opposed} }}`; if not, turn another mate over with `opposed`"
+    )))
+}
+
+fn redundancies(program: &Program, machine: &Machine) -> Vec<Diagnostic> {
     let model = &program.model;
     let asserted: Vec<_> = model.assertions.iter().flat_map(|assertion| assertion.condition.measures()).collect();
     if model.graph.variables(&asserted).into_iter().any(|var| *model.symbol(var) == Symbol::Count(Count::Redundancy)) {

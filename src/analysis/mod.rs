@@ -15,6 +15,7 @@ mod program;
 mod reading;
 mod refutation;
 mod size;
+mod skew;
 mod study;
 mod trace;
 mod undriven;

@@ -17,6 +17,8 @@ pub struct Outcome {
     pub reports: Vec<Reading>,
     /// The drives and the range that each one covered.
     pub drives: Vec<Sweep>,
+    /// The `param`s that are set to an exact value, where the source gives them a tolerance.
+    pub made_exact: Vec<Setting>,
     /// The studies that came to their end.
     pub studies: Vec<Account>,
 }
@@ -24,6 +26,7 @@ pub struct Outcome {
 impl Outcome {
     /// What is known of a file before anything is solved.
     pub(super) fn of(program: &Program) -> Self {
+        let exact = program.model.params.iter().filter(|param| param.is_made_exact);
         Self {
             sources: program.sources.clone(),
             unit: program.model.unit.clone(),
@@ -31,6 +34,7 @@ impl Outcome {
             checks: Vec::new(),
             reports: Vec::new(),
             drives: Vec::new(),
+            made_exact: exact.map(|it| Setting { name: it.name.clone(), dim: it.dim, value: it.nominal }).collect(),
             studies: Vec::new(),
         }
     }

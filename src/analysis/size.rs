@@ -1,34 +1,21 @@
-//! `mech size`: the range of one parameter over which every assertion holds.
+//! `mech size`: the stretches of one parameter over which every assertion holds.
 //!
-//! Each end is found by checking single values. The range between them is then proved as one wide tolerance.
+//! Stretches are found by checking single values, which can miss a narrow one. Each is then proved as one wide
+//! tolerance, and is cut in two wherever that finds a failure. So a stretch that is called proved has no gap, however
+//! narrow. Where no such proof can be had, the answer says that the stretch is only sampled.
+
+mod probe;
+mod search;
 
 use super::program::compile_with;
-use super::{Answer, Options, Outcome, Program, Refusal, Verdict, check};
+use super::{Answer, Notation, Options, Refusal};
 use crate::diagnostic::suggest;
+use crate::model::Param;
 use crate::sema::{Override, OverrideValue};
 use crate::source::Files;
 use crate::units::Dim;
-
-/// The search doubles its reach this many times, from a sixty-fourth of the value.
-const DOUBLINGS: i32 = 13;
-/// Each end is given to this many significant digits.
-const DIGITS: i32 = 5;
-
-/// How far a whole number is followed each way.
-const MOST_COUNTED: i32 = 50;
-
-struct Sizer<'a> {
-    compile: &'a dyn Fn(Option<OverrideValue>) -> Program,
-    options: &'a Options,
-    /// How far the parameter's own tolerance reaches below and above its value.
-    band: [f64; 2],
-}
-
-struct End {
-    value: f64,
-    /// What fails just beyond; `None` if the search ended first.
-    failure: Option<String>,
-}
+use probe::Prober;
+use search::{Beyond, Evidence, Search, Stretch};
 
 pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Options) -> Result<Answer, Refusal> {
     let compile = |value: Option<OverrideValue>| {
@@ -48,165 +35,77 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
         )));
     };
     let (param, tolerance) = (&model.params[index], model.tolerances.iter().find(|tolerance| tolerance.param == index));
-    let sizer = Sizer {
-        compile: &compile,
-        options,
-        band: tolerance.map_or([0.0; 2], |t| [t.low - param.nominal, t.high - param.nominal]),
-    };
-    let unit = notation.unit(param.dim).1;
-    let reach = Some(param.nominal.abs()).filter(|&reach| reach > 0.0).unwrap_or(if param.dim == Dim::LENGTH {
-        0.1 * model.size
-    } else {
-        1.0
-    });
-    let show = |value: f64| notation.digits(value, param.dim, 9);
-    let is_count = param.dim == Dim::NONE && sizer.takes_only_whole(param.nominal);
-    let offset =
-        |step: i32| if is_count { f64::from(step + 1) } else { reach / 64.0 * 2f64.powf(f64::from(step) / 4.0) };
-    let nearby = (0..=DOUBLINGS * 4).flat_map(|step| [offset(step), -offset(step)]);
-    let mut candidates = [0.0]
-        .into_iter()
-        .chain(nearby)
-        .map(|offset| param.nominal + offset)
-        .chain((1..12).map(|k| param.nominal / 2f64.powi(k)));
-    let Some(inside) = candidates.find(|&value| sizer.failure(value).is_none()) else {
-        let why = sizer.failure(param.nominal).unwrap_or_default();
-        return Ok(Answer {
-            text: format!("no value of {name} that was tried passes\n  at {}: {why}\n", show(param.nominal)),
-            is_success: false,
-        });
-    };
-    let [low, high] = [-1.0, 1.0]
-        .map(|way| if is_count { sizer.whole_end(inside, way) } else { sizer.end(inside, way * reach, unit) });
-    let mut text =
-        match (low.failure.as_ref().filter(|_| low.value.abs() > 1e-3 * reach || low.value < 0.0), &high.failure) {
-            (Some(_), Some(_)) => format!("{name} passes from {} up to {}\n", show(low.value), show(high.value)),
-            (None, Some(_)) => format!("{name} passes up to {}\n", show(high.value)),
-            (Some(_), None) => format!("{name} passes from {} up\n", show(low.value)),
-            (None, None) => format!("{name} passes at every value that was tried\n"),
-        };
-    for (word, end) in [("below", &low), ("above", &high)] {
-        let beyond = end.failure.as_deref().unwrap_or("the search ended here");
-        text += &format!("  {word} {}: {beyond}\n", show(end.value));
+    let band = tolerance.map_or([0.0; 2], |t| [t.low - param.nominal, t.high - param.nominal]);
+    let prober = Prober::new(name, &compile, options, band);
+    let usual = if param.dim == Dim::LENGTH { 0.1 * model.size } else { 1.0 };
+    let reach = Some(param.nominal.abs()).filter(|&reach| reach > 0.0).unwrap_or(usual);
+    let has_study = model.studies.iter().any(|study| !study.assertions.is_empty());
+    let mut search = Search::new(&prober, param.nominal, reach, notation.unit(param.dim).1, has_study);
+    let is_count = param.dim == Dim::NONE && prober.takes_only_whole(param.nominal);
+    let stretches = if is_count { search.whole_stretches() } else { search.stretches() };
+
+    let wording = Wording { param, notation, reach };
+    if stretches.is_empty() {
+        let why = prober.failure(param.nominal).unwrap_or_default();
+        let text = format!("no value of {name} that was tried passes\n  at {}: {why}\n", wording.show(param.nominal));
+        return Ok(Answer { text, is_success: false });
     }
-    text += &match model.studies.iter().any(|study| !study.assertions.is_empty()) {
-        true => "  only sampled, since an assertion stands in a study\n".to_owned(),
-        false if is_count => "  proved for every whole number in that range\n".to_owned(),
-        false => format!(
-            "  proved at both ends{}\n",
-            sizer.between(name, [low.value, inside, high.value], &|value| notation.value(value, param.dim))
-        ),
-    };
+    let mut text: String = stretches.iter().map(|stretch| wording.stretch(stretch)).collect();
+    if search.is_cut_short() {
+        text += &format!("the search stopped at its limit of {} gaps, so more values may pass\n", search::MOST_GAPS);
+    }
     Ok(Answer { text, is_success: true })
 }
 
-fn first_error(outcome: &Outcome) -> Option<String> {
-    let error = outcome.diagnostics.iter().find(|diagnostic| diagnostic.is_error())?;
-    Some(format!("{} (line {})", error.message, outcome.sources.position(error.span()).line))
+struct Wording<'a> {
+    param: &'a Param,
+    notation: Notation<'a>,
+    reach: f64,
 }
 
-impl Sizer<'_> {
-    fn outcome(&self, value: OverrideValue) -> Outcome {
-        let mut program = (self.compile)(Some(value));
-        program.model.reports.clear();
-        let refused = program
-            .bad_overrides
-            .drain(..)
-            .map(|why| crate::diagnostic::Diagnostic::new(crate::diagnostic::Code::BadValue, Default::default(), why));
-        program.diagnostics.extend(refused.collect::<Vec<_>>());
-        check(&program, &Options { skips_margins: true, ..self.options.clone() })
+impl Wording<'_> {
+    fn show(&self, value: f64) -> String {
+        self.notation.digits(value, self.param.dim, 9)
     }
 
-    /// What is known of the values between two that pass.
-    fn between(&self, name: &str, [low, inside, high]: [f64; 3], show: &dyn Fn(f64) -> String) -> String {
-        const SAMPLED: &str = "; between them it was only sampled";
-        let whole = |nominal: f64| OverrideValue::Si { nominal, low: low + self.band[0], high: high + self.band[1] };
-        // What is taken as drawn follows a set value, but not a tolerance. Then the wide tolerance is another mechanism.
-        let [first, last] = [low, high].map(|nominal| (self.compile)(Some(whole(nominal))).model);
-        if !first.has_dimensions_of(&last) {
-            return SAMPLED.to_owned();
-        }
-        let outcome = self.outcome(whole(inside));
-        let refuted = outcome.checks.iter().filter(|check| check.verdict == Verdict::Refuted);
-        match refuted.flat_map(|check| &check.at).find(|setting| setting.name == name) {
-            _ if first_error(&outcome).is_none() => " and for every value between".to_owned(),
-            Some(gap) if self.failure(gap.value).is_some() => {
-                format!(", but it fails between them, at {}", show(gap.value))
-            }
-            _ => SAMPLED.to_owned(),
-        }
-    }
-
-    /// Whether the parameter counts something, as the rounds of a loop or the teeth of a gear.
-    fn takes_only_whole(&self, value: f64) -> bool {
-        let is_hemmed_in = value.fract() == 0.0 && self.is_refused(value - 0.01) && self.is_refused(value + 0.01);
-        is_hemmed_in && !(self.is_refused(value - 1.0) && self.is_refused(value + 1.0))
-    }
-
-    /// The last whole number that passes, going one at a time.
-    fn whole_end(&self, inside: f64, way: f64) -> End {
-        let value = |step: i32| inside + way * f64::from(step);
-        let failing = (1..=MOST_COUNTED).find_map(|step| Some((step, self.failure(value(step))?)));
-        let (passing, failure) = failing.map_or((MOST_COUNTED, None), |(step, why)| (step - 1, Some(why)));
-        End { value: value(passing), failure }
-    }
-
-    /// Whether the source itself rules this value out.
-    fn is_refused(&self, value: f64) -> bool {
-        let program = (self.compile)(Some(OverrideValue::Si { nominal: value, low: value, high: value }));
-        program.has_errors()
-    }
-
-    /// Why the file fails with this value, if it does.
-    fn failure(&self, value: f64) -> Option<String> {
-        first_error(&self.outcome(OverrideValue::Si {
-            nominal: value,
-            low: value + self.band[0],
-            high: value + self.band[1],
-        }))
-    }
-
-    /// The last round number that passes on the way from `inside` in the direction of `reach`.
-    fn end(&self, mut inside: f64, reach: f64, unit: f64) -> End {
-        // A length that is hardly more than its own tolerance takes long to prove, and nobody wants it.
-        let least = -4.0 * self.band[0];
-        if reach < 0.0 && 0.0 < least && least < inside && self.is_refused(0.0) && self.failure(least).is_none() {
-            return End { value: least, failure: None };
-        }
-        let start = inside;
-        let mut outside = None;
-        for doubling in 0..DOUBLINGS {
-            let value = start + reach / 64.0 * 2f64.powi(doubling);
-            match self.failure(value) {
-                Some(why) => {
-                    outside = Some((value, why));
-                    break;
-                }
-                None => inside = value,
-            }
-        }
-        let size = |value: f64| (value.abs().max(1e-3 * reach.abs()) / unit).log10().floor();
-        let round = |value: f64, step: f64| {
-            if reach > 0.0 { (value / step + 1e-6).floor() * step } else { (value / step - 1e-6).ceil() * step }
+    fn stretch(&self, Stretch { ends: [low, high], evidence }: &Stretch) -> String {
+        let (from, to) = (self.show(low.value), self.show(high.value));
+        let starts = low.beyond != Beyond::Untried && (low.value.abs() > 1e-3 * self.reach || low.value < 0.0);
+        let range = match (starts, high.beyond != Beyond::Untried) {
+            _ if from == to => format!("at {to}"),
+            (true, true) => format!("from {from} up to {to}"),
+            (false, true) => format!("up to {to}"),
+            (true, false) => format!("from {from} up"),
+            _ if matches!(evidence, Evidence::Sampled(_)) => "everywhere".to_owned(),
+            _ => "at every value that was tried".to_owned(),
         };
-        let step_at = |value: f64| unit * 10f64.powf(size(value) + f64::from(1 - DIGITS));
-        let Some((mut outside, mut why)) = outside else {
-            return End { value: round(inside, 100.0 * step_at(inside)), failure: None };
+        let mut text = match evidence {
+            Evidence::Sampled(_) if range == "everywhere" => {
+                format!("{} passes at every value that was tried, but is only sampled\n", self.param.name)
+            }
+            Evidence::Sampled(_) => {
+                format!("{} passes {range} at the values tried, but is only sampled\n", self.param.name)
+            }
+            _ => format!("{} passes {range}\n", self.param.name),
         };
-        while (outside - inside).abs() > 1.001 * step_at(inside) {
-            let middle = (0.5 * (inside + outside) / step_at(inside)).round() * step_at(inside);
-            if (middle - inside) * (outside - middle) <= 0.0 {
-                break;
-            }
-            match self.failure(middle) {
-                Some(failure) => (outside, why) = (middle, failure),
-                None => inside = middle,
-            }
+        for (word, end) in [("below", low), ("above", high)] {
+            let beyond = match &end.beyond {
+                Beyond::Fails(why) => why,
+                Beyond::Untried => "the search ended here",
+                Beyond::Passes => "the next stretch adjoins",
+            };
+            text += &format!("  {word} {}: {beyond}\n", self.show(end.value));
         }
-        let rounded = round(inside, step_at(inside));
-        End {
-            value: if rounded == inside || self.failure(rounded).is_none() { rounded } else { inside },
-            failure: Some(why),
+        let assuming =
+            |clauses: &[String]| clauses.iter().map(|it| format!("  assuming that {it}\n")).collect::<String>();
+        text + &match evidence {
+            Evidence::Proved(clauses) => {
+                format!("  proved at both ends and for every value between\n{}", assuming(clauses))
+            }
+            Evidence::Counted(clauses) => {
+                format!("  proved for every whole number in that range\n{}", assuming(clauses))
+            }
+            Evidence::Sampled(why) => format!("  only sampled, since {why}\n"),
         }
     }
 }

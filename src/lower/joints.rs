@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use super::{Cause, Role, System};
 use crate::math::{Expr, Frame};
-use crate::model::{BodyId, JointId, JointKind, Mobility};
+use crate::model::{BodyId, DRAWN_SQUARE, JointId, JointKind, Mobility};
 use crate::units::Dim;
 
 /// What a joint reads.
@@ -86,7 +86,7 @@ impl System<'_> {
             graph.compose(&graph.invert(&a), &b).map(|&entry| self.value(entry, &self.drawn))
         };
         let has_axis = !matches!(joint.kind, JointKind::Weld | JointKind::Spherical | JointKind::Universal);
-        if has_axis && drawn(&seats).axes[2][2] < 0.0 {
+        if has_axis && drawn(&seats).axes[2][2] < -DRAWN_SQUARE {
             seats[1].axes[1..].iter_mut().for_each(|axis| *axis = axis.map(|entry| graph.neg(entry)));
         }
         (seats, drawn(&seats))

@@ -15,8 +15,8 @@ pub use forces::{
 };
 pub use symbol::{Count, GapQuery, Solid, Symbol};
 pub use things::{
-    Body, Constraint, ConstraintKind, Drive, Equation, Feature, FeatureKind, Joint, JointKind, Link, Mobility, Param,
-    Pin, Placement, Sense, Shaft, Shape, Tolerance,
+    Body, Constraint, ConstraintKind, DRAWN_SQUARE, Drive, Equation, Feature, FeatureKind, Joint, JointKind, Link,
+    Mobility, Param, Pin, Placement, Sense, Shaft, Shape, Tolerance,
 };
 
 pub use unit::LengthUnit;

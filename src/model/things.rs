@@ -150,6 +150,9 @@ pub struct Constraint {
     pub sense: Option<Sense>,
 }
 
+/// Axes whose cosine in the drawing is smaller than this are drawn square, and are taken to point together.
+pub const DRAWN_SQUARE: f64 = 1e-9;
+
 /// What says whether two parallel axes point together or apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sense {

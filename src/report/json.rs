@@ -49,6 +49,7 @@ struct File<'a> {
     checks: Vec<Check<'a>>,
     reports: Vec<Report<'a>>,
     drives: Vec<Drive<'a>>,
+    dropped_tolerances: Object<'a, f64>,
     studies: Vec<Study<'a>>,
 }
 
@@ -61,6 +62,7 @@ impl File<'_> {
             checks: outcome.checks.iter().map(|check| Check::new(sources, check)).collect(),
             reports: outcome.reports.iter().map(|reading| Report::new(sources, reading)).collect(),
             drives: outcome.drives.iter().map(Drive::new).collect(),
+            dropped_tolerances: pose(&outcome.made_exact),
             studies: outcome.studies.iter().map(|study| Study::new(sources, study)).collect(),
         }
     }

@@ -95,6 +95,13 @@ fn range(ends: [f64; 2], dim: Dim, notation: Notation) -> String {
     }
 }
 
+/// What `--set` has taken a tolerance from, if anything: the verdicts say nothing of those builds.
+fn describe_exact(outcome: &Outcome) -> Option<String> {
+    let whose = if outcome.made_exact.len() == 1 { "its tolerance" } else { "their tolerances" };
+    let values = Notation(&outcome.unit).pose_with(&outcome.made_exact, DIGITS as usize);
+    (!values.is_empty()).then(|| format!("with {values} set exactly, without {whose}"))
+}
+
 struct Row {
     word: &'static str,
     tone: Tone,
@@ -112,7 +119,9 @@ pub fn table(outcome: &Outcome, paint: Paint) -> String {
     let sweep = |sweep: &Sweep| format!("{} in {}", sweep.name, range(sweep.range, sweep.dim, notation));
     let drives = outcome.drives.iter().map(sweep).collect::<Vec<_>>().join(", ");
     let mut out = paint.with(Tone::Strong, &printable(path_of(outcome)));
-    out += &if drives.is_empty() { "\n".to_owned() } else { format!(", over {}\n", printable(&drives)) };
+    out.extend((!drives.is_empty()).then(|| format!(", over {}", printable(&drives))));
+    out.extend(describe_exact(outcome).map(|exact| format!(", {}", printable(&exact))));
+    out.push('\n');
 
     let assumptions = assumption_rows(outcome);
     let word_width = checks.iter().chain(&assumptions).chain(&reports).map(|row| row.word.len()).max().unwrap_or(0);

@@ -22,6 +22,7 @@ fn empty(path: &str, text: &str) -> Outcome {
         checks: Vec::new(),
         reports: Vec::new(),
         drives: Vec::new(),
+        made_exact: Vec::new(),
         studies: Vec::new(),
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::{Checker, SlotId};
 use super::facts::Varies;
 use super::limits;
+use super::unsigned::UnsignedAngles;
 use super::values::{Number, Origin, Range, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
@@ -34,6 +35,7 @@ pub struct Claims {
     pub late_uses: Vec<LateUse>,
     /// The `limits` of joints.
     pub limits: FxHashSet<Span>,
+    pub unsigned: UnsignedAngles,
 }
 
 type Filter = Option<(Condition, Span)>;
@@ -51,7 +53,7 @@ impl<'a> Checker<'a> {
         let range = range.map(|range| self.item(range, scope).and_then(|item| Some((self.range(&item)?, item.span))));
         let number = number?;
         let range = match range {
-            Some(range) => range.and_then(|(range, span)| self.drive_range(&range, span, number.dim)).map(Some),
+            Some(range) => range.and_then(|(range, span)| self.drive_range(&range, span, number)).map(Some),
             None => Some(None),
         };
         self.require_smooth(number.expr, Varies::WithPose, measure.span, "a drive")?;
@@ -84,13 +86,15 @@ impl<'a> Checker<'a> {
         self.error(error)
     }
 
-    fn drive_range(&mut self, range: &Range, span: Span, dim: Dim) -> Option<[f64; 2]> {
+    fn drive_range(&mut self, range: &Range, span: Span, measure: Number) -> Option<[f64; 2]> {
+        let dim = measure.dim;
         let [low, high] = self.rising_range(range, span, dim)?.map(|end| self.constant(end, span, "a drive's range"));
         let (low, high) = (low?, high?);
         if dim == Dim::ANGLE && high.max(-low) > limits::DRIVE_TURNS * TAU * (1.0 + 1e-12) {
             let message = format!("a drive's range must stay within {} turns of zero", limits::DRIVE_TURNS);
             return self.error(Diagnostic::new(Code::Limit, span, message));
         }
+        self.require_angle_range(measure.expr, [low, high], span)?;
         Some([low, high])
     }
 
@@ -112,11 +116,15 @@ impl<'a> Checker<'a> {
                 }
             };
             if comparison.relation == Relation::Equal {
+                if [comparison.left, comparison.right].iter().any(|&side| self.varies(side) <= Varies::ByBuild) {
+                    self.require_angle_equation(comparison)?;
+                }
                 self.require_smooth(comparison.left, Varies::WithMotion, comparison.left_span, "`where … ==`")?;
                 self.require_smooth(comparison.right, Varies::WithMotion, comparison.right_span, "`where … ==`")?;
             }
             parts.push(conjunct.clone());
         }
+        self.suspect_angle_bounds(&condition);
         Some((!parts.is_empty()).then_some((Condition::All(parts), item.span)))
     }
 
@@ -132,6 +140,7 @@ impl<'a> Checker<'a> {
         text.extend(filter.map(|filter| format!(" where {}", self.text(filter.span))));
         let (filter, condition) = (self.filter(slot, filter)?, condition?);
         self.spend(condition.comparisons().len() + text.len() / limits::BYTES_PER_STEP, written.span)?;
+        self.suspect_angle_bounds(&condition);
         let plain = self.plain_assertion(slot, written.span, text, Condition::clone(&condition));
         let assertion = Assertion { filter, because: reason.map(|reason| reason.value.clone()), ..plain };
         self.claims.waiting.insert(slot, Claim::Assertion(assertion));

@@ -80,6 +80,7 @@ impl Checker<'_> {
         self.take_override_errors();
         self.check_nothing_is_lost();
         self.warn_of_unused();
+        self.warn_of_dropped_tolerances();
         let index = if is_indexed { self.take_index() } else { Index::default() };
         self.diagnostics.sort_by_key(Diagnostic::span);
         Analysed { model: self.model, diagnostics: self.diagnostics, index, bad_overrides: self.params.bad_overrides }

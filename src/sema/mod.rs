@@ -6,6 +6,7 @@
 mod build;
 mod checker;
 mod claims;
+mod dropped;
 mod facts;
 mod finish;
 mod index;
@@ -18,6 +19,7 @@ mod studies;
 mod suspect;
 #[cfg(test)]
 mod tests;
+mod unsigned;
 mod values;
 
 pub use index::{Definition, Index, Role};

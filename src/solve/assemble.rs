@@ -3,12 +3,16 @@
 use std::f64::consts::{PI, TAU};
 
 use super::conflict::tries;
+use super::placing::{BRIEF_EFFORT, FULL_EFFORT, find_pose, guessed_senses};
 use super::structure::dependencies;
 use super::{Conflict, Fit, Plan, State, Structure, bends};
 use crate::geometry::frames::wound_toward;
 use crate::lower::{Cause, Role, System};
 use crate::math::Var;
 use crate::model::{Model, StudyId};
+
+/// Of the mates that an assembly has turned over, this many are tried the way that they are drawn.
+const MOST_SET_RIGHT: usize = 32;
 
 /// An assembled mechanism.
 pub struct Machine<'m> {
@@ -54,11 +58,10 @@ fn settle(system: &mut System) -> Result<(State, Structure), Vec<Conflict>> {
     // A transmission relates changes from the assembled pose, so it has no say in that pose.
     let linkage: Vec<usize> = all.iter().copied().filter(|&row| !system.is_transmission(&system.rows[row])).collect();
     let binding = binding_rows(system, &linkage);
-    let fit = Fit::new(system, &binding);
     let drawn = system.drawn.clone();
-    let mut state = fit
-        .search(&drawn, tries(binding.len()))
-        .map_err(|best| Conflict::all(system, binding.clone(), &drawn, best))?;
+    let mut state =
+        first_pose(system, &binding).map_err(|best| Conflict::all(system, binding.clone(), &drawn, best))?;
+    let fit = Fit::new(system, &binding);
     fit.approach(&mut state, &drawn);
     derive(system, &mut state);
 
@@ -77,6 +80,41 @@ fn settle(system: &mut System) -> Result<(State, Structure), Vec<Conflict>> {
         structure = Structure::find(system, &all, &mut state);
     }
     Ok((state, structure))
+}
+
+/// A pose that meets the rows. If there is none with all axes pointing as drawn, some that were a guess are turned over.
+fn first_pose(system: &mut System, rows: &[usize]) -> Result<State, State> {
+    let (mut unsided, effort) = (guessed_senses(system), [tries(rows.len()), FULL_EFFORT]);
+    let best = match find_pose(system, rows, &system.drawn, &[], effort) {
+        Err(best) if !unsided.is_empty() => best,
+        found => return found,
+    };
+    let mut state = find_pose(system, rows, &system.drawn, &unsided, [1, FULL_EFFORT]).map_err(|_| best)?;
+    let is_turned = |system: &System, row: usize, state: &State| {
+        system.rows[row].side.is_some_and(|it| system.value(it, state) < 0.0)
+    };
+    let turned = |state: &State| -> Vec<Cause> {
+        let mut causes: Vec<Cause> =
+            rows.iter().filter(|&&row| is_turned(system, row, state)).map(|&row| system.rows[row].cause).collect();
+        causes.dedup();
+        causes
+    };
+    // No more are turned over than need be, and the earlier ones are set right first.
+    unsided = turned(&state);
+    for cause in unsided.clone().into_iter().take(MOST_SET_RIGHT) {
+        let others: Vec<Cause> = unsided.iter().copied().filter(|&other| other != cause).collect();
+        if let (true, Ok(better)) =
+            (others.len() < unsided.len(), find_pose(system, rows, &state, &others, [1, BRIEF_EFFORT]))
+        {
+            (unsided, state) = (turned(&better), better);
+        }
+    }
+    for &row in rows {
+        if is_turned(system, row, &state) {
+            system.rows[row].side = system.rows[row].side.map(|side| system.graph.neg(side));
+        }
+    }
+    Ok(state)
 }
 
 /// The rows that shape the pose: all but the definitions of angles and drives that no constraint uses.
@@ -169,6 +207,17 @@ fn choose_turns(system: &System, binding: &[usize], state: &mut State) {
 }
 
 impl Machine<'_> {
+    /// The mates whose axes point the other way from the drawing, since nothing could be assembled its way.
+    pub fn turned_over(&self) -> Vec<usize> {
+        let system = &self.system;
+        let is_turned = |&index: &usize| {
+            let sides = system.model.constraints[index].equations.iter().filter_map(|equation| equation.side);
+            sides.into_iter().any(|side| system.value(system.measure(side), &self.start) < 0.0)
+        };
+        let index = |cause| if let Cause::Constraint(index) = cause { Some(index) } else { None };
+        guessed_senses(system).into_iter().filter_map(index).filter(is_turned).collect()
+    }
+
     /// Sets of causes of which some equations follow from the others, with how many. Virtual ones are left out.
     pub fn redundancies(&self) -> Vec<(Vec<Cause>, usize)> {
         let (system, model) = (&self.system, self.system.model);

@@ -1,6 +1,7 @@
 //! Shrinks a set of equations that cannot hold to those that are at fault.
 
 use super::fit::gathered;
+use super::placing::{BRIEF_EFFORT, find_pose, guessed_senses};
 use super::{Fit, State, largest};
 use crate::lower::{Cause, System};
 use crate::units::Dim;
@@ -37,7 +38,7 @@ impl Conflict {
                 system.source(system.rows[row].cause).is_none() || !conflict.causes.contains(&system.rows[row].cause)
             });
             found.push(conflict);
-            match Fit::new(system, &rows).search(start, tries(rows.len())) {
+            match find_pose(system, &rows, start, &guessed_senses(system), [tries(rows.len()), 4 * BRIEF_EFFORT]) {
                 Err(state) if rows.len() < count && found.len() < MOST_CONFLICTS => best = state,
                 _ => return found,
             }
@@ -46,16 +47,21 @@ impl Conflict {
 
     fn smallest(system: &System, rows: &[usize], start: &[f64], mut best: State) -> Self {
         let fit = Fit::new(system, rows);
-        if fit.holds(&best) {
-            return Self::mirrored(system, fit.mirrored(&best).into_iter().map(|index| rows[index]));
-        }
         let cause = |row: usize| system.rows[row].cause;
+        let mirrored: Vec<usize> = fit.mirrored(&best).into_iter().map(|index| rows[index]).collect();
+        // Where a mate's axes point the wrong way, it takes other mates to hold them so.
+        let has_sense =
+            |&row: &usize| matches!(cause(row), Cause::Constraint(it) if system.model.constraints[it].sense.is_some());
+        if fit.holds(&best) && !mirrored.iter().any(has_sense) {
+            return Self::mirrored(system, mirrored);
+        }
         let only = |causes: &[Cause]| -> Vec<usize> {
             let is_kept =
                 |&row: &usize| system.source(cause(row)).is_none() || causes.binary_search(&cause(row)).is_ok();
             rows.iter().copied().filter(is_kept).collect()
         };
-        let failure = |causes: &[Cause]| Fit::new(system, &only(causes)).search(start, tries(rows.len()).min(12)).err();
+        let (unsided, effort) = (guessed_senses(system), [tries(rows.len()).min(12), BRIEF_EFFORT]);
+        let failure = |causes: &[Cause]| find_pose(system, &only(causes), start, &unsided, effort).err();
         let misses = fit.misses(&best);
         let strained = |least: f64| {
             let rows = rows
@@ -68,7 +74,7 @@ impl Conflict {
             causes.dedup();
             causes
         };
-        let mut causes = strained(1e-3 * largest(misses.iter().copied()));
+        let mut causes = strained(if fit.holds(&best) { 0.0 } else { 1e-3 * largest(misses.iter().copied()) });
         match failure(&causes) {
             Some(state) => best = state,
             None => causes = strained(0.0),
@@ -83,7 +89,11 @@ impl Conflict {
             }
         }
         let rows = only(&causes);
-        let misses = Fit::new(system, &rows).misses(&best);
+        let fit = Fit::new(system, &rows);
+        if fit.holds(&best) {
+            return Self { causes: system.with_carrying_joints(&causes), size: None };
+        }
+        let misses = fit.misses(&best);
         let written = (0..rows.len()).filter(|&index| system.source(cause(rows[index])).is_some());
         // A miss is easiest to picture as a length.
         let weight = |&index: &usize| {

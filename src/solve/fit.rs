@@ -1,11 +1,12 @@
 //! Damped least squares over any set of rows, by the shortest moves that will do.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::skyline::Skyline;
 use super::{Jitter, State, largest};
-use crate::lower::System;
+use crate::lower::{Cause, Row, System};
 use crate::math::{Expr, Tape, Var};
+use crate::units::Dim;
 
 pub struct Fit {
     misses: Tape,
@@ -27,9 +28,34 @@ impl Fit {
 
     /// A fit that changes only the unknowns that `may_move`.
     pub fn moving(system: &System, rows: &[usize], may_move: impl Fn(Var) -> bool) -> Self {
+        Self::of(system, &rows.iter().map(|&row| &system.rows[row]).collect::<Vec<_>>(), may_move)
+    }
+
+    /// A fit that is also drawn toward the side that each row means, but for the parallel axes of `unsided` causes.
+    ///
+    /// Two sines are as small for axes that point the wrong way as for those that point the right way. With one less
+    /// the cosine beside them, the cost is the squared chord between the two directions, which has only one minimum.
+    pub(super) fn aligning(system: &System, rows: &[usize], unsided: &[Cause], may_move: impl Fn(Var) -> bool) -> Self {
+        let (graph, mut all, mut pulled) = (&system.graph, Vec::new(), FxHashSet::default());
+        for row in rows.iter().map(|&row| &system.rows[row]) {
+            let side = row.side.filter(|_| !unsided.contains(&row.cause));
+            all.push(Row { side, ..row.clone() });
+            let is_cosine = match row.cause {
+                Cause::Constraint(index) => system.model.constraints[index].sense.is_some(),
+                cause => matches!(cause, Cause::Joint(_)),
+            };
+            if let Some(side) = side.filter(|&side| pulled.insert(side)) {
+                let miss = if is_cosine { graph.sub(Expr::ONE, side) } else { graph.min(side, Expr::ZERO) };
+                let gradient = system.gradient(miss);
+                all.push(Row { residual: miss, miss, side: None, dim: Dim::ANGLE, gradient, ..row.clone() });
+            }
+        }
+        Self::of(system, &all.iter().collect::<Vec<_>>(), may_move)
+    }
+
+    fn of(system: &System, rows: &[&Row], may_move: impl Fn(Var) -> bool) -> Self {
         let (mut pattern, mut slopes, mut columns) = (Vec::new(), Vec::new(), Vec::new());
         let mut column_of = FxHashMap::default();
-        let rows: Vec<_> = rows.iter().map(|&row| &system.rows[row]).collect();
         for (index, row) in rows.iter().enumerate() {
             let gradient = if row.miss == row.residual { row.gradient.clone() } else { system.gradient(row.miss) };
             for (var, slope) in gradient.into_iter().filter(|&(var, _)| may_move(var)) {
@@ -67,6 +93,11 @@ impl Fit {
     pub fn holds(&self, state: &[f64]) -> bool {
         let shares: Vec<f64> = self.misses(state).iter().zip(&self.slacks).map(|(miss, slack)| miss / slack).collect();
         gathered(&shares) <= 0.5
+    }
+
+    /// Whether the rows hold, each on the side that it means.
+    pub(super) fn is_met(&self, state: &[f64]) -> bool {
+        self.holds(state) && self.mirrored(state).is_empty()
     }
 
     /// The shortest move that, to first order, changes the rows by `change`.

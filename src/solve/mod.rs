@@ -6,6 +6,7 @@ mod conflict;
 mod echelon;
 mod fit;
 mod newton;
+mod placing;
 mod plan;
 mod skyline;
 mod square;

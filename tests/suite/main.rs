@@ -2,6 +2,7 @@
 
 mod api;
 mod architecture;
+mod assembling;
 mod cases;
 mod cli;
 mod docs;
@@ -14,5 +15,7 @@ mod markdown;
 mod messages;
 mod pictures;
 mod random;
+mod sizing;
 mod studies;
 mod support;
+mod warnings;

@@ -55,13 +55,19 @@ impl Vocabulary {
         let is_among = |list: &str, word: &str| list.split_whitespace().any(|it| it == word);
         let lists = if value.is_some() { [self.values, ""] } else { [self.flags, self.types] };
         let is_whole = word == "TYPE" || is_among(self.values, word) || is_among(self.flags, word);
-        let names = if is_whole { vec![word] } else { expansions(word, lists.into_iter().flat_map(str::split_whitespace)) };
+        let names =
+            if is_whole { vec![word] } else { expansions(word, lists.into_iter().flat_map(str::split_whitespace)) };
         Ok(match (&names[..], value) {
             ([name], None) if is_among(self.types, name) => Field::new("TYPE", "TYPE", name, span),
             ([name], _) => Field::new(name, name, value.unwrap_or("TRUE"), span),
             ([], None) if self.keyword == "MATE" && word.contains('_') => Field::new("TYPE", "TYPE", word, span),
             ([], _) => Field::new(word, word, value.unwrap_or("TRUE"), span).unknown(),
-            _ => return bad(span, format!("`{word}` is short for each of {}; write the one that is meant", listed(&names))),
+            _ => {
+                return bad(
+                    span,
+                    format!("`{word}` is short for each of {}; write the one that is meant", listed(&names)),
+                );
+            }
         })
     }
 }
@@ -152,7 +158,10 @@ impl Statement {
         let span = self.span(file, written);
         let span = if digits.is_empty() { span } else { span.to(self.span(file, digits)) };
         let (upper, known) = (written.to_uppercase(), STATEMENTS.iter().map(|it| it.keyword));
-        let word = expansions(&upper, known.chain(ONLY_OUTPUT.split_whitespace())).first().copied().filter(|_| upper.len() > 1);
+        let word = expansions(&upper, known.chain(ONLY_OUTPUT.split_whitespace()))
+            .first()
+            .copied()
+            .filter(|_| upper.len() > 1);
         let row = STATEMENTS.iter().find(|row| Some(row.keyword) == word);
         let kind = row.map_or(if word.is_some() { OUTPUT } else { OTHER }, |row| row.keyword);
         let word = word.unwrap_or(&upper).to_owned();

@@ -79,7 +79,9 @@ impl Importer<'_> {
     fn chosen(record: &Record, joint: &Joint, letter: Option<&str>) -> Read<Coordinate> {
         let stated = |start: &str| letter.is_some_and(|it| !it.is_empty() && start.starts_with(&it.to_uppercase()));
         let is_angle = match (joint.turns && joint.slides, stated("ROTATIONAL"), stated("TRANSLATIONAL")) {
-            (_, false, false) if letter.is_some() => return record.required("TYPE")?.refuse("a rotation or a translation"),
+            (_, false, false) if letter.is_some() => {
+                return record.required("TYPE")?.refuse("a rotation or a translation");
+            }
             (true, false, false) => None,
             (true, is_angle, _) => Some(is_angle),
             (false, ..) => Some(joint.turns),

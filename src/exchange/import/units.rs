@@ -129,8 +129,8 @@ impl Units {
         let mut names = SYSTEMS[0].1.map(str::to_owned);
         if let Some(field) = record.field("SYSTEM") {
             let system = SYSTEMS.iter().find(|system| system.0.eq_ignore_ascii_case(&field.value));
-            names =
-                system.map_or_else(|| field.refuse("MKS, MMKS, CGS, FPS, IPS or NONE"), |it| Ok(it.1.map(str::to_owned)))?;
+            names = system
+                .map_or_else(|| field.refuse("MKS, MMKS, CGS, FPS, IPS or NONE"), |it| Ok(it.1.map(str::to_owned)))?;
         }
         let mut units = Units::default();
         for (index, (quantity, rows)) in TABLES.into_iter().enumerate() {

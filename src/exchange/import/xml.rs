@@ -111,7 +111,8 @@ const ELEMENTS: &[(&str, &str, &[Group])] = &[
     ),
 ];
 /// The starts of the names of elements that only concern pictures, results or the solver's settings.
-const ONLY_OUTPUT: &str = "post_ param_ h3doutput resoutput reference_variable reference_string messaging simulate stop";
+const ONLY_OUTPUT: &str =
+    "post_ param_ h3doutput resoutput reference_variable reference_string messaging simulate stop";
 /// A first velocity is taken as it stands, whatever its flag says.
 const WITHOUT_EFFECT: &str = "id label full_label color v_ic_x_flag v_ic_y_flag v_ic_z_flag w_ic_flag w_ic_x_flag \
     w_ic_y_flag w_ic_z_flag";
@@ -188,7 +189,9 @@ fn record(file: FileId, node: Node, is_in_model: bool) -> Read<Record> {
         }
     }
     for text in node.children().filter(|it| it.is_text() && it.text().is_some_and(|it| !it.trim().is_empty())) {
-        record.fields.push(Field::new("", text.text().unwrap_or_default().trim(), "", span(file, text.range())).unknown());
+        record
+            .fields
+            .push(Field::new("", text.text().unwrap_or_default().trim(), "", span(file, text.range())).unknown());
     }
     Ok(record)
 }

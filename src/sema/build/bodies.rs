@@ -1,6 +1,6 @@
 //! Pins, bodies, particles and features.
 
-use super::given::Given;
+use super::given::{Given, Place, Spot};
 use super::{BodyNotes, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
@@ -31,6 +31,9 @@ impl Checker<'_> {
     pub(super) fn add_body(&mut self, given: &Given, mobility: Mobility, drawing: Frame) -> BodyId {
         let id = BodyId(self.model.bodies.len());
         let pose = if mobility == Mobility::Fixed { drawing } else { self.moving_pose(id, mobility, &drawing) };
+        let is_at_origin = |place: Place| matches!(place.spot, Spot::Coordinates { at, .. } if at == [Expr::ZERO; 3]);
+        let is_turned = ["axis", "xaxis", "angle"].iter().any(|name| given.span_of(name).is_some());
+        let is_unplaced = given.arguments.is_empty() && given.place.is_none_or(is_at_origin) && !is_turned;
         let mut layers = given.wholes("layer").unwrap_or_default().to_vec();
         layers.sort_unstable();
         layers.dedup();
@@ -39,6 +42,7 @@ impl Checker<'_> {
         self.things.bodies.push(BodyNotes {
             slot: given.slot,
             drawing,
+            is_unplaced,
             centre: None,
             mass_at_origin: None,
             layer_span: given.span_of("layer"),
@@ -123,7 +127,9 @@ impl Checker<'_> {
         }
         let (name, span, position) = (given.name.clone(), given.span, [world[0], world[1]]);
         let (diameter, through) = (given.scalar("diameter").unwrap_or(Expr::ZERO), given.is_set("through"));
-        Some(Thing::Pin(self.add_pin(Pin { name, span, placement, position, diameter, through })))
+        let pin = self.add_pin(Pin { name, span, placement, position, diameter, through });
+        self.things.near_pins.extend((placement == Placement::Free).then_some((pin, world)));
+        Some(Thing::Pin(pin))
     }
 
     /// The placement of a pin at `local` in `body`, and where that is in the world.

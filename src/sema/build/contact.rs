@@ -2,7 +2,7 @@
 
 use super::Thing;
 use crate::math::{Expr, Frame, Tape, Var, Vec3};
-use crate::model::{BodyId, Equation, FeatureKind, Mobility, Symbol};
+use crate::model::{BodyId, DRAWN_SQUARE, Equation, FeatureKind, Mobility, Symbol};
 use crate::sema::checker::Checker;
 use crate::units::Dim;
 
@@ -195,9 +195,10 @@ impl Checker<'_> {
     /// Keeps two axes parallel: together or apart as `sense` says, or else as drawn.
     pub(super) fn parallel_rows(&mut self, a: &Element, b: &Element, sense: Option<f64>) -> Vec<Equation> {
         let along = self.graph.dot(a.axis, b.axis);
-        let side = sense.map(|sense| self.graph.times(sense, along)).unwrap_or_else(|| self.on_drawn_side(along));
+        let sense = sense.unwrap_or(if self.drawn(along) < -DRAWN_SQUARE { -1.0 } else { 1.0 });
+        let side = self.graph.times(sense, along);
         if self.graph.value(side).is_some_and(|side| side < 0.0) {
-            return vec![angle_row(self.angle_between(a.axis, self.graph.scaled(self.graph.neg(along), b.axis)))];
+            return vec![angle_row(self.angle_between(a.axis, self.graph.scaled(self.graph.constant(sense), b.axis)))];
         }
         let side = self.graph.value(side).is_none().then_some(side);
         b.across.iter().map(|&across| Equation { side, ..angle_row(self.graph.dot(a.axis, across)) }).collect()

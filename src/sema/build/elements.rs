@@ -12,6 +12,9 @@ use crate::sema::values::Item;
 use crate::source::Span;
 use crate::units::Dim;
 
+/// A flat plate's moments, rounded to three digits, can break the triangle inequality by this share of the greatest.
+const ROUNDED_MOMENTS: f64 = 0.005;
+
 /// What can be asked of an element.
 #[derive(Default)]
 pub struct ElementNotes {
@@ -186,6 +189,16 @@ impl Checker<'_> {
         if moments.min() < -1e-9 * moments.max() {
             let least = self.show(moments.min(), Dim::INERTIA);
             return self.bad_value(item.span, format!("no body has this inertia: about one axis it is {least}"));
+        }
+        let (most, others) = (moments.max(), moments.sum() - moments.max());
+        if item.entries().is_some() && most - others > ROUNDED_MOMENTS * most {
+            let [most, others] = [most, others].map(|moment| self.show(moment, Dim::INERTIA));
+            let message = format!(
+                "no body has this inertia: its greatest moment, {most}, is above the sum of the other two, {others}"
+            );
+            let help =
+                "check the numbers and their units; even a flat plate's two lesser moments add up to its greatest";
+            self.error::<()>(Diagnostic::new(Code::Suspect, item.span, message).help(help));
         }
         Some(tensor)
     }

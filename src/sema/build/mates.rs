@@ -7,7 +7,7 @@ use super::frames::PARALLEL_SINE;
 use super::{Given, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
-use crate::model::{self, BodyId, Condition, Constraint, ConstraintKind, Equation, Feature, FeatureKind};
+use crate::model::{self, BodyId, Condition, Constraint, ConstraintKind, Equation, Feature, FeatureKind, Sense};
 use crate::sema::checker::{Checker, SlotId};
 use crate::sema::facts::Varies;
 use crate::sema::kinds::{FEATURES, MATE, RELATIONS, Relation, RelationKind};
@@ -22,6 +22,9 @@ const TANGENT_TYPES: &[&str] =
     &["SPH_SPH", "SPH_LIN", "SPH_CYL", "SPH_PLA", "SPH_CON", "LIN_CYL", "CYL_CYL", "PLA_CYL", "PLA_CON"];
 /// Pairs that can coincide, for which MotionSolve has no name.
 const UNNAMED_TYPES: &[&str] = &["POI_PLA", "PLA_PLA"];
+
+/// The cosine of 45°. Axes that are drawn further than that from parallel do not show which way they are to point.
+const CLEARLY_ALONG: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
 /// A mate whose parts have been read.
 struct Mate<'m> {
@@ -65,6 +68,7 @@ impl<'a> Checker<'a> {
             };
             self.require_smooth(it.left, Varies::WithPose, it.left_span, "`constrain`")?;
             self.require_smooth(it.right, Varies::WithPose, it.right_span, "`constrain`")?;
+            self.require_angle_equation(it)?;
             let residual = self.graph.sub(it.left, it.right);
             equations.push(Equation { residual, dim: it.dim, up_to_turns: it.dim == Dim::ANGLE, side: None });
         }
@@ -101,8 +105,47 @@ impl<'a> Checker<'a> {
         equations.retain(|equation| !self.is_identity(equation));
         let features = [self.feature_index(things[0])?, self.feature_index(things[1])?];
         let kind = ConstraintKind::Mate { type_name: mate.type_name(), features, value };
+        let sense = self.sense(&mate, features, value);
+        if let (Some(span), None) = (given.span_of("opposed"), sense) {
+            let error =
+                Diagnostic::new(Code::BadMate, span, "`opposed` is for a mate that keeps two axes or normals parallel");
+            return self.error(error.help("leave it out; `flip: true` takes the other side of a plane"));
+        }
         self.slot_mut(slot).thing = self.add_constraint(&given, kind, equations);
+        self.model.constraints.last_mut()?.sense = sense;
         Some(())
+    }
+
+    /// What says which way the axes point, if the mate keeps them parallel. It holds the distance or angle `value`.
+    fn sense(&mut self, mate: &Mate, features: [usize; 2], value: Expr) -> Option<Sense> {
+        let [a, b] = &mate.elements;
+        let planes = mate.elements.iter().filter(|it| it.core() == Core::Plane).count();
+        let keeps_parallel = match mate.relation.kind {
+            RelationKind::Angle => self.straight_sense(value).is_some(),
+            RelationKind::Parallel => planes != 1,
+            RelationKind::Perpendicular => planes == 1,
+            RelationKind::Concentric => a.core() != Core::Point && b.core() != Core::Point,
+            _ if [a.core(), b.core()] == [Core::Axis; 2] => {
+                mate.are_parallel().unwrap_or_else(|| self.are_drawn_parallel(a, b))
+            }
+            _ => planes == 2,
+        };
+        let is_unplaced = |feature: usize| {
+            let body = self.model.features[feature].body;
+            !self.is_fixed(body) && self.things.bodies[body.0].is_unplaced
+        };
+        let is_guessed =
+            features.into_iter().any(is_unplaced) || self.drawn(self.graph.dot(a.axis, b.axis)).abs() < CLEARLY_ALONG;
+        keeps_parallel.then_some(match mate.stated_sense() {
+            None if mate.relation.kind != RelationKind::Angle && is_guessed => Sense::Guessed,
+            None if mate.relation.kind != RelationKind::Angle => Sense::Drawn,
+            _ => Sense::Stated,
+        })
+    }
+
+    /// 1 for an angle of 0°, and −1 for one of 180°.
+    fn straight_sense(&self, angle: Expr) -> Option<f64> {
+        self.graph.value(angle).filter(|it| it.abs() < 1e-9 || (it - PI).abs() < 1e-9).map(|it| libm::cos(it).signum())
     }
 
     fn relation(&mut self, call: &'a tree::Expr) -> Option<(&'static Relation, Span, &'a [tree::Expr; 2])> {
@@ -194,11 +237,13 @@ impl<'a> Checker<'a> {
                 return Some((self.distance_equations(mate, distance)?, distance));
             }
             (RelationKind::Coincident | RelationKind::Tangent, _) => self.distance_equations(mate, Expr::ZERO)?,
-            (RelationKind::Parallel, false) | (RelationKind::Perpendicular, true) => self.parallel_rows(a, b, None),
+            (RelationKind::Parallel, false) | (RelationKind::Perpendicular, true) => {
+                self.parallel_rows(a, b, mate.stated_sense())
+            }
             (RelationKind::Parallel, true) | (RelationKind::Perpendicular, false) => {
                 vec![angle_row(graph.dot(a.axis, b.axis))]
             }
-            (RelationKind::Concentric, _) => self.core_rows(a, b, Expr::ZERO),
+            (RelationKind::Concentric, _) => self.core_rows(mate, Expr::ZERO),
         };
         Some((rows, Expr::ZERO))
     }
@@ -209,11 +254,19 @@ impl<'a> Checker<'a> {
             Some(value) => value,
             None => (graph.constant(self.drawn(self.angle_between(a.axis, b.axis))), mate.word),
         };
-        if graph.value(angle).is_some_and(|it| it.abs() < 1e-9 || (it - PI).abs() < 1e-9) {
-            let sense = libm::cos(self.drawn(angle)).signum();
+        if let Some(sense) = self.straight_sense(angle) {
+            if mate.value.is_some() && mate.stated_sense().is_some_and(|stated| stated != sense) {
+                let error =
+                    Diagnostic::new(Code::BadMate, mate.given.span_of("opposed")?, "`opposed` contradicts the angle");
+                return self.error(error.also(span, "this says which way they point").help("leave `opposed` out"));
+            }
+            let sense = mate.stated_sense().unwrap_or(sense);
+            let angle = if sense > 0.0 { Expr::ZERO } else { graph.constant(PI) };
             return Some((self.parallel_rows(a, b, Some(sense)), angle));
         } else if self.least(angle) <= 0.0 || self.greatest(angle) >= PI {
-            return self.bad_value(span, "the angle between two axes lies between 0° and 180°");
+            let error = Diagnostic::new(Code::BadValue, span, "the angle between two axes lies between 0° and 180°");
+            return self
+                .error(error.help("for an angle with a sign, `constrain` a `signed_angle` or a joint's `angle`"));
         }
         let turn = graph.cross(a.axis, b.axis);
         let side =
@@ -253,7 +306,7 @@ impl<'a> Checker<'a> {
             match (b.core(), self.opening(b)) {
                 (_, Some((_, sin, cos))) => rows.push(angle_row(graph.div(graph.add(tilt, sin), cos))),
                 (Core::Axis, _) => rows.push(angle_row(tilt)),
-                (Core::Plane, _) => rows.extend(self.parallel_rows(a, b, None)),
+                (Core::Plane, _) => rows.extend(self.parallel_rows(a, b, mate.stated_sense())),
                 _ => {}
             }
             return Some(rows);
@@ -266,7 +319,7 @@ impl<'a> Checker<'a> {
         let reach = if mate.given.is_set("inside") { self.inner_reach(mate, a, b, distance)? } else { outer_reach };
         let reach = self.settled_reach(mate, reach, graph.add(a.radius(), b.radius()))?;
         if a.core() == Core::Point || mate.are_parallel().unwrap_or_else(|| self.are_drawn_parallel(a, b)) {
-            return Some(self.core_rows(a, b, reach));
+            return Some(self.core_rows(mate, reach));
         } else if self.drawn(graph.norm(graph.cross(a.axis, b.axis))) < PARALLEL_SINE {
             let error =
                 Diagnostic::new(Code::BadMate, mate.given.span_of("parallel")?, "these axes are drawn parallel");
@@ -277,14 +330,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Keeps two centres, a centre and an axis, or two parallel axes `reach` apart.
-    fn core_rows(&mut self, a: &Element, b: &Element, reach: Expr) -> Vec<Equation> {
-        let (a, b) = arranged(a, b);
+    fn core_rows(&mut self, mate: &Mate, reach: Expr) -> Vec<Equation> {
+        let (a, b) = arranged(&mate.elements[0], &mate.elements[1]);
         if b.core() == Core::Point {
             return self.rows_at_reach(&self.graph.minus(a.origin, b.origin), reach);
         }
         let mut rows = self.rows_at_reach(&self.off_axis(a.origin, b), reach);
         if a.core() != Core::Point {
-            rows.extend(self.parallel_rows(a, b, None));
+            rows.extend(self.parallel_rows(a, b, mate.stated_sense()));
         }
         rows
     }
@@ -339,7 +392,13 @@ impl Mate<'_> {
     /// One endless axis within another can only be parallel to it.
     fn are_parallel(&self) -> Option<bool> {
         let is_coincident = self.relation.kind == RelationKind::Coincident;
-        if is_coincident || self.given.is_set("inside") { Some(true) } else { self.given.flag("parallel") }
+        let stated = self.given.flag("parallel").or(self.stated_sense().map(|_| true));
+        if is_coincident || self.given.is_set("inside") { Some(true) } else { stated }
+    }
+
+    /// The cosine between the axes that `opposed` asks for.
+    fn stated_sense(&self) -> Option<f64> {
+        self.given.flag("opposed").map(|is_opposed| if is_opposed { -1.0 } else { 1.0 })
     }
 
     fn lack_of_meaning(&self) -> Option<Diagnostic> {

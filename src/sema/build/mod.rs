@@ -74,10 +74,20 @@ pub struct Things {
     pin_of_point: FxHashMap<usize, PinId>,
     /// The feature made for each pin that a mate names.
     pub point_of_pin: FxHashMap<PinId, usize>,
+    /// Where each free pin is drawn, tolerances and all.
+    pub near_pins: FxHashMap<PinId, Vec3>,
     /// By path, and by the bits of the unit.
     meshes: FxHashMap<(PathBuf, u64), Arc<Mesh>>,
     /// `None` for a drawing that could not be used.
     drawings: FxHashMap<DrawingKey, Option<Region>>,
+}
+
+impl Things {
+    /// Every coordinate in the drawing of the free pins and the bodies.
+    pub fn rough_places(&self) -> Vec<Expr> {
+        let of_bodies = self.bodies.iter().flat_map(|body| body.drawing.entries());
+        self.near_pins.values().flatten().chain(of_bodies).copied().collect()
+    }
 }
 
 /// A path, the bits of the unit and the tolerance, and what is selected.
@@ -87,6 +97,8 @@ pub struct BodyNotes {
     pub slot: SlotId,
     /// Where it is drawn, tolerances and all.
     drawing: Frame,
+    /// Whether it is left at the origin of what holds it, unturned, so that its drawing may mean nothing.
+    is_unplaced: bool,
     /// Its centre of mass, in its frame.
     centre: Option<Vec3>,
     /// Its `mass`, if nothing says where that is.

@@ -107,6 +107,7 @@ pub static MATE: Kind = Kind {
             optional("inside", Type::Flag, "`false`", "Puts the smaller within the larger sphere, cylinder or cone."),
             optional("flip", Type::Flag, "`false`", "Takes the side of the plane that its axis points away from."),
             optional("parallel", Type::Flag, "true if drawn within 5°", "Whether two axes are kept parallel."),
+            optional("opposed", Type::Flag, "as drawn", "Whether parallel axes or normals point apart."),
         ],
         VIRTUAL,
     ],

@@ -1,7 +1,7 @@
 //! Comparisons, and what is made of them.
 
 use super::arithmetic::is_vector;
-use super::{Item, Value};
+use super::{Item, Number, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
 use crate::model::{Comparison, Condition, Relation};
@@ -120,7 +120,7 @@ impl Checker<'_> {
         let (number, range) = (self.number(item), self.range(set));
         let (number, range) = (number?, range?);
         let dim = if number.dim == Dim::NONE { range.low.dim } else { number.dim };
-        let ends = self.fit_range(&range, set.span, dim)?;
+        let ends = self.fit_range_to(&range, set.span, Number { dim, ..number })?;
         let measure = self.fit(number, item.span, dim)?;
         Some(between(measure, item.span, ends, set.span, dim))
     }

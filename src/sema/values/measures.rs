@@ -10,6 +10,7 @@ use crate::sema::build::{Element, Thing};
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
 use crate::sema::kinds::{Class, JOINTS, LINKS, ROTORS};
+use crate::sema::unsigned::Unsigned;
 use crate::units::Dim;
 
 fn angle(expr: Expr) -> Value {
@@ -59,7 +60,12 @@ impl Checker<'_> {
             }
             _ => self.arms(call)?,
         };
-        Some(angle(self.angle_between(a, b)))
+        let between = self.angle_between(a, b);
+        if self.varies(between) >= Varies::WithPose {
+            let could_be_signed = call.arguments.len() == 3 && [a[2], b[2]] == [Expr::ZERO; 2];
+            self.claims.unsigned.insert(between, Unsigned { call: call.span, could_be_signed });
+        }
+        Some(angle(between))
     }
 
     pub fn angle_between(&self, a: Vec3, b: Vec3) -> Expr {

@@ -160,7 +160,8 @@ fn nothing_that_is_not_understood_is_passed_over() {
 #[test]
 fn a_marker_is_held_along_each_axis_of_another() {
     // Marker 16 has its x along the world's x, its y along −z and its z along y.
-    let held = [("X", 1), ("Y", 2), ("Z", 3)].map(|(axis, at)| format!("MOTION/{at}, I = 2, J = 16, {axis}, FUNCTION = .{at}"));
+    let held = [("X", 1), ("Y", 2), ("Z", 3)]
+        .map(|(axis, at)| format!("MOTION/{at}, I = 2, J = 16, {axis}, FUNCTION = .{at}"));
     let source = import(deck(&format!("JPRIM/1, ORIENTATION, I = 2, J = 1\n{}", held.join("\n"))));
     let reports = ["x", "y", "z"].map(|axis| format!("report at_{axis} = part_2.marker_2.{axis}"));
     assert_near(&measure(&source, &reports.join("\n")), &[0.1, 0.3, -0.2], 1e-7);
@@ -168,7 +169,8 @@ fn a_marker_is_held_along_each_axis_of_another() {
 
 #[test]
 fn a_torque_without_reaction_acts_about_the_other_markers_axis() {
-    let statements = "MARKER/9, ZP = 0, 3, 4\nJOINT/1, REV, I = 2, J = 1\nSFORCE/1, ROT, I = 25, J = 9, ACT, FUNCTION = 5";
+    let statements =
+        "MARKER/9, ZP = 0, 3, 4\nJOINT/1, REV, I = 2, J = 1\nSFORCE/1, ROT, I = 25, J = 9, ACT, FUNCTION = 5";
     let lines = "drive t = angle(joint_1) in 0 .. 1 rad\nreport held = effort(t)";
     assert_near(&measure(&import(deck(statements)), lines), &[-4.0], 1e-5);
 }

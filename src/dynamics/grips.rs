@@ -75,6 +75,7 @@ impl Modes {
             self.find_grips(mover)?;
             self.show_slips(mover);
             self.watched.run(&mover.state);
+            self.check_strengths(mover);
             if !(self.break_weakest(mover) | self.watch_stalls(mover)) {
                 break;
             }

@@ -56,7 +56,6 @@ pub struct Modes {
     pub stalling: Vec<(ElementId, Option<f64>)>,
     /// Each switch's cause, each row's terms, and the two numbers of each strength and each stall.
     pub watched: Formulas,
-    pub watched_exprs: Vec<Expr>,
     switches: usize,
     /// The greatest sizes so far: of each switch's cause, each unknown's speed, and any force.
     causes: Vec<f64>,
@@ -64,6 +63,7 @@ pub struct Modes {
     force: f64,
     pub duration: f64,
     pub events: Vec<Event>,
+    pub open_loads: Vec<(ElementId, Vec<Party>)>,
     /// Whether any margin can run out, and whether one needs forces to be solved for.
     pub can_change: bool,
     pub reads_forces: bool,
@@ -114,13 +114,13 @@ impl Modes {
             fragile,
             stalling,
             watched: Formulas::new(graph, &watched),
-            watched_exprs: watched,
             switches: plant.switches.len(),
             causes: vec![1e-3; plant.switches.len()],
             speeds: vec![1.0 / duration; plant.size()],
             force: f64::MIN_POSITIVE,
             duration,
             events: Vec::new(),
+            open_loads: Vec::new(),
         }
     }
 
@@ -145,8 +145,12 @@ impl Modes {
 
     /// The two numbers of a strength, or of a stall if the index runs on.
     pub fn pair(&self, index: usize) -> [f64; 2] {
-        let values = &self.watched.values[self.switches + 3 * self.rows.len() + 2 * index..];
+        let values = &self.watched.values[self.place_of_pair(index)..];
         [values[0], values[1]]
+    }
+
+    pub fn place_of_pair(&self, index: usize) -> usize {
+        self.switches + 3 * self.rows.len() + 2 * index
     }
 
     pub fn speed_noise(&self, mover: &Mover, row: usize) -> f64 {

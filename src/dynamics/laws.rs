@@ -124,7 +124,7 @@ fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
         let change = plant.drift(load.force);
         let change = graph.add(change, graph.mul(graph.times(0.5, step), plant.drift(change)));
         let force = graph.add(load.force, graph.mul(step, change));
-        for (row, lever) in plant.gradient(load.coordinate).into_iter().filter(|it| it.0 < size) {
+        for (row, lever) in plant.levers(load.coordinate) {
             forces[row] = graph.add(forces[row], graph.mul(lever, force));
             let factor = graph.neg(graph.mul(step, lever));
             slopes.iter().for_each(|&(column, slope)| stiffness.add((row, column), graph.mul(factor, slope)));
@@ -143,7 +143,7 @@ fn at_rest(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
     {
         // Unknowns that are pushed alike or oppositely, as at the two ends of a spring, share their derivatives.
         let mut known: Vec<(Expr, Vec<(usize, Expr)>)> = Vec::new();
-        for (row, lever) in plant.gradient(coordinate).into_iter().filter(|it| it.0 < size) {
+        for (row, lever) in plant.levers(coordinate) {
             let own = graph.mul(lever, force);
             forces[row] = if is_load { graph.add(forces[row], own) } else { forces[row] };
             let opposite = known.iter().position(|(other, _)| *other == graph.neg(lever));

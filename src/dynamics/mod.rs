@@ -3,23 +3,31 @@
 //! A [`Plant`] names the unknowns, rows and forces of a study. A mover solves for its accelerations, with all its
 //! rows together. `simulate` steps that through time and changes modes at events; `settle` walks it downhill.
 
+mod envelope;
 mod grips;
 mod guards;
 mod inertia;
 mod laws;
+mod lookout;
 mod mover;
 mod ordering;
 mod plant;
 mod readings;
+mod redundancy;
+mod ringing;
 mod saddle;
 mod settle;
 mod simulate;
 mod sparse;
+mod spins;
 mod stepper;
 mod switches;
 
+pub use envelope::{Envelope, EnvelopeTape, SAMPLES, Samples, can_halve, sample_times, sharp_parts};
 pub use laws::Laws;
+pub use mover::STEP_COST;
 pub use plant::Plant;
+pub use redundancy::Reader;
 pub use settle::settle;
 pub use simulate::simulate;
 
@@ -41,10 +49,14 @@ pub struct Request<'a> {
 
 /// A stretch of a study in which nothing jumps.
 pub trait Passage {
-    /// In rising order, ends included, and close enough together to show every swing of the readings.
-    fn times(&self) -> &[f64];
+    /// Its first and last time. Its [`sample_times`] show every swing of the state and of the forces.
+    fn span(&self) -> [f64; 2];
     /// The value of every variable at a time within it.
     fn state(&mut self, time: f64) -> &[f64];
+    /// Counts so many operations against the budget. False once that is used up, and the study then ends.
+    fn spend(&mut self, operations: u64) -> bool;
+    /// The redundant constraints whose shares of a load leave one of some readings open at a time, if any do.
+    fn sharers(&mut self, time: f64, read: &mut Reader) -> Option<Vec<Party>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +85,8 @@ pub struct Record {
     pub events: Vec<Event>,
     /// About the greatest energy that moved or was passed on.
     pub energy_scale: f64,
+    /// The elements whose `limit` is held against a load that is open, each with those that share it.
+    pub open_loads: Vec<(ElementId, Vec<Party>)>,
     pub fault: Option<Fault>,
 }
 

@@ -12,7 +12,7 @@ use crate::solve::{Echelon, largest};
 /// A tie of which less than this is left after elimination follows from the others. Gear trains need it to be small.
 const LEAST_TIE: f64 = 1e-11;
 /// The operations that one step of the budget stands for.
-const STEP_COST: u64 = 8000;
+pub const STEP_COST: u64 = 8000;
 
 pub struct Mover<'a> {
     pub plant: &'a Plant<'a>,
@@ -34,6 +34,8 @@ pub struct Mover<'a> {
     accounts: Formulas,
     /// For each element, the forces and settings as they are written.
     written: Option<(Vec<ElementId>, Formulas)>,
+    /// How fast things turn, once a spin has been suspected.
+    pub turning: Option<Formulas>,
     pub spent: u64,
     factoring_cost: u64,
 }
@@ -58,6 +60,7 @@ impl<'a> Mover<'a> {
             stiffness: Vec::new(),
             span: 0.0,
             written: None,
+            turning: None,
             spent: 0,
         }
     }
@@ -156,6 +159,9 @@ impl<'a> Mover<'a> {
         self.saddle.is_active.fill(false);
         echelon.independent_rows().for_each(|row| self.saddle.is_active[row] = true);
         self.spent += 100 * rows.len() as u64;
+        if !self.plant.is_still {
+            self.find_spins();
+        }
         echelon
     }
 
@@ -231,7 +237,7 @@ impl<'a> Mover<'a> {
         self.state[plant.accelerations.index()..][..plant.size()].copy_from_slice(&self.work[..plant.size()]);
         self.take_forces();
         self.spent += self.forces.cost() as u64 + self.factoring_cost;
-        unresisted.map(|column| plant.places[column])
+        unresisted.map(|column| plant.places[column]).or_else(|| if step == 0.0 { self.loaded_spin() } else { None })
     }
 
     /// Gets ready for a step of this length, and tells whether the springs and dampers far outweigh the masses in it.

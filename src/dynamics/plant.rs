@@ -5,14 +5,14 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Party;
 use super::inertia::Inertia;
 use super::switches::{Freezer, Switch};
-use crate::lower::{Cause, Role, System};
+use crate::lower::{Cause, Opaque, Role, System};
 use crate::math::{Expr, Var};
-use crate::model::{Element, ElementId, Store, StudyId, StudyKind, Tie, TieKind};
+use crate::model::{Element, ElementId, ElementKind, Store, StudyId, StudyKind, Tie, TieKind};
 
 pub struct Plant<'a> {
     pub system: &'a System<'a>,
@@ -44,6 +44,8 @@ pub struct Plant<'a> {
     /// Variables that add up work, with their rates.
     pub(super) accounts: Vec<(Var, Expr)>,
     pub(super) switches: Vec<Switch>,
+    /// The coordinates of bushings, and their speeds. They are smooth, though their formula is in two pieces.
+    pub(super) twists: FxHashSet<Expr>,
     pub(super) hides_faults: bool,
     pub(super) inertias: Vec<Inertia>,
     pub(super) read: RefCell<FxHashMap<Expr, Expr>>,
@@ -138,6 +140,7 @@ impl<'a> Plant<'a> {
             efforts: FxHashMap::default(),
             accounts: Vec::new(),
             switches: Vec::new(),
+            twists: FxHashSet::default(),
             hides_faults: false,
             inertias: Vec::new(),
             read: RefCell::default(),
@@ -172,6 +175,26 @@ impl<'a> Plant<'a> {
 
     pub(super) fn is_motion(&self, var: Var) -> bool {
         self.column(var).or(self.speed_column(var)).is_some()
+    }
+
+    /// Marks the variables that can change within a step. Modes and tolerances cannot.
+    pub(super) fn varying(&self) -> Vec<bool> {
+        let mut varying = vec![false; self.width];
+        varying[self.speeds.index()..=self.time.index()].fill(true);
+        let others = self.rows.iter().map(|row| row.force).chain(self.accounts.iter().map(|account| account.0));
+        self.places.iter().copied().chain(others).for_each(|var| varying[var.index()] = true);
+        varying
+    }
+
+    /// Whether a variable is a clearance, an overlap or an extent.
+    pub(super) fn is_of_shapes(&self, var: Var) -> bool {
+        let role = self.system.variables.get(var.index()).map(|variable| &variable.role);
+        matches!(role, Some(Role::Opaque(Opaque::Clearance(_) | Opaque::Overlap(..) | Opaque::Extent(..))))
+    }
+
+    /// The derivatives of `expr` by the unknowns.
+    pub(super) fn levers(&self, expr: Expr) -> Vec<(usize, Expr)> {
+        self.gradient(expr).into_iter().filter(|it| it.0 < self.size()).collect()
     }
 
     /// The derivatives of `expr` by column.
@@ -216,7 +239,7 @@ impl<'a> Plant<'a> {
     fn add_row(&mut self, party: Party, duty: Duty, terms: &[(Expr, Expr)], shares: &[Expr]) -> Expr {
         let (graph, first) = (&self.system.graph, self.columns.len());
         for (&(coordinate, weight), &share) in terms.iter().zip(shares) {
-            for (column, slope) in self.gradient(coordinate).into_iter().filter(|it| it.0 < self.places.len()) {
+            for (column, slope) in self.levers(coordinate) {
                 let entry =
                     (first..self.columns.len()).find(|&entry| self.columns[entry] == column).unwrap_or_else(|| {
                         self.columns.push(column);
@@ -240,8 +263,9 @@ impl<'a> Plant<'a> {
         for (id, element) in self.elements.clone() {
             let coordinates: Vec<Expr> = element.pushes.iter().map(|push| self.reading(push.coordinate)).collect();
             for &coordinate in coordinates.iter().filter(|_| !self.is_still) {
-                freezer.spare(coordinate);
-                freezer.spare(self.drift(coordinate));
+                let both = [coordinate, self.drift(coordinate)];
+                both.into_iter().for_each(|it| freezer.spare(it));
+                self.twists.extend(both.into_iter().filter(|_| matches!(element.kind, ElementKind::Bushing(_))));
             }
             let mut smooth = |plant: &mut Self, expr: Expr| {
                 let expr = plant.reading(expr);

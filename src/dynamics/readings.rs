@@ -111,7 +111,7 @@ impl Plant<'_> {
     }
 
     /// Whether any of these readings needs forces or accelerations to be solved for.
-    pub(super) fn reads_forces(&self, readings: &[Expr]) -> bool {
+    pub fn reads_forces(&self, readings: &[Expr]) -> bool {
         let forces: FxHashSet<Var> = self.rows.iter().map(|row| row.force).collect();
         let is_solved = |var: &Var| forces.contains(var) || (self.accelerations..self.time).contains(var);
         self.system.graph.variables(readings).iter().any(is_solved)

@@ -2,6 +2,7 @@
 //!
 //! `G` is `J` but for losses. `A` need be regular only on the motions that the rows allow: a multiple of `JᵀJ`, which
 //! changes no solution, is added to it, and each row is eliminated right after the last of its unknowns.
+//! Where it is not, one unknown of each such motion can be *pinned*. Solutions then have no part of that motion.
 
 use super::ordering::dissect;
 use super::plant::Plant;
@@ -26,6 +27,9 @@ pub struct Saddle<'a> {
     pub jacobian: Vec<f64>,
     pub directions: Vec<f64>,
     pub is_active: Vec<bool>,
+    pub pinned: Vec<usize>,
+    /// Of the last factors: an orthonormal basis of the motions that only the pins resist.
+    pub spins: Vec<Vec<f64>>,
 }
 
 impl<'a> Saddle<'a> {
@@ -77,6 +81,8 @@ impl<'a> Saddle<'a> {
             jacobian: vec![0.0; plant.columns.len()],
             directions: vec![0.0; plant.columns.len()],
             is_active: vec![false; rows.len()],
+            pinned: Vec::new(),
+            spins: Vec::new(),
             sparse,
         }
     }
@@ -108,6 +114,7 @@ impl<'a> Saddle<'a> {
             self.add_stiffness(stiffness);
         }
         self.add_penalties();
+        self.add_pins();
         if !is_symmetric {
             self.sparse.mirror();
             self.add_stiffness(stiffness);
@@ -127,7 +134,36 @@ impl<'a> Saddle<'a> {
                 }
             }
         }
-        self.sparse.factor().filter(|&index| index < size)
+        let unresisted = self.sparse.factor().filter(|&index| index < size);
+        self.spins.clear();
+        for index in 0..self.pinned.len() {
+            let mut motion = self.yielding(self.pinned[index]);
+            remove(&self.spins, &mut motion);
+            self.spins.push(normalised(motion));
+        }
+        unresisted
+    }
+
+    /// A pin is as stiff as its unknown is already. It carries no force, so any stiffness gives the same solution.
+    fn add_pins(&mut self) {
+        for &column in &self.pinned {
+            let own = &mut self.sparse.values[self.diagonal_slots[column]];
+            *own += if *own > 0.0 { *own } else { self.metric.iter().copied().fold(f64::EPSILON, f64::max) };
+        }
+    }
+
+    /// The unknowns whose pivots in the last factors may have vanished.
+    pub fn weak_columns(&self) -> Vec<usize> {
+        self.sparse.weak_indices().filter(|&index| index < self.plant.size()).collect()
+    }
+
+    /// The direction in which the unknowns move under a force on one of them.
+    pub fn yielding(&mut self, column: usize) -> Vec<f64> {
+        let mut motion = vec![0.0; self.diagonal_slots.len()];
+        motion[column] = 1.0;
+        self.sparse.solve(&mut motion);
+        motion.truncate(self.plant.size());
+        normalised(motion)
     }
 
     fn add_stiffness(&mut self, stiffness: &[f64]) {
@@ -180,6 +216,21 @@ impl<'a> Saddle<'a> {
             }
         }
         self.sparse.solve(right);
+        remove(&self.spins, &mut right[..size]);
         right[size..].iter_mut().for_each(|force| *force = -*force);
+    }
+}
+
+fn normalised(mut vector: Vec<f64>) -> Vec<f64> {
+    let length = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
+    vector.iter_mut().for_each(|part| *part /= length);
+    vector
+}
+
+/// Takes from a vector all that it has along some orthonormal ones.
+fn remove(basis: &[Vec<f64>], vector: &mut [f64]) {
+    for unit in basis {
+        let along: f64 = unit.iter().zip(&*vector).map(|(a, b)| a * b).sum();
+        vector.iter_mut().zip(unit).for_each(|(part, unit)| *part -= along * unit);
     }
 }

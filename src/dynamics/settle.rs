@@ -4,7 +4,7 @@ use super::guards::{Grip, Modes};
 use super::laws::{Formulas, Laws};
 use super::mover::Mover;
 use super::plant::Duty;
-use super::{Change, Event, Fault, Party, Record, Request};
+use super::{Change, Event, Fault, Party, Passage, Reader, Record, Request};
 use crate::math::Expr;
 use crate::solve::{Jitter, largest};
 
@@ -27,15 +27,46 @@ struct Descent<'a> {
     stride: f64,
 }
 
-/// Shows `observe` each pose on the way.
-pub fn settle(laws: &Laws, request: &Request, observe: &mut dyn FnMut(&[f64])) -> Record {
+/// The one state of an equilibrium.
+struct Rest<'r, 'a> {
+    mover: &'r mut Mover<'a>,
+    modes: &'r Modes,
+}
+
+impl Passage for Rest<'_, '_> {
+    fn span(&self) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    fn state(&mut self, _: f64) -> &[f64] {
+        &self.mover.state
+    }
+
+    fn spend(&mut self, _: u64) -> bool {
+        true
+    }
+
+    fn sharers(&mut self, _: f64, read: &mut Reader) -> Option<Vec<Party>> {
+        self.modes.sharers(self.mover, read)
+    }
+}
+
+/// Shows `on_the_way` each pose that it takes, and `observe` the equilibrium.
+pub fn settle(
+    laws: &Laws,
+    request: &Request,
+    on_the_way: &mut dyn FnMut(&[f64]),
+    observe: &mut dyn FnMut(&mut dyn Passage),
+) -> Record {
     let (plant, mover) = (laws.plant, Mover::new(laws, request.start));
     let loads: Vec<Expr> = plant.loads.iter().flat_map(|load| [load.coordinate, load.force]).collect();
     let (mut modes, first) = (Modes::new(&mover, &[], 1.0), mover.state.clone());
     let loads = Formulas::new(&plant.system.graph, &loads);
     let mut descent = Descent { mover, loads, taken: Vec::new(), damping: 0.0, stride: STRIDE };
-    let fault = descent.settle(&mut modes, request, observe).err();
-    Record { ends: [first, descent.mover.state], events: modes.events, energy_scale: 0.0, fault }
+    let fault = descent.settle(&mut modes, request, on_the_way).err();
+    observe(&mut Rest { mover: &mut descent.mover, modes: &modes });
+    let Modes { events, open_loads, .. } = modes;
+    Record { ends: [first, descent.mover.state], events, energy_scale: 0.0, open_loads, fault }
 }
 
 impl Descent<'_> {
@@ -57,6 +88,7 @@ impl Descent<'_> {
             self.descend(request, observe)?;
             let mover = &mut self.mover;
             modes.watched.run(&mover.state);
+            modes.check_strengths(mover);
             let strain = |&row: &usize| mover.force(row).abs() / modes.terms(row).size;
             let frictions = (0..rows.len()).filter(|&row| matches!(rows[row].duty, Duty::Friction { .. }));
             match frictions.filter(|row| strain(row) > 1.0 + 1e-9).max_by(|a, b| strain(a).total_cmp(&strain(b))) {

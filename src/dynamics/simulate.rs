@@ -1,23 +1,21 @@
 //! A run: steps through time, finds the first event within each step, and starts afresh from there.
 
-use std::f64::consts::TAU;
-
+use super::envelope::{SAMPLES, sample_times};
 use super::guards::Modes;
-use super::laws::{Formulas, Laws};
+use super::laws::Laws;
+use super::lookout::{Course, Lookout};
 use super::mover::Mover;
 use super::plant::Tally;
 use super::stepper::{Arc, Stepper};
-use super::{Fault, Passage, Record, Request};
-use crate::math::{Expr, Node, Unary};
+use super::{Fault, Party, Passage, Reader, Record, Request};
 use crate::model::ElementId;
+use crate::prove::Effort;
 use crate::solve::largest;
 
 /// No step is longer than the duration over this.
 const FEWEST_STEPS: f64 = 32.0;
-/// Samples within a step: at least this many, and one for each such share of a radian that anything turns.
-const FEWEST_SAMPLES: usize = 6;
-const SAMPLES_PER_RADIAN: f64 = 3.0;
-const MOST_SAMPLES: usize = 4096;
+/// The operations that the samples of one stretch stand for, besides what is counted.
+const SAMPLING_COST: u64 = 200 * SAMPLES as u64;
 /// So many events in a row that each take no time to speak of will never end.
 const MOST_HASTY_EVENTS: usize = 200;
 /// A scaled speed, times the duration, that no machine has.
@@ -27,21 +25,21 @@ struct Run<'a> {
     mover: Mover<'a>,
     stepper: Stepper,
     modes: Modes,
-    /// The angles whose sines the readings and the margins take.
-    phases: Formulas,
+    lookout: Lookout,
+    effort: Effort<'a>,
     reads_forces: bool,
 }
 
-/// The part of an arc before its first event.
+/// A stretch of an arc, before its first event.
 struct Leg<'r, 'a> {
     run: &'r mut Run<'a>,
     arc: Option<&'r Arc>,
-    times: Vec<f64>,
+    span: [f64; 2],
 }
 
 impl Passage for Leg<'_, '_> {
-    fn times(&self) -> &[f64] {
-        &self.times
+    fn span(&self) -> [f64; 2] {
+        self.span
     }
 
     fn state(&mut self, time: f64) -> &[f64] {
@@ -58,6 +56,16 @@ impl Passage for Leg<'_, '_> {
         }
         &mover.state
     }
+
+    fn spend(&mut self, operations: u64) -> bool {
+        self.run.mover.spent += operations;
+        !self.run.is_exhausted()
+    }
+
+    fn sharers(&mut self, time: f64, read: &mut Reader) -> Option<Vec<Party>> {
+        (!self.run.modes.spare_rows(&self.run.mover).is_empty()).then(|| _ = self.state(time))?;
+        self.run.modes.sharers(&mut self.run.mover, read)
+    }
 }
 
 /// Shows `observe` every stretch of the run in turn.
@@ -69,25 +77,23 @@ pub fn simulate(
     observe: &mut dyn FnMut(&mut dyn Passage),
 ) -> Record {
     let (plant, mover) = (laws.plant, Mover::new(laws, request.start));
-    let (graph, modes) = (&plant.system.graph, Modes::new(&mover, request.measures, duration));
-    let phase = |expr: Expr| match graph.node(expr) {
-        Node::Unary(Unary::Sin | Unary::Cos, angle) => Some(angle),
-        Node::Unary(Unary::Floor, turns) => Some(graph.times(TAU, turns)),
-        _ => None,
-    };
-    let phases: Vec<Expr> =
-        graph.reachable(&[request.measures, &modes.watched_exprs].concat()).into_iter().filter_map(phase).collect();
+    let (modes, reads_forces) = (Modes::new(&mover, request.measures, duration), plant.reads_forces(request.measures));
     let mut run = Run {
         stepper: Stepper::new(&mover, duration, tolerance),
+        lookout: Lookout::new(plant, &modes, reads_forces, tolerance),
+        effort: request.effort,
         mover,
         modes,
-        phases: Formulas::new(graph, &phases),
-        reads_forces: plant.reads_forces(request.measures),
+        reads_forces,
     };
     let begun = run.begin();
     let first = run.mover.state.clone();
     let fault = begun.and_then(|()| run.go(request, observe)).err();
-    Record { ends: [first, run.mover.state], events: run.modes.events, energy_scale: run.stepper.scales.energy, fault }
+    if std::env::var("K_STATS").is_ok() {
+        eprintln!("spent {}", run.mover.spent);
+    }
+    let Modes { events, open_loads, .. } = run.modes;
+    Record { ends: [first, run.mover.state], events, energy_scale: run.stepper.scales.energy, open_loads, fault }
 }
 
 impl Run<'_> {
@@ -112,15 +118,21 @@ impl Run<'_> {
                 .stops
                 .get(request.stops.partition_point(|&stop| stop <= now))
                 .map_or(duration, |stop| stop.min(duration));
-            let arc = self.step(stop, request)?;
-            let mut times = self.sample_times(&arc);
-            let end = times[times.len() - 1];
-            let event = self.first_event(&arc, &times);
-            if let Some(([before, _], _)) = event {
-                times.truncate(times.partition_point(|&time| time < before));
-                times.push(before);
+            let arc = self.step(stop)?;
+            let (mut end, mut event) = (arc.to, None);
+            for span in
+                self.lookout.stretches(&mut Course { stepper: &self.stepper, arc: &arc, mover: &mut self.mover })
+            {
+                self.mover.spent += SAMPLING_COST;
+                (end, event) = (span[1], self.first_event(&arc, &sample_times(span)));
+                let span = [span[0], event.map_or(end, |([before, _], _)| before)];
+                observe(&mut Leg { run: self, arc: Some(&arc), span });
+                if self.is_exhausted() {
+                    return Err(Fault::Exhausted);
+                } else if event.is_some() {
+                    break;
+                }
             }
-            observe(&mut Leg { run: self, arc: Some(&arc), times });
             self.stepper.load(&arc, event.map_or(end, |([_, after], _)| after), &mut self.mover);
             self.arrive(event.is_some())?;
             let is_hasty =
@@ -130,22 +142,29 @@ impl Run<'_> {
                 return Err(Fault::Chatter(element));
             }
         }
-        observe(&mut Leg { run: self, arc: None, times: vec![duration] });
+        observe(&mut Leg { run: self, arc: None, span: [duration; 2] });
         Ok(())
     }
 
-    fn step(&mut self, stop: f64, request: &Request) -> Result<Arc, Fault> {
+    fn is_exhausted(&self) -> bool {
+        self.mover.budget_used(self.effort) > 1.0
+    }
+
+    fn step(&mut self, stop: f64) -> Result<Arc, Fault> {
         let (now, duration) = (self.mover.time(), self.modes.duration);
-        self.stepper.length = self.stepper.length.min(duration / FEWEST_STEPS);
         loop {
-            let used = self.mover.budget_used(request.effort);
+            self.stepper.length = self.stepper.length.min(duration / FEWEST_STEPS).min(self.lookout.longest);
+            let used = self.mover.budget_used(self.effort);
             let is_runaway = largest(self.mover.speeds().iter().copied()) * duration > RUNAWAY;
-            if is_runaway || self.stepper.length < 4.0 * f64::EPSILON * now.max(1e-6 * duration) {
+            if is_runaway || self.stepper.length < self.stepper.shortest(now) {
                 return Err(self.divergence());
             } else if is_hopeless(used, now / duration) {
                 return Err(Fault::Exhausted);
             } else if let Some(arc) = self.stepper.attempt(&mut self.mover, stop) {
-                return Ok(arc);
+                if self.lookout.approves(&mut Course { stepper: &self.stepper, arc: &arc, mover: &mut self.mover }) {
+                    return Ok(arc);
+                }
+                self.stepper.load(&arc, now, &mut self.mover);
             }
         }
     }
@@ -163,8 +182,14 @@ impl Run<'_> {
         if mover.plant.hides_faults {
             mover.hardest()?;
         }
+        if !mover.saddle.pinned.is_empty() {
+            mover.project();
+            mover.survey();
+            mover.accelerate(0.0).map_or(Ok(()), |var| Err(Fault::NoInertia(var)))?;
+        }
         if is_event {
-            mover.place();
+            // Within a step, the speeds keep to the rows only to the tolerance. That must not be taken for a slip.
+            mover.project();
             self.modes.resolve(mover)?;
         } else if mover.laws.is_curved {
             mover.place();
@@ -174,25 +199,6 @@ impl Run<'_> {
         self.stepper.note(mover);
         self.modes.note(mover);
         Ok(())
-    }
-
-    fn sample_times(&mut self, arc: &Arc) -> Vec<f64> {
-        let (length, mut turned) = (arc.to - arc.from, 0.0f64);
-        if !self.phases.values.is_empty() {
-            let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| {
-                self.stepper.load(arc, arc.from + share * length, &mut self.mover);
-                self.phases.run(&self.mover.state).to_vec()
-            });
-            let changes = (0..first.len()).map(|it| (middle[it] - first[it]).abs().max((last[it] - middle[it]).abs()));
-            turned = 2.0 * changes.fold(0.0, f64::max);
-        }
-        let count = ((turned * SAMPLES_PER_RADIAN) as usize).max(FEWEST_SAMPLES);
-        let time = |index: usize| if index == count { arc.to } else { arc.from + length * index as f64 / count as f64 };
-        // An arc that needs more samples is cut short.
-        let mut times: Vec<f64> = (0..=count.min(MOST_SAMPLES)).map(time).collect();
-        self.mover.spent += 200 * times.len() as u64;
-        times.dedup();
-        times
     }
 
     /// The element whose margin has run out at a time, if any has.

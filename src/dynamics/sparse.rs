@@ -6,6 +6,8 @@ use multiversion::multiversion;
 
 /// A pivot that cancels to this share of its entry is taken for zero.
 const VANISHING: f64 = 1e-13;
+/// One that cancels to this share may be zero too, if an earlier one was small.
+const WEAK: f64 = 1e-7;
 
 pub struct Sparse {
     /// The place of each index in the order of elimination.
@@ -19,6 +21,8 @@ pub struct Sparse {
     family: Vec<u32>,
     /// The diagonal, the lower triangle and the upper one: first of the matrix, and then of its factors.
     pub values: Vec<f64>,
+    /// The places whose pivots were weak in the last factors.
+    weak: Vec<usize>,
     is_symmetric: bool,
     scattered: Vec<f64>,
     gathered: Vec<f64>,
@@ -55,6 +59,7 @@ impl Sparse {
             before,
             family,
             values,
+            weak: Vec::new(),
             is_symmetric: true,
             scattered: scratch.clone(),
             gathered: scratch,
@@ -104,14 +109,18 @@ impl Sparse {
         let (size, count) = (self.place.len(), self.below.len());
         let (lower, upper) = (size, if self.is_symmetric { size } else { size + count });
         let mut vanished = None;
+        self.weak.clear();
         for at in 0..size {
             let values = &mut self.values;
             let taken = self.before[at].iter().map(|&(k, entry)| {
                 values[lower + entry as usize] * values[upper + entry as usize] * values[k as usize]
             });
             let (entry, mut pivot) = (values[at], values[at] - taken.sum::<f64>());
-            if pivot.abs() <= VANISHING * entry.abs() {
-                (vanished, pivot) = (Some(at), if entry == 0.0 { 1.0 } else { entry });
+            if pivot.abs() <= WEAK * entry.abs() {
+                self.weak.push(at);
+                if pivot.abs() <= VANISHING * entry.abs() {
+                    (vanished, pivot) = (Some(at), if entry == 0.0 { 1.0 } else { entry });
+                }
             }
             values[at] = pivot;
             self.eliminate(at, lower, upper);
@@ -120,6 +129,11 @@ impl Sparse {
             }
         }
         vanished.and_then(|at| self.place.iter().position(|&place| place == at))
+    }
+
+    /// The indices whose pivots may have vanished, in the order of elimination.
+    pub fn weak_indices(&self) -> impl Iterator<Item = usize> + '_ {
+        self.weak.iter().filter_map(|&at| self.place.iter().position(|&place| place == at))
     }
 
     /// Finishes one column of the triangle at offset `own`, given the earlier ones of it and of the `other`.

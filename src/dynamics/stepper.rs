@@ -6,6 +6,7 @@
 
 use super::mover::Mover;
 use super::plant::Duty;
+use super::ringing::{Errors, Springs};
 use crate::solve::largest;
 
 const FEWEST_RUNS: usize = 3;
@@ -18,7 +19,17 @@ const MOST_STRAY: f64 = 1e-6;
 pub struct Scales {
     /// For each unknown, the greatest speed so far; at least one unit in the whole run.
     pub speeds: Vec<f64>,
+    /// For each unknown, its own entry in the masses.
+    masses: Vec<f64>,
     pub energy: f64,
+}
+
+impl Scales {
+    /// The momentum of an unknown at its greatest speed. One without a mass of its own is given all the energy.
+    pub fn momentum(&self, column: usize) -> f64 {
+        let (mass, speed) = (self.masses[column], self.speeds[column]);
+        if mass > 0.0 { mass * speed } else { self.energy / speed }
+    }
 }
 
 /// The motion over one step.
@@ -30,6 +41,13 @@ pub struct Arc {
     terms: Vec<Vec<f64>>,
 }
 
+impl Arc {
+    /// The share of its highest term that is taken for the error within it.
+    fn highest_share(&self) -> f64 {
+        0.1 / self.terms.len() as f64
+    }
+}
+
 pub struct Stepper {
     /// Where the places, the speeds and the accounts are in the state.
     slots: Vec<usize>,
@@ -37,6 +55,7 @@ pub struct Stepper {
     /// The length to try next.
     pub length: f64,
     pub scales: Scales,
+    springs: Option<Springs>,
     /// How many steps each run takes before its states are used, to let stiff parts come to rest.
     lead: usize,
     duration: f64,
@@ -50,16 +69,25 @@ impl Stepper {
         let places = plant.places.iter().map(|var| var.index());
         let slots =
             places.chain((plant.speeds.index()..).take(size)).chain(plant.accounts.iter().map(|it| it.0.index()));
-        let scales = Scales { speeds: vec![1.0 / duration; size], energy: f64::MIN_POSITIVE };
-        Self { slots: slots.collect(), tolerance, length: 1e-3 * duration, scales, lead: 0, duration, crawl: [0, 16] }
+        let scales = Scales { speeds: vec![1.0 / duration; size], masses: vec![0.0; size], energy: f64::MIN_POSITIVE };
+        let (slots, springs) = (slots.collect(), Springs::new(plant, tolerance));
+        Self { slots, tolerance, length: 1e-3 * duration, scales, springs, lead: 0, duration, crawl: [0, 16] }
+    }
+
+    /// No step from this time can be shorter.
+    pub fn shortest(&self, time: f64) -> f64 {
+        4.0 * f64::EPSILON * time.max(1e-6 * self.duration)
     }
 
     /// Takes in the sizes of the mover's state.
     pub fn note(&mut self, mover: &Mover) {
-        let speeds = &mut self.scales.speeds;
+        let Scales { speeds, masses, .. } = &mut self.scales;
         speeds.iter_mut().zip(mover.speeds()).for_each(|(most, speed)| *most = most.max(speed.abs()));
-        let masses = mover.laws.metric_cells.iter().zip(&mover.saddle.metric).filter(|(cell, _)| cell.0 == cell.1);
-        let kinetic: f64 = masses.map(|(cell, mass)| mass * speeds[cell.0] * speeds[cell.0]).sum();
+        masses.fill(0.0);
+        let own = mover.laws.metric_cells.iter().zip(&mover.saddle.metric).filter(|(cell, _)| cell.0 == cell.1);
+        own.for_each(|(cell, mass)| masses[cell.0] += mass);
+        let kinetic: f64 = masses.iter().zip(speeds.iter()).map(|(mass, speed)| mass * speed * speed).sum();
+        self.springs.iter_mut().for_each(|springs| springs.note(mover));
         self.scales.energy =
             largest(mover.plant.accounts.iter().map(|it| mover.get(it.0))).max(kinetic).max(self.scales.energy);
     }
@@ -124,7 +152,7 @@ impl Stepper {
     }
 
     /// Returns whether the arc is good, and by what factor to change the length.
-    fn extrapolate(&self, mover: &mut Mover, arc: &mut Arc) -> (bool, f64) {
+    fn extrapolate(&mut self, mover: &mut Mover, arc: &mut Arc) -> (bool, f64) {
         // For each derivative, the last row of its table.
         let mut tables: Vec<Vec<Vec<f64>>> = Vec::new();
         let (mut best, mut last_error) = ((f64::INFINITY, 0.25), f64::INFINITY);
@@ -142,7 +170,8 @@ impl Stepper {
             // One more term takes the series through the start.
             let closing = |index: usize| arc.terms.iter().fold(0.0, |later, term| term[index] - later);
             arc.terms.push((0..arc.start.len()).map(closing).collect());
-            let error = self.error(mover.plant.size(), arc, &tables[0][runs - 2]);
+            let cruder = &tables[0][runs - 2];
+            let error = self.error(mover.plant.size(), arc, cruder).max(self.error_in_springs(mover, arc, cruder));
             let factor = (0.9 * libm::pow(0.6 / error, 1.0 / runs as f64)).clamp(0.05, 6.0);
             let cost = |runs: usize| (runs * (runs + 1) / 2 + runs * self.lead + 6) as f64;
             let is_gaining = cost(runs) / factor < 0.95 * best.0;
@@ -187,11 +216,21 @@ impl Stepper {
         path[0].iter().all(|change| change.is_finite()).then_some(path)
     }
 
+    fn error_in_springs(&mut self, mover: &mut Mover, arc: &Arc, cruder: &[f64]) -> f64 {
+        if self.springs.is_some() {
+            self.load(arc, arc.to, mover);
+        }
+        let Some(springs) = &mut self.springs else { return 0.0 };
+        let at_end: Vec<f64> = arc.terms[0].iter().zip(cruder).map(|(change, cruder)| change - cruder).collect();
+        let within: Vec<f64> = arc.terms[arc.terms.len() - 1].iter().map(|it| it * arc.highest_share()).collect();
+        springs.error(mover, &self.scales.masses, arc.to - arc.from, &Errors { at_end: &at_end, within: &within })
+    }
+
     /// The greatest error at the end of the arc or within it, as a share of what is allowed.
     fn error(&self, size: usize, arc: &Arc, cruder: &[f64]) -> f64 {
         let (change, highest) = (&arc.terms[0], &arc.terms[arc.terms.len() - 1]);
         // Differences magnify rounding, which sets a floor for the error within the arc.
-        let within = 0.1 / arc.terms.len() as f64 / self.tolerance.max(1e-10);
+        let within = arc.highest_share() / self.tolerance.max(1e-10);
         largest((0..change.len()).map(|index| {
             let usual = if index < size {
                 1.0

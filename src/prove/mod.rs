@@ -20,6 +20,7 @@ mod scene;
 mod search;
 mod stack;
 mod swept;
+mod track;
 mod witness;
 
 pub use cell::Cell;

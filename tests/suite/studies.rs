@@ -1,5 +1,7 @@
 //! What studies give beyond their verdicts: events, ledgers, traces and pages.
 
+use std::f64::consts::PI;
+
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, mech};
@@ -122,4 +124,84 @@ fn an_energy_is_shown_in_joules_and_a_torque_is_not() {
         simulate run { duration: 2 s, report e = highest(kinetic()), report t = torque(push) }";
     let shown = Scratch::with(&[("a.mech", source)]).mech(&["check", "a.mech"]).stdout;
     assert!(shown.contains("run.e  16 J") && shown.contains("run.t  4 N*m"), "{shown}");
+}
+
+fn checked(source: &str) -> Value {
+    Scratch::with(&[("a.mech", source)]).mech(&["check", "--format", "json", "a.mech"]).json()["files"][0].clone()
+}
+
+#[test]
+fn the_margin_of_a_range_is_that_of_its_nearer_end() {
+    // The speed swings between 20 and 140 rad/s. In shares of its end, 30 below 170 is less than 15 above 5.
+    for (range, margin, time) in
+        [("5 rad/s .. 170 rad/s", 15.0, 1.5), ("-100 rad/s .. 150 rad/s", 10.0, 0.5), ("0 .. 141 rad/s", 1.0, 0.5)]
+    {
+        let result = checked(&format!(
+            "shaft a {{ inertia: 1 kg*m^2 }}\nmotor(a) {{ speed: 80 rad/s + 60 rad/s * sin(time * 30 rpm) }}\n\
+            simulate run {{ duration: 2 s, assert speed(a) in {range} }}"
+        ));
+        assert_near(&result["checks"][0]["margin"], margin);
+        assert!((result["checks"][0]["at"]["time"].as_f64().unwrap() - time).abs() < 1e-3, "{result}");
+    }
+    let car = mech(&["check", "examples/car.mech"]).stdout;
+    assert!(car.contains("margin 66.0") && car.contains("at time = 0.88"), "{car}");
+}
+
+/// The integral of (1 + u²)⁻⁸ is 429π / 2048.
+#[test]
+fn a_pulse_counts_wherever_it_is_and_however_long_the_run() {
+    let mut random = fastrand::Rng::with_seed(12);
+    for _ in 0..20 {
+        let duration = 10f64.powf(4.0 * random.f64() - 1.0);
+        let (at, width) = (duration * (0.1 + 0.8 * random.f64()), duration * 10f64.powf(-4.0 - 3.0 * random.f64()));
+        let result = checked(&format!(
+            "shaft a {{ inertia: 1 kg*m^2 }}\n\
+            torque blow(a) {{ value: 1 N*m / {width:e} / (1 + ((time - {at} s) / {width:e} s)^2)^8 }}\n\
+            simulate run {{ duration: {duration} s, report gained = speed(a), report peak = torque(blow) * {width:e} }}"
+        ));
+        for (report, wanted) in [(0, 429.0 * PI / 2048.0), (1, 1.0)] {
+            assert!((result["reports"][report]["max"].as_f64().unwrap() - wanted).abs() < 1e-5, "{result}");
+        }
+    }
+}
+
+#[test]
+fn endless_ringing_gives_its_peak_or_ends_in_limit() {
+    for duration in ["0.1 ms", "10 s", "1e4 s"] {
+        let source = format!(
+            "shaft a {{ inertia: 0.001 kg*m^2 }}\nspring quill(a) {{ stiffness: 1e9 N*m/rad }}\ntorque(a) {{ value: 1 N*m }}\n\
+            simulate run {{ duration: {duration}, report peak = abs(torque(quill)) }}"
+        );
+        let result = checked(&source);
+        match result["reports"][0]["max"].as_f64() {
+            Some(peak) => assert!((peak - 2.0).abs() < 1e-3, "{result}"),
+            None => assert!(duration != "0.1 ms" && result["diagnostics"][0]["code"] == "limit", "{result}"),
+        }
+    }
+}
+
+#[test]
+fn only_the_forces_that_redundant_hinges_leave_open_are_suspect() {
+    // Both hinges hold the door up. Their sum is its weight, and neither can resist a turn about the axis.
+    let door = "gravity { acceleration: (0, 0, -10 m/s^2) }\n\
+        body door { mass: 20 kg, center: (0.4 m, 0, 0.7 m), inertia: (4 kg*m^2, 5 kg*m^2, 1 kg*m^2) }\n\
+        revolute low(ground, door) at (0, 0, 0)\nrevolute high(ground, door) at (0, 0, 1.5 m)\n\
+        spring closer(low) { stiffness: 3 N*m/rad, angle: 20deg }\n";
+    for study in ["settle s {", "simulate s { duration: 1 s,"] {
+        for (statement, is_open) in [
+            ("report a = force(low).z", true),
+            ("report a = torque(high).x", true),
+            ("assert norm(force(high)) <= 1 kN", true),
+            ("report a = highest(force(high).x)", true),
+            ("report a = angle(low) where force(high).z <= 1 kN", true),
+            ("report a = force(low).z + force(high).z", false),
+            ("report a = torque(high).z", false),
+            ("report a = torque(closer)", false),
+        ] {
+            let result = checked(&format!("{door}{study} {statement} }}"));
+            let codes: Vec<&Value> = result["diagnostics"].as_array().unwrap().iter().map(|it| &it["code"]).collect();
+            let wanted = if is_open { &["redundant", "suspect"][..] } else { &["redundant"] };
+            assert_eq!(codes, wanted, "{study} {statement}");
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! Reads measures off a state of a study, clearances included.
 
 use super::Stage;
-use crate::lower::{Opaque, Role};
-use crate::math::{Expr, Tape, Var};
-use crate::prove::{Cell, Filter, Inquiry, Objective};
+use crate::dynamics::{Envelope, STEP_COST, Samples};
+use crate::lower::{Opaque, RESOLUTION, Role};
+use crate::math::{Expr, Interval, Node, Tape, Var};
+use crate::prove::{Cell, Filter, Inquiry, NO_PAIR, Objective};
 
 pub struct Meter<'a> {
     pub measures: Vec<Expr>,
@@ -41,10 +42,34 @@ impl<'a> Meter<'a> {
         Self { measures, tape, slots: Vec::new(), inquiry, shapes, lowests, known: Vec::new() }
     }
 
+    /// About how many operations a reading takes, shapes aside.
+    pub fn cost(&self) -> u64 {
+        self.tape.step_count() as u64
+    }
+
+    /// The part of a state that places the shapes, if it reads any.
+    pub fn pose<'s>(&self, state: &'s [f64]) -> &'s [f64] {
+        &state[..if self.shapes.is_empty() { 0 } else { self.inquiry.prover.system().variables.len() }]
+    }
+
+    /// What a leaf of an envelope tape can do over a stretch with these poses. Adds to `cost` what it takes to tell.
+    pub fn envelope(&self, leaf: Expr, values: Samples, poses: &[&[f64]], depth: usize, cost: &mut u64) -> Envelope {
+        let system = self.inquiry.prover.system();
+        let shape = self.shapes.iter().find(|shape| system.graph.node(leaf) == Node::Var(shape.0));
+        let is_measured = values.iter().all(|value| value.abs() < 0.5 * NO_PAIR);
+        let excursion = shape.filter(|_| is_measured).and_then(|it| self.inquiry.excursion(&it.1, poses, &values));
+        let Some(excursion) = excursion else { return Envelope::smooth(values, depth) };
+        *cost += STEP_COST * excursion.steps;
+        let resolution = RESOLUTION * system.scale.min(system.model.size);
+        let (lo, hi) = (excursion.range.lo + resolution, excursion.range.hi - resolution);
+        let range = if lo <= hi { Interval::new(lo, hi) } else { Interval::point(values[0]) };
+        Envelope::new(values, range, (excursion.deviation - resolution).max(0.0), depth)
+    }
+
     pub fn read(&mut self, state: &[f64]) -> Vec<f64> {
         let mut given = self.known.clone();
         if !self.shapes.is_empty() {
-            let pose = Cell::of_state(&state[..self.inquiry.prover.system().variables.len()]);
+            let pose = Cell::of_state(self.pose(state));
             given.extend(self.shapes.iter().map(|(var, objective)| (*var, self.inquiry.estimate(objective, &pose))));
         }
         let load = |var: Var| given.iter().find(|it| it.0 == var).map_or(state[var.index()], |it| it.1);

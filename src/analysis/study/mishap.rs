@@ -12,6 +12,7 @@ use crate::units::Dim;
 
 /// Past this angle a linear bushing is a poor model.
 const MOST_TWIST: f64 = 0.3;
+const MOST_LABELS: usize = 64;
 
 impl<'a> Stage<'a> {
     pub(super) fn in_build(&self, error: Diagnostic, build: &[Setting]) -> Diagnostic {
@@ -104,13 +105,51 @@ impl<'a> Stage<'a> {
         located(error, &at)
     }
 
-    fn fight(&self, parties: &[Party], when: &str) -> Diagnostic {
+    /// The names and places of those parties that the user wrote.
+    fn sources(&self, parties: &[Party]) -> Vec<(&'a str, Span)> {
         let source = |party: &Party| match *party {
             Party::Element(element) => Some(self.element(element)),
             Party::Structure(cause) => self.system().source(cause),
         };
         let mut sources: Vec<_> = parties.iter().filter_map(source).collect();
         sources.dedup();
+        sources
+    }
+
+    /// A warning for each statement and each `limit` that rests on a force which redundant constraints leave open.
+    pub(super) fn open_forces(&self, trials: &[Trial]) -> Vec<Diagnostic> {
+        let warning = |span: Span, subject: &str, parties: &[Party]| {
+            let sources = self.sources(parties);
+            let names = match &sources[..] {
+                [] => "redundant constraints".to_owned(),
+                [only] => format!("the redundant equations of `{}`", only.0),
+                _ => listed(&sources.iter().map(|source| source.0).collect::<Vec<_>>()),
+            };
+            let message =
+                format!("{subject} depends on how {names} share a load, which `{}` cannot tell", self.study.name);
+            let warning = Diagnostic::new(Code::Suspect, span, message)
+                .label("this takes one share of many, in which the spare constraints carry nothing")
+                .help(
+                    "read their sum, free what is held twice, or put a `bushing` or a `spring` in place of one of them",
+                );
+            let others = sources.iter().filter(|source| source.1 != span).take(MOST_LABELS);
+            others.fold(warning, |warning, source| warning.also(source.1, "shares the load"))
+        };
+        let spans = self.study.assertions.iter().map(|it| it.span).chain(self.study.reports.iter().map(|it| it.span));
+        let statements = spans.enumerate().filter_map(|(index, span)| {
+            let parties = trials.iter().find_map(|trial| trial.probes[index].sharers.as_ref())?;
+            Some(warning(span, &format!("`{}`", self.program.quote(span)), parties))
+        });
+        let limits = trials.iter().map(|trial| &trial.record.open_loads).find(|loads| !loads.is_empty());
+        let limits = limits.into_iter().flatten().map(|(element, parties)| {
+            let (name, span) = self.element(*element);
+            warning(span, &format!("whether `{name}` breaks"), parties)
+        });
+        statements.chain(limits).collect()
+    }
+
+    fn fight(&self, parties: &[Party], when: &str) -> Diagnostic {
+        let sources = self.sources(parties);
         let mut names: Vec<&str> = sources.iter().map(|source| source.0).collect();
         names.reverse();
         let message = match &names[..] {
@@ -121,7 +160,7 @@ impl<'a> Stage<'a> {
             Diagnostic::new(Code::Conflict, sources.first().map_or(self.study.span, |source| source.1), message)
                 .label("cannot have its speed")
                 .help("keep one speed source, give a motor a `limit`, or put a `clutch` between them");
-        sources.iter().skip(1).take(64).fold(error, |error, source| error.also(source.1, "given this"))
+        sources.iter().skip(1).take(MOST_LABELS).fold(error, |error, source| error.also(source.1, "given this"))
     }
 
     pub(super) fn large_twist(&self, trial: &Trial) -> Option<Diagnostic> {

@@ -5,6 +5,7 @@ mod meter;
 mod mishap;
 mod playback;
 mod probe;
+mod refine;
 mod verdict;
 
 pub use account::{Account, Happening, Ledger, Strain};
@@ -110,19 +111,6 @@ fn stage<T>(
     })
 }
 
-/// The one state of an equilibrium.
-struct Rest<'a>(&'a [f64]);
-
-impl Passage for Rest<'_> {
-    fn times(&self) -> &[f64] {
-        &[0.0]
-    }
-
-    fn state(&mut self, _: f64) -> &[f64] {
-        self.0
-    }
-}
-
 impl<'a> Stage<'a> {
     fn system(&self) -> &'a System<'a> {
         &self.machine.system
@@ -170,9 +158,7 @@ impl<'a> Stage<'a> {
     ) -> Record {
         let request = Request { start: &build.start, measures, stops, effort: self.prover.effort };
         let StudyKind::Simulate { duration, tolerance } = self.study.kind else {
-            let record = dynamics::settle(self.laws, &request, &mut |_| {});
-            observe(&mut Rest(&record.ends[1]));
-            return record;
+            return dynamics::settle(self.laws, &request, &mut |_| {}, observe);
         };
         dynamics::simulate(self.laws, duration, tolerance, &request, observe)
     }
@@ -220,6 +206,7 @@ impl<'a> Stage<'a> {
         for (index, report) in (self.study.assertions.len()..).zip(&self.study.reports) {
             results.reports.extend(self.reading(report, &trials, index, &mut results.diagnostics));
         }
+        results.diagnostics.extend(self.open_forces(&trials));
         results.diagnostics.extend(trials.iter().find_map(|trial| self.large_twist(trial)));
         results.diagnostics.extend(trials.iter().find_map(|trial| self.imbalance(trial)));
         Ok(Results { account: Some(self.account(&trials[0].record, trials.len())), ..results })

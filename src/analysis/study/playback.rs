@@ -38,14 +38,19 @@ impl<'a> Stage<'a> {
         let (build, mut shown) = (self.nominal(), 0);
         if self.duration().is_none() {
             let request = Request { start: &build.start, measures, stops: &[], effort: self.prover.effort };
-            settle(self.laws, &request, &mut |state| {
-                show(shown as f64, state);
-                shown += 1;
-            });
+            settle(
+                self.laws,
+                &request,
+                &mut |state| {
+                    show(shown as f64, state);
+                    shown += 1;
+                },
+                &mut |_| {},
+            );
             return;
         }
         self.perform(&build, measures, &[], &mut |passage| {
-            let (first, last) = (passage.times()[0], passage.times()[passage.times().len() - 1]);
+            let [first, last] = passage.span();
             while let Some(&time) = times.get(shown).filter(|&&time| time <= last) {
                 show(time, passage.state(time.max(first)));
                 shown += 1;

@@ -1,8 +1,10 @@
 //! Follows one statement through a run: its extremes, also between samples, and the times at which it fails.
 
+use rustc_hash::FxHashMap;
+
 use super::Stage;
 use super::meter::Meter;
-use crate::dynamics::Passage;
+use crate::dynamics::{EnvelopeTape, Party, Passage, sample_times, sharp_parts};
 use crate::lower::RESOLUTION;
 use crate::math::Expr;
 use crate::model::{Comparison, Condition, Relation};
@@ -11,7 +13,9 @@ use crate::units::Dim;
 const GOLDEN: f64 = 0.381_966_011_250_105;
 /// Extra samples stand this share of a spacing inside each end, to show which way a value leaves it.
 const NUDGE: f64 = 1e-3;
-const MOST_STRETCHES: usize = 64;
+pub const MOST_STRETCHES: usize = 64;
+/// The unit of a state such as `broken`, which has no amount: it decides a condition only where nothing else can.
+const STATE_UNIT: f64 = 1e-28;
 
 #[derive(Clone, Copy)]
 pub enum Question<'a> {
@@ -23,12 +27,13 @@ pub enum Question<'a> {
 }
 
 /// How one comparison is measured. Its sides are two readings in a row.
-struct Scale<'a> {
-    comparison: &'a Comparison,
+pub struct Scale<'a> {
+    pub comparison: &'a Comparison,
     /// The size that sets its resolution, and whether that grows to the greatest side so far.
     size: f64,
     grows: bool,
-    unit: f64,
+    /// What its margin is counted in. Those of one dimension share it, so that the least margin is the least amount.
+    pub unit: f64,
 }
 
 /// A statement at one time.
@@ -41,15 +46,23 @@ pub struct Point {
     /// The comparison that decides the margin.
     pub decisive: usize,
     pub readings: Vec<f64>,
+    /// What the probe's envelopes are made from.
+    pub leaves: Vec<f64>,
+    pub pose: Vec<f64>,
 }
 
 pub struct Probe<'a> {
-    question: Question<'a>,
+    pub question: Question<'a>,
     filter: Option<&'a Condition>,
-    meter: Meter<'a>,
+    /// Its readings, and then the leaves of its envelopes.
+    pub meter: Meter<'a>,
+    readings: usize,
+    /// Those of each comparison's difference, and of a report's measure; unless its samples show all there is.
+    pub envelopes: Option<EnvelopeTape>,
+    reads_forces: bool,
     /// Those of the `where` that are not about the time alone, and then those of the condition.
-    scales: Vec<Scale<'a>>,
-    requirements: usize,
+    pub scales: Vec<Scale<'a>>,
+    pub requirements: usize,
     /// The times that the `where` admits.
     window: [f64; 2],
     pub least: [Option<Point>; 2],
@@ -58,16 +71,22 @@ pub struct Probe<'a> {
     is_failing: bool,
     /// The first time at which it has no value.
     pub undefined: Option<f64>,
+    /// The redundant constraints that leave it open.
+    pub sharers: Option<Vec<Party>>,
 }
 
 /// A passage whose first samples are shared between the probes.
-struct Sampled<'p> {
+pub struct Sampled<'p> {
     passage: &'p mut dyn Passage,
     times: Vec<f64>,
     states: Vec<Vec<f64>>,
 }
 
 impl Sampled<'_> {
+    pub fn spend(&mut self, operations: u64) -> bool {
+        self.passage.spend(operations)
+    }
+
     fn state(&mut self, time: f64) -> &[f64] {
         let Ok(index) = self.times.binary_search_by(|it| it.total_cmp(&time)) else { return self.passage.state(time) };
         if self.states[index].is_empty() {
@@ -78,7 +97,7 @@ impl Sampled<'_> {
 }
 
 pub fn watch_all(probes: &mut [&mut Probe], passage: &mut dyn Passage) {
-    let times = nudged(passage.times().to_vec());
+    let times = nudged(sample_times(passage.span()).into());
     let mut sampled = Sampled { passage, states: vec![Vec::new(); times.len()], times };
     probes.iter_mut().for_each(|probe| probe.watch(&mut sampled));
 }
@@ -103,10 +122,15 @@ impl Scale<'_> {
         }
     }
 
-    /// At least zero where it holds to within its resolution.
-    fn margin(&self, sides: [f64; 2]) -> f64 {
+    /// The miss that passes, or less than none if it is strict.
+    pub fn slack(&self) -> f64 {
         let is_strict = matches!(self.comparison.relation, Relation::Less | Relation::Greater | Relation::NotEqual);
-        (self.excess(sides) + RESOLUTION * self.size * if is_strict { -0.01 } else { 1.0 }) / self.unit
+        RESOLUTION * self.size * if is_strict { -0.01 } else { 1.0 }
+    }
+
+    /// At least zero where it holds to within its resolution.
+    pub fn margin(&self, sides: [f64; 2]) -> f64 {
+        (self.excess(sides) + self.slack()) / self.unit
     }
 }
 
@@ -154,11 +178,19 @@ impl<'a> Probe<'a> {
             };
             Scale { comparison, size, grows: !is_natural && stated == 0.0, unit: RESOLUTION * size }
         };
+        let mut scales: Vec<Scale> = comparisons.into_iter().map(scale).collect();
+        share_units(stage, &mut scales[requirements..]);
+        let (readings, reads_forces) = (measures.len(), plant.reads_forces(&measures));
+        let envelopes = envelopes(stage, question, &scales, &measures);
+        measures.extend(envelopes.iter().flat_map(|tape| &tape.leaves));
         Self {
             question,
             filter,
             meter: Meter::new(stage, measures),
-            scales: comparisons.into_iter().map(scale).collect(),
+            readings,
+            envelopes,
+            reads_forces,
+            scales,
             requirements,
             window,
             least: [None, None],
@@ -166,11 +198,12 @@ impl<'a> Probe<'a> {
             failing: Vec::new(),
             is_failing: false,
             undefined: None,
+            sharers: None,
         }
     }
 
     pub fn measures(&self) -> Vec<Expr> {
-        self.meter.measures.clone()
+        self.meter.measures[..self.readings].to_vec()
     }
 
     /// The one time that its `where` admits, if there is but one.
@@ -192,6 +225,7 @@ impl<'a> Probe<'a> {
         let least =
             scout.least[0].as_ref().filter(|_| scout.undefined.is_none()).map_or(f64::NAN, |point| point.aims[0]);
         self.meter.known.push((self.meter.lowests[self.meter.known.len()].0, least));
+        self.sharers = self.sharers.take().or_else(|| scout.sharers.clone());
     }
 
     /// The comparison that decides a point, its two sides, and by how much it holds.
@@ -219,7 +253,8 @@ impl<'a> Probe<'a> {
     }
 
     pub fn point(&mut self, time: f64, state: &[f64]) -> Point {
-        let readings = self.meter.read(state);
+        let mut readings = self.meter.read(state);
+        let (leaves, pose) = (readings.split_off(self.readings), self.meter.pose(state).to_vec());
         for (index, scale) in self.scales.iter_mut().enumerate().filter(|(_, scale)| scale.grows) {
             scale.size = sides(&readings, index)
                 .into_iter()
@@ -232,10 +267,10 @@ impl<'a> Probe<'a> {
             Question::Holds(condition) => self.margin(condition, &readings, &mut { self.requirements }),
             _ => (readings[readings.len() - 1], usize::MAX),
         };
-        Point { time, aims: [aim, -aim], is_admitted, decisive, readings }
+        Point { time, aims: [aim, -aim], is_admitted, decisive, readings, leaves, pose }
     }
 
-    fn sample(&mut self, time: f64, passage: &mut Sampled) -> Point {
+    pub fn sample(&mut self, time: f64, passage: &mut Sampled) -> Point {
         self.point(time, passage.state(time))
     }
 
@@ -255,14 +290,23 @@ impl<'a> Probe<'a> {
         if from > to || self.undefined.is_some() || self.least[0].is_some() && self.meter.measures == [Expr::ZERO] {
             return;
         }
-        let mut times = passage.times.clone();
-        if [from, to] != [times[0], times[times.len() - 1]] {
-            times = nudged(
-                [from].into_iter().chain(times.into_iter().filter(|&it| from < it && it < to)).chain([to]).collect(),
-            );
+        if from == to {
+            let point = self.sample(from, passage);
+            return self.scan(vec![point], passage);
         }
-        let mut points: Vec<Point> = times.into_iter().map(|time| self.sample(time, passage)).collect();
+        let points = sample_times([from, to]).map(|time| self.sample(time, passage));
+        self.explore(points, 0, passage);
+    }
+
+    /// Follows the statement over samples that show all that matters to it.
+    pub fn scan(&mut self, mut points: Vec<Point>, passage: &mut Sampled) {
+        let times: Vec<f64> = points.iter().map(|point| point.time).collect();
+        for time in nudged(times.clone()).into_iter().filter(|time| !times.contains(time)) {
+            let point = self.sample(time, passage);
+            points.insert(points.partition_point(|point| point.time < time), point);
+        }
         self.add_edges(&mut points, passage);
+        self.find_sharers(&points, passage);
         points.iter().for_each(|point| self.note(point));
         for aim in 0..if let Question::Holds(_) = self.question { 1 } else { 2 } {
             self.add_dips(aim, &mut points, passage);
@@ -272,7 +316,25 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn note(&mut self, point: &Point) {
+    /// Looks in the middle of what is admitted: at an end, the pose may be singular for an instant.
+    fn find_sharers(&mut self, points: &[Point], passage: &mut Sampled) {
+        if !self.reads_forces || self.sharers.is_some() {
+            return;
+        }
+        let admitted: Vec<f64> = points.iter().filter(|point| point.is_admitted).map(|point| point.time).collect();
+        // A `where` that reads a force is in doubt also where it is not met.
+        let unmet = (self.requirements > 0).then(|| points[points.len() / 2].time);
+        let Some(time) = admitted.get(admitted.len() / 2).copied().or(unmet) else { return };
+        let Self { meter, scales, question, readings, requirements, .. } = self;
+        let comparisons = if admitted.is_empty() { *requirements } else { scales.len() };
+        self.sharers = passage.passage.sharers(time, &mut |state| {
+            let all = meter.read(state);
+            let measure = (matches!(question, Question::Range(_)) && !admitted.is_empty()).then(|| all[*readings - 1]);
+            (0..comparisons).map(|it| sides(&all, it)).map(|[left, right]| left - right).chain(measure).collect()
+        });
+    }
+
+    pub fn note(&mut self, point: &Point) {
         if point.is_admitted && !point.aims[0].is_finite() {
             self.undefined.get_or_insert(point.time);
         }
@@ -363,6 +425,33 @@ impl<'a> Probe<'a> {
             }
         }
     }
+}
+
+/// Gives the comparisons of each dimension the finest of their units.
+fn share_units(stage: &Stage, scales: &mut [Scale]) {
+    let mut finest: FxHashMap<Dim, f64> = FxHashMap::default();
+    for scale in scales.iter() {
+        let unit = finest.entry(scale.comparison.dim).or_insert(scale.unit);
+        *unit = unit.min(scale.unit);
+    }
+    for scale in scales {
+        scale.unit = if stage.is_state(scale.comparison) { STATE_UNIT } else { finest[&scale.comparison.dim] };
+    }
+}
+
+/// The envelopes of a statement with these readings, unless it is about one measure that is smooth by its form.
+fn envelopes(stage: &Stage, question: Question, scales: &[Scale], readings: &[Expr]) -> Option<EnvelopeTape> {
+    let graph = &stage.system().graph;
+    let differences = readings.chunks(2).take(scales.len()).map(|sides| graph.sub(sides[0], sides[1]));
+    let outputs: Vec<Expr> = match question {
+        _ if stage.duration().is_none() => return None,
+        Question::Holds(_) => differences.collect(),
+        Question::Range(measure) => differences.chain([measure]).collect(),
+        Question::Greatest(_) => return None,
+    };
+    let sharp = sharp_parts(stage.plant(), &outputs);
+    let has_corner = scales.iter().any(|scale| scale.comparison.relation == Relation::NotEqual);
+    (outputs.len() > 1 || has_corner || !sharp.is_empty()).then(|| EnvelopeTape::new(stage.plant(), &outputs, &sharp))
 }
 
 fn sides(readings: &[f64], comparison: usize) -> [f64; 2] {

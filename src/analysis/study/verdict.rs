@@ -87,7 +87,7 @@ impl Stage<'_> {
     }
 
     /// Whether a comparison stands for `broken`, `slipping` or `stalled`, and so has no amount.
-    fn is_state(&self, comparison: &Comparison) -> bool {
+    pub(super) fn is_state(&self, comparison: &Comparison) -> bool {
         use Observed::{Broken, Slipping, Stalled};
         let model = &self.program.model;
         matches!(model.graph.node(comparison.left), Node::Var(var) if matches!(model.symbol(var), Symbol::Observed(Broken(_) | Slipping(_) | Stalled(_))))

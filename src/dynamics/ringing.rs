@@ -1,0 +1,113 @@
+//! Measures the error of a step in the forces of its springs.
+//!
+//! A stiff spring swings through its whole load within less than the tolerance on places. An implicit step that is
+//! judged by places alone would damp that swing away, and the overshoot with it.
+
+use std::ops::Range;
+
+use super::laws::Formulas;
+use super::mover::Mover;
+use super::plant::Plant;
+use crate::solve::largest;
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}
+
+/// One column that a spring's force depends on, or acts on.
+struct Term {
+    column: usize,
+    /// Where the force's slope by the place is among the values. Its slope by the speed and its lever follow.
+    at: usize,
+}
+
+struct Spring {
+    /// Where its force is among the values.
+    at: usize,
+    terms: Range<usize>,
+    /// Its greatest force so far.
+    size: f64,
+}
+
+/// The errors of a step, for each place and then for each speed.
+pub struct Errors<'e> {
+    pub at_end: &'e [f64],
+    pub within: &'e [f64],
+}
+
+pub struct Springs {
+    formulas: Formulas,
+    springs: Vec<Spring>,
+    terms: Vec<Term>,
+    /// The greatest force that any has put on an unknown so far.
+    greatest: f64,
+    tolerance: f64,
+    knobs: [f64; 4],
+}
+
+impl Springs {
+    /// For the loads that depend on the pose, if there are any.
+    pub fn new(plant: &Plant, tolerance: f64) -> Option<Self> {
+        let (graph, mut outputs) = (&plant.system.graph, Vec::new());
+        let (mut springs, mut terms) = (Vec::new(), Vec::new());
+        for load in &plant.loads {
+            let by_place = plant.levers(load.force);
+            if by_place.is_empty() {
+                continue;
+            }
+            let speeds = graph.gradient(load.force).into_iter();
+            let by_speed = speeds.filter_map(|(var, slope)| Some((plant.speed_column(var)?, slope))).collect();
+            let lists: [Vec<_>; 3] = [by_place, by_speed, plant.levers(load.coordinate)];
+            let mut columns: Vec<usize> =
+                lists.iter().flatten().map(|it| it.0).filter(|&it| it < plant.size()).collect();
+            columns.sort_unstable();
+            columns.dedup();
+            springs.push(Spring { at: outputs.len(), terms: terms.len()..terms.len() + columns.len(), size: 0.0 });
+            outputs.push(load.force);
+            for column in columns {
+                terms.push(Term { column, at: outputs.len() });
+                let entries = lists.iter().map(|list| list.iter().find(|it| it.0 == column));
+                outputs.extend(entries.map(|entry| entry.map_or(crate::math::Expr::ZERO, |it| it.1)));
+            }
+        }
+        let (formulas, tolerance) = (Formulas::new(graph, &outputs), tolerance.max(knob("K_TOL", 1e-6)));
+        let knobs = [knob("K_MID", 10.0), knob("K_EN", 1e-15), knob("K_MN", 1e-14), knob("K_SH", 1e-3)];
+        (!springs.is_empty()).then_some(Self { formulas, springs, terms, greatest: 0.0, tolerance, knobs })
+    }
+
+    /// Takes in the forces of the mover's state.
+    pub fn note(&mut self, mover: &Mover) {
+        let values = self.formulas.run(&mover.state);
+        for spring in self.springs.iter_mut().filter(|spring| values[spring.at].is_finite()) {
+            spring.size = spring.size.max(values[spring.at].abs());
+            let levers = self.terms[spring.terms.clone()].iter().map(|term| values[term.at + 2]);
+            self.greatest = self.greatest.max(values[spring.at].abs() * largest(levers.filter(|it| it.is_finite())));
+        }
+    }
+
+    /// The greatest error in a force, as a share of what is allowed. The mover is at the end of the step.
+    pub fn error(&mut self, mover: &mut Mover, masses: &[f64], length: f64, errors: &Errors) -> f64 {
+        mover.spent += 2 * self.formulas.cost() as u64;
+        let (values, size) = (self.formulas.run(&mover.state), mover.plant.size());
+        let heaviest = largest(masses.iter().copied());
+        let [mid, end_noise, mid_noise, shared] = self.knobs;
+        let error = |spring: &Spring| {
+            let terms = &self.terms[spring.terms.clone()];
+            let sum =
+                |of: &dyn Fn(usize, &[f64]) -> f64| terms.iter().map(|it| of(it.column, &values[it.at..])).sum::<f64>();
+            let mass = |column: usize| if masses[column] > 0.0 { masses[column] } else { heaviest };
+            // An error in the speed is one in the place a radian of the swing later.
+            let delay = sum(&|column, it| (it[0] * it[2]).abs() / mass(column)).sqrt().recip().min(length);
+            let miss = |errors: &[f64]| {
+                let now = sum(&|column, it| it[0] * errors[column] + it[1] * errors[size + column]);
+                now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
+            };
+            let reach = sum(&|column, it| it[0].abs() * (mover.get(mover.plant.places[column]).abs() + 1e-4));
+            let lever = largest(terms.iter().map(|term| values[term.at + 2]));
+            let allowed = self.tolerance * spring.size.max(values[spring.at].abs()).max(shared * self.greatest / lever);
+            let at_end = miss(errors.at_end) / (allowed + end_noise * reach);
+            at_end.max(miss(errors.within) / (mid * allowed + mid_noise * reach))
+        };
+        largest(self.springs.iter().map(error).filter(|error| error.is_finite()))
+    }
+}

@@ -1,96 +1,149 @@
 //! The verdict on an assertion.
 
-use super::examiner::{Examiner, Subject, located};
+use std::rc::Rc;
+
+use super::examiner::{Examiner, Narrowing, Subject, located};
+use super::jumps::Leap;
 use super::refutation::Failure;
 use super::{Check, Margin, Stretches, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::{Expr, Interval};
+use crate::math::{Expr, Interval, Node, Unary};
 use crate::model::{Assertion, Condition};
 use crate::prove::{Aim, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
 
-/// One of the conditions that an assertion joins with `and`.
-struct Clause<'a> {
+/// One of the conditions that an assertion joins with `and`: over all its poses, or at one jump of a rate in it.
+struct Clause<'a, 'p> {
     condition: &'a Condition,
     margin: Expr,
     objective: Objective,
+    inquiry: Rc<Inquiry<'p>>,
     least: Extreme,
+    leap: Option<Leap>,
+    /// Whether its best pose surely breaks it.
+    is_broken: bool,
+    is_wedged: bool,
 }
 
-impl Clause<'_> {
+impl Clause<'_, '_> {
     fn found(&self) -> f64 {
         self.least.best.as_ref().map_or(f64::INFINITY, |best| best.ceiling)
     }
+
+    fn has_passed(&self) -> bool {
+        // A jump need not be made in any pose. A `where` must be met in one.
+        (self.least.best.is_some() || self.leap.is_some()) && self.least.lower >= PASSES
+    }
 }
 
-impl Examiner<'_> {
+impl<'p> Examiner<'p> {
     pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
         let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
-        let (inquiry, requirements) = self.prepare(&subjects, &assertion.filter, diagnostics)?;
+        let (inquiry, narrowing) = self.prepare(&subjects, &assertion.filter, diagnostics)?;
         for gauge in assertion.condition.comparisons().into_iter().map(|comparison| self.gauge(comparison)) {
             inquiry.expect(gauge.difference, gauge.amount(1.0) - gauge.amount(0.0));
         }
-        let mut conditions = assertion.condition.conjuncts();
+        let (inquiry, mut conditions) = (Rc::new(inquiry), assertion.condition.conjuncts());
         conditions.extend(conditions.is_empty().then_some(&assertion.condition));
-        let search = |condition| {
-            let (margin, objective) = self.flatten(self.margin(condition));
-            Clause { condition, margin, least: inquiry.least(&objective, aim), objective }
-        };
-        let clauses: Vec<Clause> = conditions.into_iter().map(search).collect();
+        let clauses: Vec<Clause> =
+            conditions.into_iter().flat_map(|condition| self.clauses(condition, &inquiry, &narrowing, aim)).collect();
         if let Some((clause, pose)) = clauses.iter().find_map(|clause| Some((clause, clause.least.undefined.as_ref()?)))
         {
-            diagnostics.push(self.undefined(assertion.span, &self.settings(&inquiry, &clause.objective, pose)));
+            diagnostics.push(self.undefined(assertion.span, &self.settings(&clause.inquiry, &clause.objective, pose)));
             return None;
         }
-        let worst = clauses.iter().min_by(|a, b| a.found().total_cmp(&b.found()))?;
-        let doubtful = clauses
-            .iter()
-            .find(|clause| clause.least.best.is_none() || clause.least.lower < PASSES || clause.least.lower.is_nan());
-        let (verdict, shown) = match doubtful {
-            _ if worst.found() < FAILS => (Verdict::Refuted, worst),
-            Some(doubtful) => (Verdict::Undecided, doubtful),
-            None => (Verdict::Proved, worst),
+        let worst = |is_wanted: &dyn Fn(&Clause) -> bool| {
+            clauses.iter().filter(|clause| is_wanted(clause)).min_by(|a, b| a.found().total_cmp(&b.found()))
         };
-        let lower = clauses.iter().map(|clause| clause.least.lower).fold(f64::INFINITY, f64::min);
+        let (verdict, shown) = match (worst(&|it| it.is_broken), clauses.iter().find(|it| !it.has_passed())) {
+            (Some(broken), _) => (Verdict::Refuted, broken),
+            (None, Some(doubtful)) => (Verdict::Undecided, doubtful),
+            (None, None) => (Verdict::Proved, worst(&|it| it.leap.is_none())?),
+        };
+        let bound = |it: &Clause| if it.leap.is_some() && !it.has_passed() { f64::NEG_INFINITY } else { it.least.lower };
+        let best = shown.least.best.as_ref();
         let mut check = Check {
             span: assertion.span,
             text: assertion.text.clone(),
             context: assertion.context.clone(),
             verdict,
             assumptions: Vec::new(),
-            margin: self.amounts(shown, lower),
-            at: shown.least.best.iter().flat_map(|best| self.settings(&inquiry, &shown.objective, best)).collect(),
+            margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
+            at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
             fails_over: Vec::new(),
         };
         // A measure of the whole motion has no worst pose. A failure keeps one, to show.
         if shown.objective.is_pose_free && verdict == Verdict::Proved {
             check.at.drain(..check.at.len().min(self.program.model.drives.len()));
         }
-        match (verdict, &shown.least.best) {
+        match (verdict, best) {
             (Verdict::Refuted, Some(witness)) => {
-                check.fails_over = self.fails_over(&inquiry, &clauses, &requirements, witness);
+                check.assumptions = self.assumptions(&[shown.margin], &narrowing, Some(witness));
+                check.fails_over = self.fails_over(&inquiry, &clauses, &narrowing.requirements, witness);
                 let failure = Failure {
                     assertion,
                     condition: shown.condition,
                     objective: &shown.objective,
                     witness,
+                    implied: &narrowing.implied,
+                    is_jump: shown.leap.is_some(),
                     check: &check,
                 };
                 diagnostics.push(self.refutation(&inquiry, &failure));
             }
             (Verdict::Proved, _) => {
-                check.assumptions = self.assumptions(&clauses.iter().map(|clause| clause.margin).collect::<Vec<_>>());
+                let margins: Vec<Expr> = clauses.iter().map(|clause| clause.margin).collect();
+                check.assumptions = self.assumptions(&margins, &narrowing, None);
                 check.verdict = if check.assumptions.is_empty() { Verdict::Proved } else { Verdict::Conditional };
             }
-            _ => diagnostics.push(self.undecided(&check)),
+            _ => diagnostics.push(self.undecided(&check, shown)),
         }
         Some(check)
     }
 
-    fn amounts(&self, clause: &Clause, lower: f64) -> Option<Margin> {
-        let (Condition::Compare(comparison), Some(best)) = (clause.condition, &clause.least.best) else { return None };
+    /// Searches one condition: first over all its poses, and then at each jump.
+    fn clauses<'a>(
+        &self,
+        condition: &'a Condition,
+        inquiry: &Rc<Inquiry<'p>>,
+        narrowing: &Narrowing,
+        aim: Aim,
+    ) -> Vec<Clause<'a, 'p>> {
+        let search = |margin: Expr, objective: Objective, inquiry: Rc<Inquiry<'p>>, aim: Aim, leap: Option<Leap>| {
+            let objective = objective.as_margin();
+            let mut least = inquiry.least(&objective, aim);
+            let is_wedged = inquiry.has_met_wedge();
+            if least.lower < PASSES && objective.may_understate_depth(self.prover) {
+                least.lower = f64::NEG_INFINITY;
+            }
+            let is_real = |best: &Witness| best.is_admitted && leap.as_ref().is_none_or(|it| self.is_made(it, best));
+            let is_broken = least.best.as_ref().is_some_and(|best| best.ceiling < FAILS && is_real(best));
+            Clause { condition, margin, objective, inquiry, least, leap, is_broken, is_wedged }
+        };
+        let (written, objective) = self.flatten(self.margin(condition));
+        let (margin, leaps) = self.split_at_jumps(narrowing.implied.simplify(written));
+        let objective = match (margin == written, objective.is_pose_free) {
+            (true, _) => objective,
+            (false, true) => self.objective(margin),
+            (false, false) => self.objective(margin).over_poses(),
+        };
+        let at_leap = |leap: Leap| {
+            let inquiry = Rc::new(self.inquiry(&[&narrowing.requirements[..], &leap.requirements].concat()));
+            search(leap.measure, self.objective(leap.measure).over_poses(), inquiry, Aim::Decide, Some(leap))
+        };
+        let whole = search(margin, objective, Rc::clone(inquiry), aim, None);
+        [whole].into_iter().chain(leaps.into_iter().map(at_leap)).collect()
+    }
+
+    fn amounts(&self, clause: &Clause, lower: f64, verdict: Verdict) -> Option<Margin> {
+        let (Condition::Compare(comparison), Some(best), None) = (clause.condition, &clause.least.best, &clause.leap)
+        else {
+            return None;
+        };
         let gauge = self.gauge(comparison);
-        // A pose that only seems to fail, as one just outside the `where` can, shows no more than its ceiling.
-        let found = gauge.amount(if best.value < FAILS && best.ceiling >= FAILS { best.ceiling } else { best.value });
+        // The top of a bracket is a bound. So is all that a pose shows if it only seems to fail.
+        let is_bound = verdict == Verdict::Undecided || best.value < FAILS && best.ceiling >= FAILS;
+        let reached = || self.reached_value(&clause.inquiry, &clause.objective, best, clause.margin);
+        let found = gauge.amount(if is_bound { best.ceiling } else { reached().unwrap_or(best.value) });
         // What rounding leaves of an exact fit reads as zero.
         let found = if found.abs() < 0.01 * gauge.resolution { 0.0 } else { found };
         (found.abs() < 0.5 * NO_PAIR).then(|| Margin {
@@ -98,25 +151,6 @@ impl Examiner<'_> {
             found,
             lower: gauge.amount(lower).min(found),
         })
-    }
-
-    /// What a proof about these measures takes for granted.
-    fn assumptions(&self, measures: &[Expr]) -> Vec<String> {
-        let motion = &self.prover.motion;
-        if !measures.iter().any(|&measure| self.needs_motion(measure)) {
-            return Vec::new();
-        }
-        // A bridge can reach into the range although its change point lies outside.
-        let is_bridged = motion.cells.iter().chain(&motion.nominal).any(|cell| cell.is_bridged());
-        let assumptions = [
-            (
-                motion.cells.iter().filter_map(|cell| cell.chart()).any(|chart| chart.assumes_closure),
-                "the redundant equations keep closing",
-            ),
-            (is_bridged || !motion.change_points.is_empty(), "each change point is passed smoothly"),
-            (measures.iter().any(|&measure| !self.holds_in(measure).is_empty()), "the undriven freedoms are harmless"),
-        ];
-        assumptions.into_iter().filter(|&(is_made, _)| is_made).map(|(_, words)| words.to_owned()).collect()
     }
 
     /// For each drive, the stretches through the worst pose over which the assertion fails.
@@ -128,17 +162,19 @@ impl Examiner<'_> {
         witness: &Witness,
     ) -> Vec<Stretches> {
         let (system, graph) = (self.system(), &self.system().graph);
-        let posed = clauses.iter().filter(|clause| !clause.objective.is_pose_free && clause.found() < FAILS);
-        let Some(margin) =
-            posed.map(|clause| clause.margin).reduce(|a, b| graph.min(a, b)).filter(|_| witness.has_pose())
-        else {
+        let posed = clauses.iter().filter(|it| !it.objective.is_pose_free && it.is_broken);
+        if posed.clone().next().is_none() || !witness.has_pose() {
             return Vec::new();
-        };
+        }
+        // A jump fails at its own pose alone.
+        let margins = posed.filter(|clause| clause.leap.is_none()).map(|clause| clause.margin);
+        let margin = margins.reduce(|a, b| graph.min(a, b)).unwrap_or(Expr::ONE);
         let excused = self.objective(
             requirements
                 .iter()
                 .fold(margin, |margin, &(inside, _)| graph.max(margin, graph.sub(graph.neg(inside), Expr::ONE))),
         );
+        let excused = excused.as_margin();
         let pinned: Vec<Objective> = requirements
             .iter()
             .filter(|(_, is_equality)| *is_equality)
@@ -168,7 +204,7 @@ impl Examiner<'_> {
         }
     }
 
-    fn undecided(&self, check: &Check) -> Diagnostic {
+    fn undecided(&self, check: &Check, clause: &Clause) -> Diagnostic {
         let notation = self.program.notation();
         let label = match check.margin {
             Some(Margin { dim, found, lower }) if lower.is_finite() => {
@@ -181,6 +217,7 @@ impl Examiner<'_> {
             Some(Margin { dim, found, .. }) => {
                 format!("its least margin is at most {}, and has no bound below", notation.amount(found, dim))
             }
+            None if clause.leap.is_some() => "a rate in it may have no bound, where its measure may jump".to_owned(),
             None => "no pose was found that breaks it".to_owned(),
         };
         let context = if check.context.is_empty() { String::new() } else { format!(" ({})", check.context) };
@@ -190,8 +227,19 @@ impl Examiner<'_> {
             "raise `--budget` from {}, narrow the ranges and tolerances, or leave more margin",
             self.prover.effort.budget
         );
-        let is_unbounded = check.margin.is_some_and(|margin| !margin.lower.is_finite());
-        let cause = "it may grow without end, as `rate` and `effort` do at a dead centre: keep the drive's range short of that\nor ";
-        located(error.label(label).help(if is_unbounded { cause.to_owned() + &help } else { help }), &check.at)
+        let graph = &self.system().graph;
+        let is_doubt = |expr: &Expr| matches!(graph.node(*expr), Node::Unary(Unary::Doubt, _));
+        let cause = if graph.reachable(&[clause.margin]).iter().any(is_doubt) {
+            "rounding has cancelled the digits of a constant in it: write that number in another way\nor "
+        } else if clause.leap.is_some() || self.may_jump(clause.margin) {
+            "smooth the step in what it takes the `rate` of, or leave that pose out with `where`\nor "
+        } else if clause.is_wedged {
+            "the things overlap in several places at once, and no short move was found that parts them: test their pieces one by one\nor "
+        } else if check.margin.is_some_and(|it| !it.lower.is_finite()) && clause.objective.pair_sets().is_empty() {
+            "it may grow without end, as `rate` and `effort` do at a dead centre: keep the drive's range short of that\nor "
+        } else {
+            ""
+        };
+        located(error.label(label).help(cause.to_owned() + &help), &check.at)
     }
 }

@@ -1,11 +1,14 @@
 //! `mech check`
 
-use super::{Options, Outcome, Program, faults, study};
+use super::{Options, Outcome, Program, faults, idle, study};
 use crate::prove::Aim;
 
 pub fn check(program: &Program, options: &Options) -> Outcome {
     let (model, aim) = (&program.model, if options.skips_margins { Aim::Locate } else { Aim::Judge });
     let mut outcome = Outcome::of(program);
+    if model.is_whole {
+        outcome.diagnostics.extend(idle::warnings(program));
+    }
     let is_swept = model.studies.is_empty() || !model.assertions.is_empty() || !model.reports.is_empty();
     match (model.is_whole && is_swept).then(|| program.assemble()) {
         None => {}

@@ -1,4 +1,4 @@
-//! What assertions and reports have in common: resolutions, margins, `where` and the naming of poses.
+//! What assertions and reports have in common: margins, `where` and the naming of poses.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -6,13 +6,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::facts::Finding;
+use super::implied::Implied;
 use super::undriven::Trials;
 use super::{Program, Setting, Sweep};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::lower::{Opaque, RESOLUTION, Role, System};
+use crate::lower::{Opaque, Role, System};
 use crate::math::{Expr, Interval, Var};
-use crate::model::{Comparison, Condition, Relation, Report};
-use crate::prove::{Cell, Filter, Inquiry, Objective, Prover, Requirement, Witness};
+use crate::model::{Comparison, Condition, Relation, Report, Symbol};
+use crate::prove::{Filter, Inquiry, Miss, Objective, Prover, Requirement, Witness};
 use crate::solve::State;
 use crate::source::Span;
 use crate::units::Dim;
@@ -26,6 +27,8 @@ pub(super) struct Examiner<'a> {
     pub trials: Trials,
     done: &'a std::cell::Cell<f64>,
     samples: OnceCell<Vec<State>>,
+    /// The size that sets the resolution of each list of measures.
+    pub sizes: RefCell<FxHashMap<Vec<Expr>, f64>>,
 }
 
 /// A strict comparison has its margin magnified by this, so that equality fails it.
@@ -57,6 +60,7 @@ impl<'a> Examiner<'a> {
             trials: Trials::default(),
             done,
             samples: OnceCell::new(),
+            sizes: RefCell::default(),
         }
     }
 
@@ -104,34 +108,6 @@ impl<'a> Examiner<'a> {
         let places = motion.ranges.iter().enumerate().map(|(slot, range)| range.lo + range.width() * share(slot));
         let (cell, point) = motion.locate(self.system(), &places.collect::<Vec<_>>());
         cell.exact_state(&point)
-    }
-
-    /// The miss that may pass in a quantity of this dimension, which is compared with, or is, these measures.
-    pub fn resolution(&self, dim: Dim, measures: &[Expr]) -> f64 {
-        let (graph, size) = (&self.system().graph, self.program.model.size);
-        let natural = if dim.mass == 0 && dim.time == 0 { size.powi(dim.length.into()) } else { 1.0 };
-        if dim == Dim::LENGTH || dim == Dim::ANGLE {
-            return RESOLUTION * natural;
-        }
-        let stated = measures.iter().filter_map(|&measure| graph.value(measure)).map(f64::abs).fold(0.0, f64::max);
-        if stated > 0.0 {
-            return RESOLUTION * stated;
-        }
-        let (inquiry, poses) =
-            (self.everywhere(), self.samples().iter().map(|state| Cell::of_state(state)).collect::<Vec<_>>());
-        let typical = |&measure: &Expr| {
-            let objective = self.objective(measure);
-            let mut sizes: Vec<f64> = poses
-                .iter()
-                .map(|pose| inquiry.estimate(&objective, pose).abs())
-                .filter(|size| size.is_finite())
-                .collect();
-            sizes.sort_by(f64::total_cmp);
-            sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)
-        };
-        // What is zero but for rounding has no size of its own.
-        let typical = measures.iter().map(typical).fold(0.0, f64::max);
-        RESOLUTION * if typical > 1e-9 * natural { typical } else { 1e-2 * natural }
     }
 
     pub fn gauge(&self, comparison: &Comparison) -> Gauge {
@@ -186,7 +162,8 @@ impl<'a> Examiner<'a> {
         subjects: &[Subject],
         filter: &Option<(Condition, Span)>,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<(Inquiry<'a>, Vec<(Expr, bool)>)> {
+    ) -> Option<(Inquiry<'a>, Narrowing<'a>)> {
+        let has_rate = subjects.iter().flat_map(|it| &it.sides).any(|&(side, _)| self.reads_rate(side));
         let narrowing = filter.iter().flat_map(|(filter, _)| filter.comparisons()).map(Subject::from);
         let subjects: Vec<Subject> = subjects.iter().cloned().chain(narrowing).collect();
         for subject in &subjects {
@@ -202,11 +179,22 @@ impl<'a> Examiner<'a> {
             return None;
         }
         let requirements = self.requirements(filter.as_ref().map(|(filter, _)| filter));
-        if let Some(error) = filter.as_ref().and_then(|(_, span)| self.unmet_filter(&requirements, *span)) {
-            diagnostics.push(error);
-            return None;
+        let mut is_met_by_all = true;
+        if let Some((filter, span)) = filter {
+            let is_met = self.is_met_by_every_build(filter, &requirements, *span);
+            is_met_by_all = is_met.map_err(|error| diagnostics.push(*error)).ok()?;
         }
-        Some((self.inquiry(&requirements), requirements))
+        let implied = Implied::new(self, filter.as_ref().map(|(filter, _)| filter), has_rate);
+        Some((self.inquiry(&requirements), Narrowing { requirements, implied, is_met_by_all }))
+    }
+
+    /// For a measure of the model.
+    fn reads_rate(&self, measure: Expr) -> bool {
+        let model = &self.program.model;
+        model.graph.variables(&[measure]).into_iter().any(|var| match *model.symbol(var) {
+            Symbol::Lowest(inner) => self.reads_rate(inner),
+            ref symbol => matches!(symbol, Symbol::Rate(..)),
+        })
     }
 
     /// The measures without a formula that `measure` reads, at any depth.
@@ -219,6 +207,7 @@ impl<'a> Examiner<'a> {
                     found.push((var, opaque));
                     match opaque {
                         Opaque::Lowest(inner) => waiting.push(*inner),
+                        Opaque::Impulse(jumps) => waiting.extend(jumps.iter().map(|jump| jump.measure)),
                         Opaque::Pieces(condition) => {
                             waiting.extend(condition.measures().into_iter().map(|side| system.measure(side)))
                         }
@@ -239,19 +228,21 @@ impl<'a> Examiner<'a> {
         self.opaques(measure).iter().any(spans_motion) || !self.objective(measure).is_pose_free
     }
 
-    /// The error for a `where` that some build never meets.
-    fn unmet_filter(&self, requirements: &[(Expr, bool)], span: Span) -> Option<Diagnostic> {
+    /// Whether it is proved that every build meets a `where` in some pose. It is an error if one is found that never does.
+    fn is_met_by_every_build(
+        &self,
+        filter: &Condition,
+        requirements: &[(Expr, bool)],
+        span: Span,
+    ) -> Result<bool, Box<Diagnostic>> {
         let (system, graph) = (self.system(), &self.system().graph);
         let error =
             |message: &str| Diagnostic::new(Code::BadValue, span, message).label("so there would be nothing to check");
         if self.inquiry(requirements).admits_no_pose_in(&self.prover.motion.builds) {
             let ranges: Vec<_> = self.sweeps().iter().map(|sweep| self.program.notation().sweep(sweep)).collect();
             let error = error("no pose meets this `where`");
-            return Some(if ranges.is_empty() {
-                error
-            } else {
-                error.help(format!("widen it: {}", ranges.join(", and ")))
-            });
+            let help = format!("widen it: {}", ranges.join(", and "));
+            return Err(Box::new(if ranges.is_empty() { error } else { error.help(help) }));
         }
         let (varying, steady): (Vec<_>, Vec<_>) = requirements
             .iter()
@@ -260,18 +251,29 @@ impl<'a> Examiner<'a> {
         let shortfall = bounds.iter().map(|&(margin, _)| graph.neg(margin)).reduce(|a, b| graph.max(a, b));
         let (outer, inner) = (self.inquiry(&steady), self.inquiry(&[steady, bounds].concat()));
         let sides = equalities.iter().flat_map(|&(margin, _)| [margin, graph.neg(margin)]).map(|side| (&inner, side));
+        // Both signs of an equality are reached. It is met between them if the other conditions leave one box of drives.
+        let others = filter.conjuncts().into_iter().filter(|it| !Implied::bounds_a_drive(self, it)).count();
+        let mut is_proved = equalities.is_empty() || others <= 1;
         let build = shortfall
             .map(|shortfall| (&outer, shortfall))
             .into_iter()
             .chain(sides)
-            .find_map(|(inquiry, side)| inquiry.build_that_misses(&self.objective(side)))
+            .find_map(|(inquiry, side)| match inquiry.build_that_misses(&self.objective(side)) {
+                Miss::In(build) => Some(build),
+                Miss::Nowhere => None,
+                Miss::Unknown => {
+                    is_proved = false;
+                    None
+                }
+            })
             // Each requirement alone may be met in every build, but not all of them in one pose.
-            .or_else(|| (requirements.len() > 1).then(|| self.inquiry(requirements).end_build_without_pose())?)?;
+            .or_else(|| (requirements.len() > 1).then(|| self.inquiry(requirements).end_build_without_pose())?);
+        let Some(build) = build else { return Ok(is_proved) };
         let settings: Vec<_> =
             system.tolerances.iter().zip(build).map(|(&var, value)| setting(system, var, value)).collect();
         let error = error("some builds never meet this `where`")
             .help(format!("widen it to take in the build with {}", self.program.notation().pose(&settings)));
-        Some(located(error, &settings))
+        Err(Box::new(located(error, &settings)))
     }
 
     /// The drives and tolerances of a witness. Without a pose of its own, it takes that of its first `lowest`, or one
@@ -325,6 +327,15 @@ impl<'a> Examiner<'a> {
         }
         (measure, objective)
     }
+}
+
+/// What a `where` means for a statement.
+pub(super) struct Narrowing<'a> {
+    /// Its margins, each with whether it must be zero.
+    pub requirements: Vec<(Expr, bool)>,
+    pub implied: Implied<'a>,
+    /// Whether it is proved that no build is left without a pose.
+    pub is_met_by_all: bool,
 }
 
 /// A measure, or the two sides of a comparison.

@@ -67,6 +67,7 @@ impl Examiner<'_> {
             },
             Opaque::SweptArea(body) => Some(self.prover.swept_area(*body)),
             Opaque::Pieces(condition) => self.pieces(condition, finding),
+            Opaque::Impulse(jumps) if self.never_jumps(jumps) => exactly(0.0),
             _ => None,
         }
     }
@@ -99,10 +100,11 @@ impl Examiner<'_> {
         let mut error = Diagnostic::new(Code::NoStack, span, "the links cannot be stacked in any order")
             .label(self.blockage(blocked));
         for &(pin, body) in blocked {
+            let is_through = self.prover.solids.is_through(pin);
             let (pin, body) = (&model.pins[pin.0], &model.bodies[body.0]);
             error = error.also(body.span, format!("passes over `{}`", pin.name)).also(
                 pin.span,
-                if pin.through { "runs through every layer" } else { "blocks the layers between its links" },
+                if is_through { "runs through every layer" } else { "blocks the layers between its links" },
             );
         }
         error.help(self.blockage_remedy(blocked))
@@ -113,7 +115,7 @@ impl Examiner<'_> {
         let words = |&(pin, body): &(PinId, BodyId)| {
             let links: Vec<&str> =
                 self.prover.solids.holders(pin).iter().map(|link| &*model.bodies[link.0].name).collect();
-            let role = if model.pins[pin.0].through {
+            let role = if self.prover.solids.is_through(pin) {
                 "runs through every layer".to_owned()
             } else {
                 format!("joins {}", listed(&links))

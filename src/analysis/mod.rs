@@ -2,11 +2,15 @@
 
 mod assembly;
 mod assertion;
+mod assumptions;
 mod check;
 mod examiner;
 mod facts;
 mod faults;
 mod film;
+mod idle;
+mod implied;
+mod jumps;
 mod layers;
 mod lowering;
 mod notation;
@@ -14,6 +18,7 @@ mod outcome;
 mod program;
 mod reading;
 mod refutation;
+mod resolution;
 mod size;
 mod skew;
 mod study;

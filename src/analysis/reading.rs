@@ -2,6 +2,7 @@
 
 use super::Reading;
 use super::examiner::Examiner;
+use super::jumps::IMPULSE;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
 use crate::model::Report;
@@ -9,11 +10,11 @@ use crate::prove::{Aim, Inquiry, NO_PAIR, Objective, Witness};
 
 impl Examiner<'_> {
     /// The value of a measure of `lowest`s at the real poses that were found for them, however wide their brackets.
-    fn reached_value(&self, inquiry: &Inquiry, objective: &Objective, best: &Witness, measure: Expr) -> Option<f64> {
+    pub fn reached_value(&self, inquiry: &Inquiry, objective: &Objective, best: &Witness, measure: Expr) -> Option<f64> {
         let inner = inquiry.inner_witnesses(objective, best);
         let reads_only_these =
             self.system().graph.variables(&[measure]).iter().all(|var| objective.lowests.contains(var));
-        (reads_only_these && inner.len() == objective.lowests.len()).then(|| {
+        (reads_only_these && !inner.is_empty() && inner.len() == objective.lowests.len()).then(|| {
             let mut state = best.state();
             objective.lowests.iter().zip(inner).for_each(|(var, found)| state[var.index()] = found.value);
             self.system().value(measure, &state)
@@ -21,15 +22,24 @@ impl Examiner<'_> {
     }
 
     pub fn read(&self, report: &Report, diagnostics: &mut Vec<Diagnostic>) -> Option<Reading> {
-        let (inquiry, _) = self.prepare(&[report.into()], &report.filter, diagnostics)?;
+        let (inquiry, narrowing) = self.prepare(&[report.into()], &report.filter, diagnostics)?;
         let (system, measure) = (self.system(), self.system().measure(report.measure));
         let resolution = self.resolution(report.dim, &[measure]);
         inquiry.expect(measure, resolution);
         let mut extreme = |sign: f64| {
             let signed = system.graph.times(sign, measure);
             // With one build, both ends are the same `lowest`, which is found once.
-            let objective = if system.tolerances.is_empty() { self.objective(signed) } else { self.flatten(signed).1 };
-            let least = inquiry.least(&objective, Aim::Bracket(0.25 * resolution));
+            let is_opened = !system.tolerances.is_empty() || self.may_jump(signed);
+            let written = if is_opened { self.flatten(signed).0 } else { signed };
+            let (smooth, leaps) = self.split_at_jumps(narrowing.implied.simplify(written));
+            let is_posed = smooth != written && !self.objective(written).is_pose_free;
+            let objective = if is_posed { self.objective(smooth).over_poses() } else { self.objective(smooth) };
+            let mut least = inquiry.least(&objective, Aim::Bracket(0.25 * resolution));
+            for leap in leaps {
+                let inquiry = self.inquiry(&[&narrowing.requirements[..], &leap.requirements].concat());
+                let lower = inquiry.least(&self.objective(leap.measure).over_poses(), Aim::Bracket(IMPULSE)).lower;
+                least.lower = if lower < -IMPULSE.sqrt() { f64::NEG_INFINITY } else { least.lower.min(lower) };
+            }
             let error = match (&least.undefined, &least.best) {
                 (Some(pose), _) => self.undefined(report.span, &self.settings(&inquiry, &objective, pose)),
                 (_, Some(best)) if best.value.abs() < 0.5 * NO_PAIR => {

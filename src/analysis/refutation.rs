@@ -2,6 +2,7 @@
 
 use super::Check;
 use super::examiner::{Examiner, located};
+use super::implied::Implied;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lower::Solids;
 use crate::math::Node;
@@ -16,6 +17,9 @@ pub(super) struct Failure<'a> {
     pub condition: &'a Condition,
     pub objective: &'a Objective,
     pub witness: &'a Witness,
+    pub implied: &'a Implied<'a>,
+    /// Whether it fails by a rate that has no bound there.
+    pub is_jump: bool,
     pub check: &'a Check,
 }
 
@@ -32,6 +36,11 @@ impl Examiner<'_> {
         let (notation, check, pose) =
             (self.program.notation(), failure.check, Cell::of_state(&failure.witness.state()));
         let (mut error, mut help) = match failure.condition {
+            _ if failure.is_jump => (
+                Diagnostic::new(Code::Refuted, check.span, "a rate here has no bound, because its measure jumps")
+                    .label("it jumps"),
+                vec!["smooth the step over a stretch of the motion, or leave that pose out with `where`".to_owned()],
+            ),
             Condition::Compare(comparison) => self.broken_comparison(inquiry, failure, comparison, &pose),
             _ => (
                 Diagnostic::new(Code::Refuted, check.span, "none of these alternatives holds").label("false"),
@@ -51,9 +60,14 @@ impl Examiner<'_> {
         if let Some(reason) = &failure.assertion.because {
             error.message += &format!(": {reason}");
         }
-        error = self.blame_tolerances(inquiry, failure, error, &mut help);
+        if !failure.is_jump {
+            error = self.blame_tolerances(inquiry, failure, error, &mut help);
+        }
         if let Some(param) = failure.assertion.params.first().map(|&param| &self.program.model.params[param].name) {
             help.push(format!("`mech size {} {param}` finds the values of `{param}` that pass", self.path()));
+        }
+        if !check.assumptions.is_empty() {
+            help.push(format!("this assumes that {}", check.assumptions.join(", and that ")));
         }
         located(if help.is_empty() { error } else { error.help(help.join("\n")) }, &check.at)
     }
@@ -81,7 +95,8 @@ impl Examiner<'_> {
                 .find(|pair| pair.0 == relation)
                 .map_or(relation, |pair| pair.1);
         }
-        let [value, limit] = sides.map(|(side, _)| inquiry.estimate(&self.objective(system.measure(side)), pose));
+        let admitted = |side| self.split_at_jumps(failure.implied.simplify(system.measure(side))).0;
+        let [value, limit] = sides.map(|(side, _)| inquiry.estimate(&self.objective(admitted(side)), pose));
         let resolution = self.gauge(comparison).resolution;
         // Enough digits to tell the two apart.
         let digits =
@@ -159,17 +174,20 @@ impl Examiner<'_> {
         let is_flat = items.iter().all(|&item| {
             model.shapes.get(item).is_none_or(|shape| matches!(shape.form, crate::geometry::Form::Outline(_)))
         }) && model.bodies.iter().all(|body| body.mobility != Mobility::Spatial);
-        let mut help = vec![match owners.iter().any(|owner| matches!(owner, Solid::Pin(_))) {
-            true => format!("keep the body out of the layers that the pin crosses, or take {amount} off it there"),
-            false if is_flat => {
-                format!("put them in different layers, or take {amount} off the outlines where they meet")
-            }
-            false => format!("move them {amount} further apart, or take that much off where they meet"),
+        let is_fixed = |owner: &Solid| matches!(owner, Solid::Body(body) if model.bodies[body.0].mobility == Mobility::Fixed);
+        let is_through = |owner: &Solid| matches!(*owner, Solid::Pin(pin) if self.prover.solids.is_through(pin));
+        // A wall is in every layer, and so is a pin that no link holds.
+        let is_wall = |owner: &Solid| is_fixed(owner) && matches!(owner, Solid::Body(body) if model.bodies[body.0].link.is_none() && model.bodies[body.0].layers.is_empty());
+        let layers_help = heeds_layers && is_flat && !owners.iter().any(|owner| is_wall(owner) || is_through(owner));
+        let trim = format!("take {amount} off the outlines where they meet");
+        let mut help = vec![match owners.iter().filter(|owner| matches!(owner, Solid::Pin(_))).count() {
+            _ if !is_flat => format!("move them {amount} further apart, or take that much off where they meet"),
+            _ if !layers_help => format!("move them {amount} further apart, or {trim}"),
+            0 => format!("put them in different layers, or {trim}"),
+            1 => format!("keep the body out of the layers that the pin crosses, or take {amount} off it there"),
+            _ => format!("keep the pins' links in different layers, or take {amount} off the pins' radii"),
         }];
-        help.extend(
-            (is_flat && heeds_layers)
-                .then(|| format!("`mech layers {}` finds a stack in which nothing collides", self.path())),
-        );
+        help.extend(layers_help.then(|| format!("`mech layers {}` finds a stack in which nothing collides", self.path())));
         help
     }
 

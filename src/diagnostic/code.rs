@@ -81,4 +81,5 @@ codes! {
     Suspect = "suspect", Warning;
     Approximate = "approximate", Warning;
     LeftOut = "left-out", Warning;
+    NothingTested = "nothing-tested", Warning;
 }

@@ -37,8 +37,32 @@ pub fn convex_pieces(points: &[Point]) -> Result<Vec<Vec<usize>>, PolygonFault> 
     }
     let mut cells = Cells::new(points, &clip_ears(points, &ring).ok_or(PolygonFault::NoArea)?);
     cells.fatten();
-    cells.merge();
+    cells.merge(|_| true);
     Ok(cells.into_rings())
+}
+
+/// The same, but every point is a corner of some piece, and a piece of more than three has only corners that
+/// `may_join` allows. `None` unless the polygon is simple.
+pub(super) fn pieces_on_all_corners(points: &[Point], may_join: impl Fn([usize; 3]) -> bool) -> Option<Vec<Vec<usize>>> {
+    crossing(points, &corners(points).ok()?).is_none().then_some(())?;
+    let mut all: Vec<usize> = (0..points.len()).collect();
+    if (2..points.len()).map(|i| turn(points[0], points[i - 1], points[i])).sum::<f64>() < 0.0 {
+        all.reverse();
+    }
+    // A point that repeats the one before it gets a triangle of no area.
+    let (mut ring, mut slivers) = (Vec::<usize>::new(), Vec::new());
+    let start = (0..all.len()).find(|&i| points[all[i]] != points[all[(i + all.len() - 1) % all.len()]])?;
+    all.rotate_left(start);
+    for (position, &index) in all.iter().enumerate() {
+        match ring.last() {
+            Some(&last) if points[last] == points[index] => slivers.push(vec![last, index, all[(position + 1) % all.len()]]),
+            _ => ring.push(index),
+        }
+    }
+    let mut cells = Cells::new(points, &clip_ears(points, &ring)?);
+    cells.fatten();
+    cells.merge(may_join);
+    Some([cells.into_rings(), slivers].concat())
 }
 
 /// The corners of the convex hull, anticlockwise.
@@ -221,7 +245,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Removes each diagonal, longest first, whose two cells make a convex one.
-    fn merge(&mut self) {
+    fn merge(&mut self, may_join: impl Fn([usize; 3]) -> bool) {
         let points = self.points;
         let length = |&(a, b): &(usize, usize)| distance(points[a], points[b]);
         let mut diagonals = self.diagonals();
@@ -229,7 +253,7 @@ impl<'a> Cells<'a> {
         for (a, b) in diagonals {
             let ((before_a, after_b), (before_b, after_a)) = (self.around[&(a, b)], self.around[&(b, a)]);
             let joins = [[before_a, a, after_a], [before_b, b, after_b]];
-            if joins.iter().all(|&[p, q, r]| turn(points[p], points[q], points[r]) >= 0.0) {
+            if joins.iter().all(|&[p, q, r]| turn(points[p], points[q], points[r]) >= 0.0 && may_join([p, q, r])) {
                 self.around.remove(&(a, b));
                 self.around.remove(&(b, a));
                 for [p, q, r] in joins {

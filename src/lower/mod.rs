@@ -9,11 +9,13 @@ mod gives;
 mod joints;
 mod links;
 mod rates;
+mod sizes;
 mod solids;
 mod symbols;
 
-pub use rates::Layer;
-pub use solids::{PairSet, Solids};
+pub use rates::{Jump, JumpSource, Layer};
+pub use sizes::Sizes;
+pub use solids::{Excuse, PairSet, Solids};
 
 use std::cell::RefCell;
 
@@ -26,7 +28,7 @@ use crate::model::{
 use crate::source::Span;
 use crate::units::Dim;
 
-/// The share of the drawing's size, or of a radian, below which a miss may pass.
+/// The share of the moving parts' size, or of a radian, below which a miss may pass.
 pub const RESOLUTION: f64 = 1e-7;
 
 pub struct System<'m> {
@@ -36,6 +38,7 @@ pub struct System<'m> {
     pub graph: Graph,
     /// The length, in metres, that counts as one. A power of two, so that scaling is exact.
     pub scale: f64,
+    pub sizes: Sizes,
     pub variables: Vec<Variable>,
     /// Each variable's value in the drawing.
     pub drawn: Vec<f64>,
@@ -104,6 +107,8 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub enum Opaque {
     Rate(Expr, usize),
+    /// What a `rate` gains where its measure jumps: nothing elsewhere, and no bound there.
+    Impulse(Vec<Jump>),
     Clearance(GapQuery),
     Overlap(Solid, Solid),
     Extent(Solid, Vec3),
@@ -168,12 +173,14 @@ impl<'m> System<'m> {
     }
 
     pub fn lower_for(model: &'m Model, study: Option<StudyId>) -> Self {
+        let sizes = Sizes::of_drawing(model);
         let mut system = Self {
             model,
             study,
             gives: FxHashMap::default(),
             graph: Graph::default(),
-            scale: typical_length(model).log2().round().exp2(),
+            scale: typical_length(model, sizes.overall).log2().round().exp2(),
+            sizes,
             variables: Vec::new(),
             drawn: Vec::new(),
             rows: Vec::new(),
@@ -193,6 +200,7 @@ impl<'m> System<'m> {
         let readings = system.add_bodies();
         system.add_symbols(readings, is_needed);
         system.add_constraints();
+        system.size_mechanisms();
         system
     }
 
@@ -230,7 +238,7 @@ impl<'m> System<'m> {
 
     /// The residual below which a row counts as met.
     pub fn slack(&self, row: &Row) -> f64 {
-        if row.dim == Dim::LENGTH { RESOLUTION * self.model.size / row.unit } else { RESOLUTION }
+        if row.dim == Dim::LENGTH { RESOLUTION * self.size_of_row(row) / row.unit } else { RESOLUTION }
     }
 
     pub fn is_transmission(&self, row: &Row) -> bool {
@@ -305,10 +313,10 @@ impl<'m> System<'m> {
 }
 
 /// The size of the drawing, or of a few links where it holds very many.
-fn typical_length(model: &Model) -> f64 {
+fn typical_length(model: &Model, overall: f64) -> f64 {
     let links = model.bodies.iter().filter_map(|body| body.link.as_ref());
     let mut lengths: Vec<f64> =
         links.map(|link| model.as_drawn(link.pins[1].1[0])).filter(|&length| length > 0.0).collect();
     lengths.sort_by(f64::total_cmp);
-    lengths.get(lengths.len() / 2).map_or(model.size, |&median| model.size.min(median))
+    lengths.get(lengths.len() / 2).map_or(overall, |&median| overall.min(median))
 }

@@ -11,16 +11,33 @@ use crate::model::{BodyId, GapQuery, Mobility, Model, PinId, Placement, Solid};
 pub struct Item {
     pub frame: Frame,
     pub form: Form<Expr>,
+    /// The corners of a polygon that tolerances reshape.
+    pub ring: Option<Vec<[Expr; 2]>>,
 }
 
 pub struct Solids<'m> {
     model: &'m Model,
-    /// The links that hold each pin.
+    /// The links that hold each pin, and the body that it is declared on.
     holders: Vec<Vec<BodyId>>,
-    /// The pins that each link holds.
+    /// The pins that each body holds.
     held: Vec<Vec<PinId>>,
-    is_fixed_pin: Vec<bool>,
-    ignored: FxHashSet<(BodyId, BodyId)>,
+    /// Each pair is there both ways round.
+    ignored: FxHashSet<(Solid, Solid)>,
+}
+
+/// Why `clearance()` does not test two bodies or pins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excuse {
+    Same,
+    BothFixed,
+    Ignored,
+    /// They are links that share this pin.
+    Joined(PinId),
+    /// One is a pin of the other.
+    Held,
+    NoCommonLayer,
+    /// A pin without a diameter takes up room only where it crosses a body's layer.
+    NoDiameter,
 }
 
 /// The pairs of items over which a clearance is the least.
@@ -58,18 +75,18 @@ impl System<'_> {
     pub fn item(&self, index: usize, base: BodyId) -> Item {
         if let Some(shape) = self.model.shapes.get(index) {
             let frame = self.graph.compose(&self.pose_in(shape.body, base), &self.frame(&shape.frame));
-            return Item { frame, form: shape.form.map(|&entry| self.measure(entry)) };
+            let ring = shape.ring.as_ref().map(|ring| ring.iter().map(|point| point.map(|entry| self.measure(entry))).collect());
+            return Item { frame, form: shape.form.map(|&entry| self.measure(entry)), ring };
         }
         let (pin, zero) = (index - self.model.shapes.len(), Expr::ZERO);
         let disc = self.graph.times(0.5, self.measure(self.model.pins[pin].diameter));
         let form = Form::Outline(vec![Piece { points: vec![[zero; 3]], disc, ball: zero }]);
-        Item { frame: Frame::at([self.pins[pin][0], self.pins[pin][1], zero]), form }
+        Item { frame: Frame::at([self.pins[pin][0], self.pins[pin][1], zero]), form, ring: None }
     }
 }
 
 impl<'m> Solids<'m> {
-    pub fn new(system: &System<'m>) -> Self {
-        let model = system.model;
+    pub fn new(model: &'m Model) -> Self {
         let (mut holders, mut held) = (vec![Vec::new(); model.pins.len()], vec![Vec::new(); model.bodies.len()]);
         let mut hold = |body: BodyId, pin: PinId| {
             holders[pin.0].push(body);
@@ -83,9 +100,9 @@ impl<'m> Solids<'m> {
                 hold(body, PinId(index));
             }
         }
-        let is_fixed_pin = (0..model.pins.len()).map(|pin| system.is_fixed_pin(PinId(pin))).collect();
-        let ignored = model.ignored.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
-        Self { model, holders, held, is_fixed_pin, ignored }
+        let ignored = model.ignored.iter().map(|&(a, b)| (Solid::Body(a), Solid::Body(b)));
+        let ignored = ignored.chain(model.ignored_pins.iter().map(|&(pin, other)| (Solid::Pin(pin), other)));
+        Self { model, holders, held, ignored: ignored.flat_map(|(a, b)| [(a, b), (b, a)]).collect() }
     }
 
     pub fn count(&self) -> usize {
@@ -98,7 +115,8 @@ impl<'m> Solids<'m> {
         shapes.get(item).map_or_else(|| Solid::Pin(PinId(item - shapes.len())), |shape| Solid::Body(shape.body))
     }
 
-    pub fn items(&self, solid: Solid) -> Vec<usize> {
+    /// The items of a solid, without the pins that are declared on it.
+    pub fn shapes(&self, solid: Solid) -> Vec<usize> {
         match solid {
             Solid::Body(body) => self.model.bodies[body.0].shapes.iter().map(|shape| shape.0).collect(),
             Solid::Shape(shape) => vec![shape.0],
@@ -106,19 +124,92 @@ impl<'m> Solids<'m> {
         }
     }
 
+    /// The pins with a diameter that are declared on a body, and so are shapes of it.
+    fn studs(&self, solid: Solid) -> impl Iterator<Item = PinId> + '_ {
+        let held = if let Solid::Body(body) = solid { &self.held[body.0][..] } else { &[] };
+        held.iter().copied().filter(move |&pin| self.has_diameter(pin) && self.seat(Solid::Pin(pin)) == solid)
+    }
+
+    pub fn items(&self, solid: Solid) -> Vec<usize> {
+        self.items_against(solid, None)
+    }
+
+    /// The items of a solid, but for the pins by which it is joined to `other`.
+    pub fn items_against(&self, solid: Solid, other: Option<Solid>) -> Vec<usize> {
+        let joins = |pin: &PinId| match other {
+            Some(Solid::Pin(other)) => other == *pin,
+            Some(Solid::Body(body)) => self.held[body.0].contains(pin),
+            Some(Solid::Shape(shape)) => self.held[self.model.shapes[shape.0].body.0].contains(pin),
+            None => false,
+        };
+        let mut items = self.shapes(solid);
+        items.extend(self.studs(solid).filter(|pin| !joins(pin)).map(|pin| self.model.shapes.len() + pin.0));
+        items
+    }
+
     pub fn pairs(&self, query: GapQuery) -> PairSet {
         let is_exposed = |&item: &usize| match self.owner(item) {
-            Solid::Pin(pin) => self.model.pins[pin.0].through || self.span(pin).is_some(),
+            Solid::Pin(pin) => self.pin_layers(pin).is_some(),
             _ => true,
         };
         let all = || (0..self.count()).filter(is_exposed).collect();
         match query {
-            GapQuery::Between(a, b) => {
-                PairSet { first: self.items(a), second: Some(self.items(b)), is_filtered: false }
-            }
+            GapQuery::Between(a, b) => PairSet {
+                first: self.items_against(a, Some(b)),
+                second: Some(self.items_against(b, Some(a))),
+                is_filtered: false,
+            },
             GapQuery::Around(solid) => PairSet { first: self.items(solid), second: Some(all()), is_filtered: true },
             GapQuery::All => PairSet { first: all(), second: None, is_filtered: true },
         }
+    }
+
+    pub fn has_diameter(&self, pin: PinId) -> bool {
+        self.model.pins[pin.0].diameter != Expr::ZERO
+    }
+
+    /// The body that a pin is declared on; anything else stands for itself.
+    fn seat(&self, solid: Solid) -> Solid {
+        let Solid::Pin(pin) = solid else { return solid };
+        if let Placement::On(body, _) = self.model.pins[pin.0].placement { Solid::Body(body) } else { solid }
+    }
+
+    /// Whether a pin is in every layer, however its links are stacked.
+    pub fn is_through(&self, pin: PinId) -> bool {
+        let has_link = self.holders[pin.0].iter().any(|body| self.model.bodies[body.0].link.is_some());
+        self.model.pins[pin.0].through || self.has_diameter(pin) && !has_link
+    }
+
+    /// The lowest and the highest layer that a pin is in, if it is in any.
+    fn pin_layers(&self, pin: PinId) -> Option<(i64, i64)> {
+        let mut links = self.holders[pin.0].iter().map(|body| &self.model.bodies[body.0]).filter(|it| it.link.is_some());
+        let is_in_all = self.is_through(pin) || self.has_diameter(pin) && links.any(|link| link.layers.is_empty());
+        if is_in_all { Some((i64::MIN, i64::MAX)) } else { self.span(pin) }
+    }
+
+    /// The items of the two things, whole, that a pair of a set belongs to.
+    pub fn things(&self, set: &PairSet, pair: [usize; 2]) -> [Vec<usize>; 2] {
+        match &set.second {
+            Some(second) if !set.is_filtered => [set.first.clone(), second.clone()],
+            Some(_) if set.first.len() == 1 => [set.first.clone(), self.shapes(self.owner(pair[1]))],
+            _ => pair.map(|item| self.shapes(self.owner(item))),
+        }
+    }
+
+    /// Whether the depth of a pair's overlap can fall short of that of the things that it belongs to.
+    ///
+    /// The gap to a lone mesh is bounded by moves of the whole.
+    pub fn is_compound(&self, set: &PairSet, pair: [usize; 2]) -> bool {
+        let shapes = pair.map(|item| self.model.shapes.get(item));
+        let has_company = match &set.second {
+            Some(second) if !set.is_filtered => set.first.len() * second.len() > 1,
+            _ => shapes.iter().flatten().any(|shape| self.model.bodies[shape.body.0].shapes.len() > 1),
+        };
+        let has_mesh = shapes.iter().flatten().any(|shape| matches!(shape.form, Form::Mesh(_)));
+        let has_pieces = |shape: &&crate::model::Shape| {
+            shape.ring.is_some() || matches!(&shape.form, Form::Outline(pieces) | Form::Solid(pieces) if pieces.len() > 1)
+        };
+        has_company || !has_mesh && shapes.iter().flatten().any(has_pieces)
     }
 
     /// The bodies that a pin joins.
@@ -136,40 +227,72 @@ impl<'m> Solids<'m> {
         Some((low.min(seat), high.max(seat)))
     }
 
-    /// Whether both are links, with a pin in common.
-    pub fn are_joined(&self, a: BodyId, b: BodyId) -> bool {
+    /// The pin that two links have in common.
+    pub fn joining_pin(&self, a: BodyId, b: BodyId) -> Option<PinId> {
         let is_link = |body: BodyId| self.model.bodies[body.0].link.is_some();
-        is_link(a) && is_link(b) && self.held[a.0].iter().any(|pin| self.held[b.0].contains(pin))
+        let shared = || self.held[a.0].iter().copied().find(|pin| self.held[b.0].contains(pin));
+        (is_link(a) && is_link(b)).then(shared).flatten()
+    }
+
+    fn is_fixed(&self, solid: Solid) -> bool {
+        match self.seat(solid) {
+            Solid::Body(body) => self.model.bodies[body.0].mobility == Mobility::Fixed,
+            Solid::Pin(pin) => self.model.pins[pin.0].placement == Placement::Fixed,
+            Solid::Shape(shape) => self.is_fixed(Solid::Body(self.model.shapes[shape.0].body)),
+        }
+    }
+
+    /// A pin that is a shape of a body is ignored along with that body.
+    fn is_ignored(&self, a: Solid, b: Solid) -> bool {
+        let names = |solid| [solid, if matches!(solid, Solid::Pin(pin) if self.has_diameter(pin)) { self.seat(solid) } else { solid }];
+        !self.ignored.is_empty() && names(a).into_iter().any(|a| names(b).into_iter().any(|b| self.ignored.contains(&(a, b))))
+    }
+
+    /// Why two bodies or pins would not be tested even if their layers met.
+    fn lasting_excuse(&self, a: Solid, b: Solid) -> Option<Excuse> {
+        let own = match (a, b) {
+            _ if a == b => Some(Excuse::Same),
+            _ if self.is_fixed(a) && self.is_fixed(b) => Some(Excuse::BothFixed),
+            (Solid::Body(a), Solid::Body(b)) => self.joining_pin(a, b).map(Excuse::Joined),
+            (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
+                self.held[body.0].contains(&pin).then_some(Excuse::Held)
+            }
+            (Solid::Pin(a), Solid::Pin(b)) if self.has_diameter(a) && self.has_diameter(b) => None,
+            _ => Some(Excuse::NoDiameter),
+        };
+        own.or_else(|| self.is_ignored(a, b).then_some(Excuse::Ignored))
     }
 
     /// Whether two bodies or pins would be tested if their layers met.
     pub fn can_collide(&self, a: Solid, b: Solid) -> bool {
-        let is_fixed = |body: BodyId| self.model.bodies[body.0].mobility == Mobility::Fixed;
-        match (a, b) {
-            (Solid::Body(a), Solid::Body(b)) => {
-                !(a == b || is_fixed(a) && is_fixed(b) || self.ignored.contains(&(a, b)) || self.are_joined(a, b))
-            }
-            (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
-                !(is_fixed(body) && self.is_fixed_pin[pin.0] || self.held[body.0].contains(&pin))
-            }
-            _ => false,
-        }
+        self.lasting_excuse(a, b).is_none()
     }
 
-    pub fn is_tested(&self, a: Solid, b: Solid) -> bool {
+    fn share_a_layer(&self, a: Solid, b: Solid) -> bool {
         let layers = |body: BodyId| &self.model.bodies[body.0].layers;
-        let meet = match (a, b) {
+        match (a, b) {
             (Solid::Body(a), Solid::Body(b)) => {
                 layers(a).is_empty() || layers(b).is_empty() || layers(a).iter().any(|layer| layers(b).contains(layer))
             }
             (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
                 let crosses =
                     |(low, high)| layers(body).is_empty() || layers(body).iter().any(|l| (low..=high).contains(l));
-                self.model.pins[pin.0].through || self.span(pin).is_some_and(crosses)
+                self.pin_layers(pin).is_some_and(crosses)
+            }
+            (Solid::Pin(a), Solid::Pin(b)) => {
+                self.pin_layers(a).zip(self.pin_layers(b)).is_some_and(|(a, b)| a.0 <= b.1 && b.0 <= a.1)
             }
             _ => false,
-        };
-        meet && self.can_collide(a, b)
+        }
+    }
+
+    /// Why `clearance()` passes over two bodies or pins, if it does.
+    pub fn excuse(&self, a: Solid, b: Solid) -> Option<Excuse> {
+        self.lasting_excuse(a, b).or_else(|| (!self.share_a_layer(a, b)).then_some(Excuse::NoCommonLayer))
+    }
+
+    pub fn is_tested(&self, a: Solid, b: Solid) -> bool {
+        self.share_a_layer(a, b) && self.can_collide(a, b)
     }
 
     /// How many pairs of bodies are tested.

@@ -79,7 +79,7 @@ impl Graph {
             (Node::Binary(Binary::Max, a, b), _) => by_sign(self.sub(a, b), position == 0),
             (Node::Binary(Binary::Guard, condition, _), 1) => self.binary(Binary::Guard, condition, weight),
             (Node::Select(condition, ..), 1 | 2) => by_sign(condition, position == 1),
-            (Node::Const(_) | Node::Var(_) | Node::Unary(Unary::Floor, _), _) => zero,
+            (Node::Const(_) | Node::Var(_) | Node::Unary(Unary::Floor | Unary::Doubt, _), _) => zero,
             (Node::Binary(Binary::Guard, ..) | Node::Select(..), _) => zero,
         }
     }

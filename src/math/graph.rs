@@ -42,6 +42,9 @@ pub enum Unary {
     Ln,
     Abs,
     Floor,
+    /// Some number that is no larger in size than its constant operand: what folding may have lost. It is never folded,
+    /// and is zero in floats.
+    Doubt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -180,6 +183,7 @@ impl Graph {
 
     pub fn unary(&self, op: Unary, a: Expr) -> Expr {
         match (op, self.node(a)) {
+            (Unary::Doubt, _) => self.intern(Node::Unary(op, a)),
             (_, Node::Const(bits)) => self.constant(fold_unary(op, f64::from_bits(bits))),
             (Unary::Neg, Node::Unary(Unary::Neg, inner)) => inner,
             (Unary::Neg, Node::Binary(Binary::Sub, p, q)) => self.sub(q, p),

@@ -8,8 +8,10 @@ mod calculus;
 mod coefficients;
 mod elementary;
 mod graph;
+mod identity;
 mod interval;
 mod span;
+mod switches;
 mod tape;
 mod taylor;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
+use super::interval::Interval;
 use super::taylor::Taylor;
 use super::walk::Part;
 
@@ -58,6 +59,7 @@ impl Scalar for f64 {
             Unary::Ln => libm::log(a),
             Unary::Abs => a.abs(),
             Unary::Floor => a.floor(),
+            Unary::Doubt => 0.0,
         }
     }
 
@@ -113,6 +115,7 @@ impl Scalar for Taylor {
             Unary::Ln => a.ln(),
             Unary::Abs => a.abs(),
             Unary::Floor => a.floor(),
+            Unary::Doubt => Self::within(Interval::point(0.0).widen(a.magnitude())),
         }
     }
 

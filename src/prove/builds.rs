@@ -24,6 +24,13 @@ pub(super) struct BuildModel {
     pub witness: Option<Witness>,
 }
 
+/// Where a requirement is never met.
+pub enum Miss {
+    In(Vec<f64>),
+    Nowhere,
+    Unknown,
+}
+
 /// A short stretch of the motion in a box of builds.
 struct Near {
     cell: Cell,
@@ -109,11 +116,11 @@ impl Scene<'_> {
 }
 
 impl Inquiry<'_> {
-    /// A build, if one can be found, in which a shortfall, in units of the resolution, is nowhere made up.
-    pub fn build_that_misses(&self, shortfall: &Objective) -> Option<Vec<f64>> {
+    /// Looks for a build in which a shortfall, in units of the resolution, is nowhere made up.
+    pub fn build_that_misses(&self, shortfall: &Objective) -> Miss {
         let mut waiting = vec![self.prover.motion.builds.clone()];
         for _ in 0..MOST_BOXES_OF_BUILDS {
-            let builds = waiting.pop()?;
+            let Some(builds) = waiting.pop() else { return Miss::Nowhere };
             let model = self.model_over(shortfall, &builds, 0.1);
             let slope = |index: usize| model.slopes.get(index).copied().unwrap_or(0.0);
             let effect = |index: usize| slope(index).abs() * builds[index].radius();
@@ -133,11 +140,12 @@ impl Inquiry<'_> {
             if self.least_in(shortfall, Aim::Bracket(0.1), Scope { builds: Some(&worst), ..Scope::default() }).lower
                 > 0.5
             {
-                return Some(worst.iter().map(|range| range.lo).collect());
+                return Miss::In(worst.iter().map(|range| range.lo).collect());
             }
-            waiting.splice(0..0, self.halves(&builds)?);
+            let Some(halves) = self.halves(&builds) else { break };
+            waiting.splice(0..0, halves);
         }
-        None
+        Miss::Unknown
     }
 
     /// A build at the ends of the tolerances of which it is proved that no pose meets the `where`.
@@ -159,8 +167,7 @@ impl Inquiry<'_> {
 
     /// Looks in these builds for a pose that meets the `where`.
     pub fn any_pose(&self, builds: &[Interval]) -> Extreme {
-        let mut anything = Objective::new(self.prover, Expr::ZERO);
-        anything.is_pose_free = false;
+        let anything = Objective::new(self.prover, Expr::ZERO).over_poses();
         self.least_in(&anything, Aim::Decide, Scope { builds: Some(builds), ..Scope::default() })
     }
 

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::cell::Patch;
 use crate::lower::{Layer, Role, System};
-use crate::math::{Expr, Tape, Var};
+use crate::math::{Expr, Interval, Tape, Var};
+use crate::model::Tolerance;
 use crate::solve::{Machine, Plan, independent_rows, largest};
 
 pub struct Chart {
@@ -93,7 +95,7 @@ impl Chart {
             rates: derived(&|layer| !layer.along.is_empty(), None),
             tangent,
             spare: Tape::new(&system.graph, &shares),
-            assumes_closure: spare.iter().any(|row| row.is_counted),
+            assumes_closure: spare.iter().zip(&shares).any(|(row, &share)| row.is_counted || !holds_in_all_builds(system, share)),
         })
     }
 
@@ -107,4 +109,16 @@ impl Chart {
         let derived = self.rates.iter().chain(self.tangent.as_ref().map(|tangent| &tangent.plan));
         derived.chain([&self.plan]).for_each(|plan| plan.spread_needs(is_needed));
     }
+}
+
+/// Whether a row that only checks fixed things, in units of its slack, is proved to be met whatever the tolerances are.
+fn holds_in_all_builds(system: &System, share: Expr) -> bool {
+    let ends = |(&var, tolerance): (&Var, &Tolerance)| {
+        Interval::new(tolerance.low / system.variable(var).unit, tolerance.high / system.variable(var).unit)
+    };
+    let extent = system.tolerances.iter().zip(&system.model.tolerances).map(ends).collect();
+    let values = Patch { axes: system.tolerances.clone(), wide: 0, extent }.variables(&system.drawn);
+    let tape = Tape::new(&system.graph, &[share]);
+    tape.inputs().all(|var| system.tolerances.contains(&var))
+        && tape.evaluate(|var| values[var.index()].clone())[0].magnitude() <= 1.0
 }

@@ -7,9 +7,10 @@ use smallvec::smallvec;
 use super::objective::Objective;
 use super::posed::Posed;
 use super::scene::{Scene, Terms};
-use crate::geometry::{Contact, level_mean, lowest};
-use crate::lower::PairSet;
+use crate::geometry::{Contact, Wedged, level_mean, lowest};
+use crate::lower::{PairSet, RESOLUTION};
 use crate::math::{Interval, Taylor};
+use crate::model::BodyId;
 
 /// The clearance where no pair is tested.
 pub const NO_PAIR: f64 = 1e30;
@@ -21,13 +22,15 @@ pub(super) struct Live {
     pairs: Option<Rc<[[usize; 2]]>>,
     /// No other pair has less of a gap.
     rest: f64,
+    /// Whether overlaps are bounded only by their pieces, which tells whether there is one but not how deep it is.
+    is_by_pieces: bool,
 }
 
 impl Live {
-    pub const ALL: Self = Self { pairs: None, rest: NO_PAIR };
+    pub const ALL: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false };
 
     pub fn fresh(objective: &Objective) -> Vec<Self> {
-        vec![Self::ALL; objective.gaps.len()]
+        objective.asks_only_sign.iter().map(|&is_by_pieces| Self { is_by_pieces, ..Self::ALL }).collect()
     }
 }
 
@@ -92,7 +95,7 @@ impl Scene<'_> {
             (pairs, is_all) = self.pairs_within(set, radius);
         }
         let pairs: Rc<[_]> = pairs.into();
-        *live = Live { pairs: Some(Rc::clone(&pairs)), rest: if is_all { NO_PAIR } else { radius } };
+        (live.pairs, live.rest) = (Some(Rc::clone(&pairs)), if is_all { NO_PAIR } else { radius });
         pairs
     }
 
@@ -144,7 +147,17 @@ impl Scene<'_> {
         let pairs = self.list(set, live, f64::INFINITY);
         let (terms, most) = self.best_ceiling(&pairs);
         if pairs.len() > 4 && !self.is_point() {
-            self.gap_floors(set, live, most);
+            self.piece_floors(set, live, most);
+        }
+        if most < 0.0 && self.is_point() {
+            let solids = &self.inquiry.prover.solids;
+            let compound: Vec<_> = pairs.iter().copied().filter(|&pair| solids.is_compound(set, pair)).collect();
+            let deepest = self.closest(&compound).filter(|(_, contact)| contact.gap < 0.0);
+            self.inquiry.has_met_compound.set(self.inquiry.has_met_compound.get() || deepest.is_some());
+            if let Some((pair, _)) = deepest.filter(|_| self.inquiry.is_thorough.get()) {
+                let whole = self.with_things(set, pair, Posed::placed_within, |things| things.ceiling());
+                return if whole < most { smallvec![Taylor::constant(whole)] } else { terms };
+            }
         }
         (most > enough).then(|| self.across_ridge(&pairs, &terms)).flatten().unwrap_or(terms)
     }
@@ -177,32 +190,82 @@ impl Scene<'_> {
     }
 
     /// Terms whose least is at most the gap.
-    pub(super) fn gap_floors(&self, set: &PairSet, live: &mut Live, mut enough: f64) -> Terms {
-        let pairs = self.list(set, live, enough);
+    pub(super) fn gap_floors(&self, set: &PairSet, live: &mut Live, enough: f64) -> Terms {
+        let (mut terms, overlaps) = self.piece_floors(set, live, enough);
+        for (pair, by_pieces) in overlaps {
+            let (term, is_wedged) = self.with_things(set, pair, Posed::placed, |things| things.floor(&by_pieces));
+            if is_wedged && term.centre() < enough && !self.is_point() {
+                self.inquiry.wedged_boxes.set(self.inquiry.wedged_boxes.get() + 1);
+            }
+            terms.push(term);
+        }
+        terms
+    }
+
+    /// How far the pieces of a pair may overlap and still count as touching: half their resolution, or less.
+    fn touch(&self, pair: [usize; 2]) -> f64 {
+        let (sizes, solids) = (&self.inquiry.prover.system().sizes, &self.inquiry.prover.solids);
+        0.5 * RESOLUTION * sizes.of_smallest(pair.map(|item| solids.owner(item))).unwrap_or(sizes.overall)
+    }
+
+    /// Lends the two things that a pair belongs to, whole.
+    fn with_things<T>(
+        &self,
+        set: &PairSet,
+        pair: [usize; 2],
+        place: fn(&Posed) -> crate::geometry::Placed<Taylor>,
+        work: impl FnOnce(&Wedged) -> T,
+    ) -> T {
+        let (system, items) = (self.inquiry.prover.system(), self.inquiry.prover.solids.things(set, pair));
+        let is_on_bodies = items.iter().flatten().all(|&item| item < system.model.shapes.len());
+        let base = if is_on_bodies { system.base_of(pair) } else { BodyId::GROUND };
+        let posed = items.map(|items| items.into_iter().map(|item| self.seen((item, base))).collect::<Vec<_>>());
+        let placed = posed.each_ref().map(|posed| posed.iter().map(|posed| place(posed)).collect::<Vec<_>>());
+        let things = Wedged::new([&placed[0], &placed[1]], self.touch(pair));
+        let result = work(&things);
+        let weight = posed.iter().flatten().map(|posed| posed.weight()).max().unwrap_or(0);
+        self.inquiry.spend_times(self.cell, (1 + weight) * things.work.get() / 2);
+        result
+    }
+
+    /// Terms for the pairs that stand for themselves. Things of several pieces that may overlap are given apart, each
+    /// as one of its pairs and a term that is at most the gap of its pieces.
+    fn piece_floors(&self, set: &PairSet, live: &mut Live, mut enough: f64) -> (Terms, Vec<([usize; 2], Taylor)>) {
+        let (pairs, solids) = (self.list(set, live, enough), &self.inquiry.prover.solids);
         if pairs.len() > 1 && enough >= NO_PAIR {
             enough = self.best_ceiling(&pairs).1;
         }
         let (mut terms, mut kept, mut passing) = (Terms::new(), Vec::new(), f64::INFINITY);
-        for &[a, b] in pairs.iter() {
-            let [first, second] = self.pair([a, b]);
+        let mut overlaps: Vec<([usize; 2], Taylor)> = Vec::new();
+        for &pair in pairs.iter() {
+            let is_compound = !live.is_by_pieces && solids.is_compound(set, pair);
+            // However shallow the overlap of two pieces, that of the whole things may be deep.
+            let enough = if is_compound { enough.max(0.0) } else { enough };
+            let [first, second] = self.pair(pair);
             let mut least = first.apart_from(&second);
             if least <= enough {
                 self.inquiry.spend_times(self.cell, 1 + first.weight() + second.weight());
-                let floors = first.floor(&second, enough);
+                let mut floors = first.floor(&second, enough);
                 least = lowest(&floors);
+                if is_compound && least < -self.touch(pair) {
+                    let owners = |pair: [usize; 2]| pair.map(|item| set.is_filtered.then(|| solids.owner(item)));
+                    let known = overlaps.iter().position(|it| owners(it.0) == owners(pair));
+                    floors.extend(known.map(|index| overlaps.swap_remove(index).1));
+                    overlaps.extend(floors.drain(..).reduce(|a, b| a.min(&b)).map(|term| (pair, term)));
+                }
                 for term in floors {
                     let floor = term.range().lo;
                     if floor > enough { passing = passing.min(floor) } else { terms.push(term) }
                 }
             }
-            if least > enough { live.rest = live.rest.min(least) } else { kept.push([a, b]) }
+            if least > enough { live.rest = live.rest.min(least) } else { kept.push(pair) }
         }
         if kept.len() < pairs.len() {
             live.pairs = Some(kept.into());
         }
-        if live.rest.min(passing) < NO_PAIR || terms.is_empty() {
+        if live.rest.min(passing) < NO_PAIR || terms.is_empty() && overlaps.is_empty() {
             terms.push(Taylor::constant(live.rest.min(passing)));
         }
-        terms
+        (terms, overlaps)
     }
 }

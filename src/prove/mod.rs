@@ -5,6 +5,7 @@ mod cell;
 mod chart;
 mod cover;
 mod crossing;
+mod dead_centre;
 mod gaps;
 mod krawczyk;
 mod limits;
@@ -23,6 +24,7 @@ mod swept;
 mod track;
 mod witness;
 
+pub use builds::Miss;
 pub use cell::Cell;
 pub use chart::Atlas;
 pub use gaps::NO_PAIR;

@@ -11,7 +11,7 @@ use super::crossing::Crossing;
 use super::march::{End, March, clip, midpoints};
 use crate::lower::{Role, System};
 use crate::math::{Expr, Interval, Tape, Var};
-use crate::solve::State;
+use crate::solve::{Jitter, State};
 use crate::units::Dim;
 
 pub struct Motion {
@@ -28,6 +28,10 @@ pub struct Motion {
     pub change_points: Vec<(usize, State)>,
     /// Whether one drive ends in the pose where it began.
     pub is_closed: bool,
+    /// Whether one drive runs from limit to limit.
+    pub has_limits: bool,
+    /// False if the place of such a limit was only read off a polynomial.
+    pub encloses_limits: bool,
 }
 
 /// Why there is no motion.
@@ -51,6 +55,11 @@ pub(super) struct Track {
 
 /// How far a drive without a range is followed in search of its limits, scaled.
 const FARTHEST: f64 = 200.0;
+/// How far apart, scaled, the two ends of a turn may be: a few resolutions, or what a bridge can tell.
+const SAME_POSE: f64 = 1e-6;
+const SAME_INTERPOLATED_POSE: f64 = 1e-4;
+/// The builds in which a turn is tried: two opposite corners of the tolerances, and the rest from inside.
+const CLOSURE_TRIALS: usize = 6;
 
 impl Track {
     pub fn follow(
@@ -109,19 +118,9 @@ impl Track {
 
     /// Whether every body and shaft is at the end as it was at the start.
     fn is_closed(&self, system: &System, drive: Var, range: Interval) -> bool {
-        let graph = &system.graph;
-        let places =
-            system.poses.iter().flat_map(|pose| pose.origin).map(|entry| graph.times(1.0 / system.scale, entry));
-        let mut entries: Vec<Expr> =
-            places.chain(system.poses.iter().flat_map(|pose| pose.axes[..2].concat())).collect();
-        let shafts = system.vars().filter(|&var| matches!(system.role(var), Role::Shaft)).map(|var| graph.var(var));
-        entries.extend(shafts.flat_map(|angle| [graph.cos(angle), graph.sin(angle)]));
-        let tape = Tape::new(graph, &entries);
-        let pose = |value: f64| {
-            self.locate(drive, value).map(|(cell, at)| tape.evaluate(|var| cell.values[var.index()].value_at(&[at])))
-        };
-        let ends = pose(range.lo).zip(pose(range.hi));
-        range.width() > 1e-3 && ends.is_some_and(|(a, b)| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-4))
+        let end = |value: f64| self.locate(drive, value).map(|(cell, at)| (cell, vec![at]));
+        let ends = end(range.lo).zip(end(range.hi));
+        range.width() > 1e-3 && ends.is_some_and(|(a, b)| Placement::new(system).is_same([a, b]))
     }
 }
 
@@ -179,6 +178,13 @@ impl Motion {
             met.filter(|(slot, pose)| ranges[*slot].widen(1e-6).contains(pose[drives[*slot].index()])).collect();
         change_points.sort_by(|(i, a), (j, b)| i.cmp(j).then(a[drives[*i].index()].total_cmp(&b[drives[*j].index()])));
 
+        let mut encloses_limits = true;
+        if let [track @ Track { ends: [End::Locked(_), End::Locked(_)], .. }] = &mut tracks[..] {
+            let last = track.cells.len() - 1;
+            let ends = [(0, false), (last, true)];
+            encloses_limits = ends.into_iter().all(|(cell, is_top)| track.cells[cell].enclose_turn(drives[0], is_top));
+        }
+
         let mut cover =
             Cover { atlas, crossings: &crossings, builds: builds.clone(), effort, cells: Vec::new(), work: 0 };
         let patch = Patch {
@@ -209,7 +215,36 @@ impl Motion {
             _ => cells.clone(),
         };
         let cells = if cells.is_empty() { nominal.clone() } else { cells };
-        Ok(Self { cells, nominal, ranges, builds, start: midpoints(&anchor), change_points, is_closed })
+        let start = midpoints(&anchor);
+        let motion = Self { cells, nominal, ranges, builds, start, change_points, is_closed, has_limits, encloses_limits };
+        let goes_round = |&slot: &usize| stated[slot].is_none() && !has_limits && (shapes_motion || drives.len() > 1);
+        match (0..drives.len()).filter(goes_round).find(|&slot| !motion.is_restored_by_turn(system, slot)) {
+            Some(slot) => Err(Halt::NeedsRange(slot)),
+            None => Ok(motion),
+        }
+    }
+
+    /// Whether one turn of a drive restores the pose, in builds from all over the tolerances and with the other drives
+    /// anywhere. A pose that drifts does so in nearly all of them.
+    fn is_restored_by_turn(&self, system: &System, slot: usize) -> bool {
+        let (placement, mut jitter) = (Placement::new(system), Jitter::new());
+        (0..CLOSURE_TRIALS).all(|trial| {
+            let mut pose = self.start.clone();
+            for (var, range) in system.drives.iter().zip(&self.ranges).chain(system.tolerances.iter().zip(&self.builds)) {
+                let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| jitter.draw());
+                pose[var.index()] = range.nearest(range.mid() + share * range.radius());
+            }
+            placement.is_same([self.ranges[slot].lo, self.ranges[slot].hi].map(|end| {
+                pose[system.drives[slot].index()] = end;
+                let (cell, point) = nearest(&self.cells, &pose);
+                (&**cell, point)
+            }))
+        })
+    }
+
+    /// Whether builds turn back at limits of their own.
+    pub fn has_limits_by_build(&self) -> bool {
+        self.cells.iter().any(|cell| cell.guard().is_some())
     }
 
     /// No motion at all: enough for measures that belong to no pose.
@@ -225,6 +260,8 @@ impl Motion {
             start,
             change_points: Vec::new(),
             is_closed: false,
+            has_limits: false,
+            encloses_limits: true,
         }
     }
 
@@ -239,6 +276,29 @@ impl Motion {
         let mut pose = self.start.clone();
         system.drives.iter().zip(drives).for_each(|(var, &value)| pose[var.index()] = value);
         nearest(&self.nominal, &pose)
+    }
+}
+
+/// Where every body and shaft is, by numbers of order one.
+struct Placement(Tape);
+
+impl Placement {
+    fn new(system: &System) -> Self {
+        let graph = &system.graph;
+        let places =
+            system.poses.iter().flat_map(|pose| pose.origin).map(|entry| graph.times(1.0 / system.scale, entry));
+        let mut entries: Vec<Expr> =
+            places.chain(system.poses.iter().flat_map(|pose| pose.axes[..2].concat())).collect();
+        let shafts = system.vars().filter(|&var| matches!(system.role(var), Role::Shaft)).map(|var| graph.var(var));
+        entries.extend(shafts.flat_map(|angle| [graph.cos(angle), graph.sin(angle)]));
+        Self(Tape::new(graph, &entries))
+    }
+
+    /// Whether two points of cells are the same pose.
+    fn is_same(&self, poses: [(&Cell, Vec<f64>); 2]) -> bool {
+        let is_rough = poses.iter().any(|(cell, _)| cell.is_bridged());
+        let [a, b] = poses.map(|(cell, point)| cell.exact_state(&point)).map(|it| self.0.evaluate(|var| it[var.index()]));
+        a.iter().zip(b).all(|(a, b)| (a - b).abs() < if is_rough { SAME_INTERPOLATED_POSE } else { SAME_POSE })
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Objective {
     pub(super) tree: Bound,
     pub(super) tape: Tape,
     pub(super) gaps: Vec<Rc<PairSet>>,
+    /// For each of those, whether every overlap is bad enough, however deep.
+    pub(super) asks_only_sign: Vec<bool>,
     /// The unknowns and tolerances that it reads in each pose, and the tolerances that it reads through `lowest`.
     pub(super) inputs: Vec<Var>,
     /// The `lowest`s that it reads.
@@ -161,6 +163,10 @@ impl Builder<'_> {
                     waiting.extend(system.graph.variables(direction));
                 }
                 Role::Opaque(Opaque::Lowest(_)) => lowests.push(var),
+                Role::Opaque(Opaque::Impulse(jumps)) => {
+                    let surfaces: Vec<Expr> = jumps.iter().map(|jump| jump.surface).collect();
+                    waiting.extend(system.graph.variables(&surfaces));
+                }
                 Role::Opaque(_) | Role::Assembled(_) | Role::Turns(_) => {}
                 _ => inputs.push(var),
             }
@@ -178,6 +184,7 @@ impl Builder<'_> {
             least: f64::NEG_INFINITY,
             tree,
             tape,
+            asks_only_sign: vec![false; self.gaps.len()],
             gaps: self.gaps,
             inputs,
             lowests,
@@ -199,8 +206,43 @@ impl Objective {
     pub fn of_gap(prover: &Prover, pairs: PairSet, factor: f64) -> Self {
         let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
         let tree = builder.gap(pairs, factor);
-        builder.finish(tree)
+        builder.finish(tree).as_margin()
     }
+
+    /// For a margin, which passes at about zero. Where any overlap fails it, depths are then left to the pieces.
+    ///
+    /// Bounds that show it to pass stay true. Those below may be too high, if it [`Self::may_understate_depth`].
+    pub fn as_margin(mut self) -> Self {
+        fn mark(bound: &Bound, offset: f64, marks: &mut [bool]) {
+            match bound {
+                &Bound::Gap(gap, factor) => marks[gap] = factor > 0.0 && offset <= 0.0,
+                Bound::Sum(a, b) => {
+                    if let (&Bound::Constant(value), rest) | (rest, &Bound::Constant(value)) = (&**a, &**b) {
+                        mark(rest, offset + value, marks);
+                    }
+                }
+                Bound::Least(parts) | Bound::Greatest(parts) => parts.iter().for_each(|part| mark(part, offset, marks)),
+                _ => {}
+            }
+        }
+        mark(&self.tree, 0.0, &mut self.asks_only_sign);
+        self
+    }
+
+    /// Has the search go through the poses, and heed the `where`, even if the value is the same in all of them.
+    pub fn over_poses(self) -> Self {
+        Self { is_pose_free: false, ..self }
+    }
+
+    pub fn may_understate_depth(&self, prover: &Prover) -> bool {
+        let is_compound = |set: &PairSet| {
+            let other = set.second.as_ref().unwrap_or(&set.first);
+            let pairs = set.first.iter().map(|&a| [a, a]).chain(other.iter().map(|&b| [b, b]));
+            pairs.into_iter().any(|pair| prover.solids.is_compound(set, pair))
+        };
+        self.gaps.iter().zip(&self.asks_only_sign).any(|(set, &is_by_pieces)| is_by_pieces && is_compound(set))
+    }
+
 
     /// Marks every variable that it depends on in a chart.
     pub fn needs(&self, chart: &Rc<Chart>, variables: usize) -> Needs {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::geometry::{Contact, Form, Lying, Placed, Plate, Plates, contact, gap_ceiling, gap_floor, reach};
+use crate::geometry::{Contact, Form, Lying, Placed, Plate, Plates, contact, cut, gap_ceiling, gap_floor, nominal_pieces, reach};
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
 use crate::model::BodyId;
@@ -22,12 +22,42 @@ pub(super) struct ItemTapes {
     form: Forms,
     /// If it is a plate: that, with x and y of its origin and of its x axis.
     plate: Option<(Rc<Plate>, Tape)>,
+    ring: Option<Ring>,
+}
+
+/// A polygon that tolerances reshape, and that is therefore cut anew in each box.
+struct Ring {
+    /// The x and y of each corner, after the two heights if it has any.
+    tape: Tape,
+    is_prism: bool,
+    nominal: Vec<Vec<usize>>,
+}
+
+impl Ring {
+    fn new(system: &System, corners: &[[Expr; 2]], form: &Form<Expr>) -> Self {
+        let heights = match form {
+            Form::Solid(pieces) => [pieces[0].points.first(), pieces[0].points.last()].iter().flatten().map(|it| it[2]).collect(),
+            _ => Vec::new(),
+        };
+        let tape = Tape::new(&system.graph, &[&heights, corners.as_flattened()].concat());
+        let drawn = tape.evaluate(|var| system.drawn[var.index()]);
+        Self { nominal: nominal_pieces(drawn[heights.len()..].as_chunks().0), is_prism: !heights.is_empty(), tape }
+    }
+
+    fn forms(&self, load: impl Fn(Var) -> Taylor) -> (Form<Taylor>, Option<Form<Taylor>>) {
+        let values = self.tape.evaluate(load);
+        let (heights, corners) = values.as_chunks().0.split_at(usize::from(self.is_prism));
+        let cut = cut(corners, heights.first(), &self.nominal);
+        (cut.outer, cut.inner)
+    }
 }
 
 pub(super) struct Posed {
     /// That of a plate is made only if it is needed.
     frame: OnceCell<Box<Frame<Taylor>>>,
     form: Forms,
+    /// Where `form` may hold more than the shape: a form that holds no more.
+    inner: Option<Form<Taylor>>,
     plate: Option<Lying>,
     pub reach: [Interval; 3],
 }
@@ -49,11 +79,13 @@ impl ItemTapes {
             sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
             form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
             plate: plate.map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
+            ring: item.ring.map(|corners| Ring::new(system, &corners, &item.form)),
         }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Var> + '_ {
-        self.frame.inputs().chain(self.sizes.iter().flat_map(Tape::inputs))
+        let sizes = self.sizes.iter().chain(self.ring.as_ref().map(|ring| &ring.tape));
+        self.frame.inputs().chain(sizes.flat_map(Tape::inputs))
     }
 
     pub fn pose(&self, load: impl Fn(Var) -> Taylor) -> Posed {
@@ -66,17 +98,26 @@ impl ItemTapes {
             Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
         });
         if let Some(reach) = plate.as_ref().map(Lying::reach) {
-            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), plate, reach };
+            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), inner: None, plate, reach };
         }
         let mut entries = self.frame.run(slots, &load).cloned();
         let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
-        let form = self.sizes.as_ref().map_or(Rc::clone(&self.form), |sizes| {
-            let mut sizes = sizes.evaluate(&load).into_iter();
-            let form = self.form.1.map(|_| sizes.next().unwrap_or_else(Taylor::unknown));
+        let (form, inner) = match (&self.ring, &self.sizes) {
+            (Some(ring), _) => {
+                let (outer, inner) = ring.forms(&load);
+                (Some(outer), inner)
+            }
+            (_, Some(sizes)) => {
+                let mut sizes = sizes.evaluate(&load).into_iter();
+                (Some(self.form.1.map(|_| sizes.next().unwrap_or_else(Taylor::unknown))), None)
+            }
+            _ => (None, None),
+        };
+        let form = form.map_or(Rc::clone(&self.form), |form| {
             let centre = form.map(Taylor::centre);
             Rc::new((form, centre))
         });
-        Posed { reach: reach(Placed { frame: &frame, form: &form.0 }), frame: frame.into(), form, plate }
+        Posed { reach: reach(Placed { frame: &frame, form: &form.0 }), frame: frame.into(), form, inner, plate }
     }
 }
 
@@ -85,8 +126,18 @@ impl Posed {
         self.frame.get_or_init(|| Box::new(self.plate.as_ref().expect("all but a plate come with a frame").frame()))
     }
 
+    /// It holds the shape, and is the shape if that [`Self::is_exact`].
     pub fn placed(&self) -> Placed<'_, Taylor> {
         Placed { frame: self.frame(), form: &self.form.0 }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.inner.is_none()
+    }
+
+    /// The shape holds it.
+    pub fn placed_within(&self) -> Placed<'_, Taylor> {
+        Placed { frame: self.frame(), form: self.inner.as_ref().unwrap_or(&self.form.0) }
     }
 
     pub fn plates<'a>(&'a self, other: &'a Self) -> Option<Plates<'a>> {
@@ -118,7 +169,7 @@ impl Posed {
 
     pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
         let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
-        of_plates.unwrap_or_else(|| gap_ceiling(self.placed(), other.placed()))
+        of_plates.unwrap_or_else(|| gap_ceiling(self.placed_within(), other.placed_within()))
     }
 
     pub fn contact(&self, other: &Self) -> Contact {

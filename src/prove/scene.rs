@@ -47,6 +47,12 @@ pub struct Inquiry<'a> {
     pub(super) unfiltered: Option<Box<Inquiry<'a>>>,
     /// The depth of such an overlap has no close bounds, so a search need not try for them.
     pub(super) has_met_mesh_overlap: std::cell::Cell<bool>,
+    /// Whether a pose has had an overlap of things with several pieces.
+    pub(super) has_met_compound: std::cell::Cell<bool>,
+    /// While set, the depth of such an overlap is bounded for the whole things at each pose, which is slow.
+    pub(super) is_thorough: std::cell::Cell<bool>,
+    /// How many boxes have stayed in doubt because the whole things lie deeper than any of their pieces.
+    pub(super) wedged_boxes: std::cell::Cell<u64>,
     pub(super) steps: std::cell::Cell<u64>,
     /// While a search runs, the step by which those inside it must end.
     pub(super) last_inner_step: std::cell::Cell<Option<u64>>,
@@ -80,7 +86,7 @@ const MOST_KEPT_ITEMS: usize = 256;
 
 impl<'a> Prover<'a> {
     pub fn new(atlas: &'a Atlas<'a>, motion: Motion, effort: Effort<'a>) -> Self {
-        let solids = Solids::new(atlas.system());
+        let solids = Solids::new(atlas.system().model);
         let items = RefCell::default();
         Self { atlas, motion, solids, effort, facts: RefCell::default(), items, lowest_objectives: RefCell::default() }
     }
@@ -118,6 +124,16 @@ impl<'a> Prover<'a> {
         vars.iter().copied().filter(|var| needs.iter().any(|needs| needs[var.index()])).collect()
     }
 
+    /// Whether an objective can change as one drive moves alone.
+    pub fn follows(&self, objective: &Objective, drive: Var) -> bool {
+        self.atlas.charts().iter().any(|chart| {
+            let mut needs = vec![false; self.system().variables.len()];
+            objective.inputs.iter().for_each(|var| needs[var.index()] = true);
+            chart.spread_needs(&mut needs);
+            needs[drive.index()] || !chart.given.contains(&drive)
+        })
+    }
+
     pub fn tolerances_of(&self, objective: &Objective) -> Vec<Var> {
         self.among(objective, &self.system().tolerances)
     }
@@ -133,6 +149,9 @@ impl<'a> Inquiry<'a> {
             lowests: RefCell::default(),
             unfiltered,
             has_met_mesh_overlap: false.into(),
+            has_met_compound: false.into(),
+            is_thorough: false.into(),
+            wedged_boxes: 0.into(),
             steps: 0.into(),
             last_inner_step: None.into(),
         }
@@ -150,13 +169,18 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Whether the last search was left in doubt by things that lie deeper in each other than any of their pieces do.
+    pub fn has_met_wedge(&self) -> bool {
+        self.has_met_compound.get()
+    }
+
     pub(super) fn unfiltered(&self) -> &Self {
         self.unfiltered.as_deref().unwrap_or(self)
     }
 
     /// An objective's value in one pose, in floats; NaN where it has none.
     pub fn estimate(&self, objective: &Objective, pose: &Cell) -> f64 {
-        let ceiling = Scene::at(self, pose, &[]).ceiling(objective, &mut Live::fresh(objective));
+        let ceiling = Scene::at(self, pose, &[]).value_and_ceiling(objective);
         if ceiling.1.is_finite() { ceiling.0 } else { f64::NAN }
     }
 
@@ -250,9 +274,12 @@ impl<'a> Scene<'a> {
                 floor.hull(&fold(self.gap_ceilings(&pairs, &mut live, f64::INFINITY), Taylor::max))
             }
             Opaque::Overlap(a, b) => {
-                let [a, b] = [a, b].map(|solid| {
-                    prover.solids.items(solid).into_iter().map(|item| self.posed(item)).collect::<Vec<_>>()
+                let [a, b] = [(a, b), (b, a)].map(|(solid, other)| {
+                    prover.solids.items_against(solid, Some(other)).into_iter().map(|item| self.posed(item)).collect::<Vec<_>>()
                 });
+                if !a.iter().chain(&b).all(|item| item.is_exact()) {
+                    return Taylor::unknown();
+                }
                 let [a, b] = [&a, &b].map(|items| items.iter().map(|item| item.placed()).collect::<Vec<_>>());
                 self.inquiry.spend_times(self.cell, (8 * a.len() * b.len()) as u64);
                 overlap(&a, &b)
@@ -263,6 +290,12 @@ impl<'a> Scene<'a> {
                 fold(self.extent_terms(solid, &direction), Taylor::max)
             }
             Opaque::Lowest(_) => self.lowest(var),
+            Opaque::Impulse(ref jumps) if !prover.facts.borrow().contains_key(&var) => {
+                let surfaces: Vec<Expr> = jumps.iter().map(|jump| jump.surface).collect();
+                let surfaces = crate::math::Tape::new(&prover.system().graph, &surfaces).evaluate(|var| self.value(var));
+                let may_jump = surfaces.iter().any(|surface| surface.range().contains(0.0));
+                if may_jump { Taylor::unknown() } else { Taylor::constant(0.0) }
+            }
             _ => match prover.facts.borrow().get(&var) {
                 Some(fact) => Taylor::within(fact.bounds),
                 None => Taylor::unknown(),
@@ -272,13 +305,10 @@ impl<'a> Scene<'a> {
 
     fn extent_terms(&self, solid: Solid, direction: &[Taylor]) -> Terms {
         let direction = [0, 1, 2].map(|axis| direction[axis].clone());
-        self.inquiry
-            .prover
-            .solids
-            .items(solid)
-            .into_iter()
-            .flat_map(|item| extent_terms(self.posed(item).placed(), &direction))
-            .collect()
+        let solids = &self.inquiry.prover.solids;
+        // A pin has no end along z, so its body's extent counts it only across that.
+        let items = if direction[2].is_exactly(0.0) { solids.items(solid) } else { solids.shapes(solid) };
+        items.into_iter().flat_map(|item| extent_terms(self.posed(item).placed(), &direction)).collect()
     }
 
     /// Terms whose least is at most `sign` times the objective. What stays above `enough` may be bounded crudely.
@@ -298,7 +328,10 @@ impl<'a> Scene<'a> {
         match bound {
             &Bound::Constant(value) => Some(value),
             &Bound::Gap(gap, factor) if factor > 0.0 => {
-                Some(down(factor * self.crude_gap(&objective.gaps[gap], enough / factor)?))
+                let (set, solids) = (&objective.gaps[gap], &self.inquiry.prover.solids);
+                let is_whole = || set.first.len() == 1 && !solids.is_compound(set, [set.first[0]; 2]);
+                let floor = self.crude_gap(set, enough / factor)?;
+                (floor >= 0.0 || objective.asks_only_sign[gap] || is_whole()).then(|| down(factor * floor))
             }
             Bound::Sum(a, b) => {
                 let (&Bound::Constant(value), rest) =
@@ -311,6 +344,18 @@ impl<'a> Scene<'a> {
             Bound::Least(parts) => parts.iter().try_fold(f64::MAX, |least, part| Some(least.min(floor(part, enough)?))),
             _ => None,
         }
+    }
+
+    /// For a point: the objective's value, and a bound that it does not exceed. The value of an overlap is that of the
+    /// shortest move found that parts the things whole.
+    pub(super) fn value_and_ceiling(&self, objective: &Objective) -> (f64, f64) {
+        self.inquiry.has_met_compound.set(false);
+        let (value, ceiling) = self.ceiling(objective, &mut vec![Live::ALL; objective.gaps.len()]);
+        if !self.inquiry.has_met_compound.get() {
+            return (value, ceiling);
+        }
+        let floors = self.floors(objective, 1.0, f64::INFINITY, &mut vec![Live::ALL; objective.gaps.len()]);
+        (floors.iter().filter(|term| term.remainder() < 1e-3 * term.centre().abs()).map(Taylor::centre).fold(value, f64::min), ceiling)
     }
 
     /// An estimate of the objective at the centre, and a bound that it never exceeds.

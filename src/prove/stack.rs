@@ -48,30 +48,47 @@ impl Obstacles {
         let (mut found, inquiry) =
             (Self { is_certain: true, ..Self::default() }, Inquiry::new(prover, Filter::default()));
         let mut collide = |a: Solid, b: Solid| {
-            let (first, second) = (solids.items(a), solids.items(b));
+            let (first, second) = (solids.shapes(a), solids.shapes(b));
             if first.is_empty() || second.is_empty() || !solids.can_collide(a, b) {
                 return false;
             }
             let pairs = PairSet { first, second: Some(second), is_filtered: false };
-            let least = inquiry.least(&Objective::of_gap(prover, pairs, 1.0 / (RESOLUTION * model.size)), Aim::Decide);
+            let size = prover.system().sizes.of_smallest([a, b]).unwrap_or(model.size);
+            let least = inquiry.least(&Objective::of_gap(prover, pairs, 1.0 / (RESOLUTION * size)), Aim::Decide);
             found.is_certain &= least.lower >= PASSES || least.best.is_some_and(|best| best.ceiling < FAILS);
             least.lower < PASSES
         };
         let (mut apart, mut sweeps, mut cut) = (Vec::new(), Vec::new(), Vec::new());
         for (a, b) in (0..bodies.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            if solids.are_joined(bodies[a], bodies[b]) || collide(Solid::Body(bodies[a]), Solid::Body(bodies[b])) {
+            if solids.joining_pin(bodies[a], bodies[b]).is_some() || collide(Solid::Body(bodies[a]), Solid::Body(bodies[b])) {
                 apart.push([a, b]);
             }
         }
+        let holders = |pin: PinId| -> Vec<usize> {
+            solids.holders(pin).iter().filter_map(|body| bodies.binary_search(body).ok()).collect()
+        };
         for pin in (0..model.pins.len()).map(PinId) {
-            let holders: Vec<usize> =
-                solids.holders(pin).iter().filter_map(|body| bodies.binary_search(body).ok()).collect();
-            let is_through = model.pins[pin.0].through;
-            for body in (0..bodies.len()).filter(|_| is_through || !holders.is_empty()) {
+            let (own, is_through) = (holders(pin), solids.is_through(pin));
+            for body in (0..bodies.len()).filter(|_| is_through || !own.is_empty()) {
                 match collide(Solid::Pin(pin), Solid::Body(bodies[body])) {
                     true if is_through => cut.push((pin, bodies[body])),
-                    true => sweeps.push(Sweep { pin, body, holders: holders.clone() }),
+                    true => sweeps.push(Sweep { pin, body, holders: own.clone() }),
                     false => {}
+                }
+            }
+        }
+        // Two pins are in no common layer if, and only if, the links of each keep out of the span of the other.
+        let thick: Vec<PinId> = (0..model.pins.len()).map(PinId).filter(|&pin| solids.has_diameter(pin)).collect();
+        for (a, b) in thick.iter().enumerate().flat_map(|(index, &b)| thick[..index].iter().map(move |&a| (a, b))) {
+            if !collide(Solid::Pin(a), Solid::Pin(b)) {
+                continue;
+            }
+            for (pin, other) in [(a, b), (b, a)] {
+                let (own, others) = (holders(pin), holders(other));
+                if solids.is_through(pin) || others.iter().any(|body| own.contains(body)) {
+                    cut.push((pin, solids.holders(other).first().copied().unwrap_or(BodyId::GROUND)));
+                } else {
+                    sweeps.extend(others.into_iter().map(|body| Sweep { pin, body, holders: own.clone() }));
                 }
             }
         }

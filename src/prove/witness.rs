@@ -12,6 +12,8 @@ pub struct Witness {
     pub value: f64,
     /// The true value at this pose is no more.
     pub ceiling: f64,
+    /// Whether it meets the `where` but for rounding. Only such a pose can refute.
+    pub is_admitted: bool,
     pub(super) cell: Rc<Cell>,
     pub(super) point: Point,
 }
@@ -28,6 +30,12 @@ impl Witness {
                 .map(|(axis, (_, value))| whole.patch.coordinate(axis, value))
                 .collect(),
         )
+    }
+
+    /// Whether it lies so near its build's dead centre that the motion's cell cannot tell on which side.
+    pub fn is_at_own_limit(&self) -> bool {
+        let (cell, point) = self.whole();
+        cell.guard().is_some_and(|(slope, _)| cell.values[slope.index()].range_at(&point).contains(0.0))
     }
 
     /// False if it only names a build.

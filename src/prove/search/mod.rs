@@ -2,6 +2,7 @@
 
 mod node;
 mod offer;
+mod sharpen;
 mod visit;
 
 use std::collections::BinaryHeap;
@@ -25,10 +26,15 @@ pub const FAILS: f64 = -0.5;
 /// In the same units, how far outside a `where` poses are still bounded, and how far outside a witness may be.
 const BOUNDED_OUTSIDE: f64 = 1e-5;
 pub(super) const ADMITTED_OUTSIDE: f64 = 2e-3;
+/// How far outside one may be and still refute: 1e-11 of the size, which rounding can account for.
+const ROUNDING_OUTSIDE: f64 = 1e-4;
 /// The boxes that may be spent on the margin of an assertion that has passed.
 const POLISHING_BOXES: u64 = 60;
 /// The same, once a mesh is known to overlap something.
 const MESH_OVERLAP_BOXES: u64 = 24;
+/// After so many boxes that only the depth of wedged things keeps in doubt, a pose is tried with that depth. And how often.
+const WEDGED_BOXES: u64 = 12;
+const THOROUGH_POSES: u32 = 4;
 /// The same, once some box is past helping, so that only a better pose can still be found.
 const BOXES_WHEN_STUCK: u64 = 2000;
 /// The searches inside another may together go so far beyond its budget.
@@ -115,6 +121,9 @@ impl Search<'_> {
         let (inquiry, effort) = (self.inquiry, self.inquiry.prover.effort);
         let roots = self.roots();
         inquiry.has_met_mesh_overlap.set(false);
+        inquiry.has_met_compound.set(false);
+        inquiry.wedged_boxes.set(0);
+        let mut thorough_poses = 0;
         self.begin(roots);
         let (mut last_step, mut boxes_left) =
             (inquiry.steps.get().saturating_add(effort.budget), self.scope.most_boxes.unwrap_or(u64::MAX));
@@ -142,12 +151,19 @@ impl Search<'_> {
             if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new {
                 self.grope(&node);
             }
+            if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
+                self.offer_thoroughly(&node.cell, &node.region);
+                inquiry.wedged_boxes.set(0);
+                thorough_poses += 1;
+                boxes_left = if thorough_poses == THOROUGH_POSES || self.has_failed() { 0 } else { boxes_left };
+            }
             self.expand(node);
         }
         let lower = self.open.peek().map_or(self.closed, |node| node.lower.min(self.closed));
         if matches!(self.aim, Aim::Judge) && lower > 0.0 && self.objective.lowests.is_empty() {
             self.polish();
         }
+        self.sharpen(lower);
         Extreme {
             lower: self.best.as_ref().map_or(lower, |best| lower.min(best.ceiling)),
             best: self.best,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::node::{NO_HISTORY, Node};
-use super::{ADMITTED_OUTSIDE, Search};
+use super::{ADMITTED_OUTSIDE, ROUNDING_OUTSIDE, Search};
 use crate::geometry::lowest;
 use crate::math::{Interval, Taylor};
 use crate::prove::cell::Cell;
@@ -16,6 +16,8 @@ use crate::solve::largest;
 
 /// In units of the resolution, how far outside a `where` the rounding of a witness may reach.
 const MOST_NOISE: f64 = 0.1;
+/// How far, scaled, a pose that nearly meets a `where` can be from one that does. At a tangent that is the root of its miss.
+pub(super) const FARTHEST_REACH: f64 = 1e-4;
 /// How far round the best pose a margin is polished, in the coordinates of its cell.
 const POLISHED: [f64; 3] = [0.3, 0.1, 0.03];
 
@@ -33,39 +35,50 @@ impl Search<'_> {
         let scene = Scene::at(self.inquiry, cell, point);
         let terms = self.tilted(&scene, scene.floors(self.objective, -1.0, f64::INFINITY, &mut live.to_vec()), -1.0);
         let value = -terms.iter().map(Taylor::centre).fold(f64::INFINITY, f64::min);
-        let mut witness = Witness { value, ceiling: -lowest(&terms), cell: Rc::clone(cell), point: point.into() };
+        let is_admitted = margins.iter().all(|margin| margin.seems_met(ROUNDING_OUTSIDE));
+        let mut witness = Witness { value, ceiling: -lowest(&terms), is_admitted, cell: Rc::clone(cell), point: point.into() };
         let is_best =
             |it: &Witness| it.ceiling.is_finite() && self.best.as_ref().is_none_or(|best| it.ceiling < best.ceiling);
         if is_best(&witness) {
-            witness.ceiling += self.doubt_of(&witness, &margins);
+            witness.ceiling = witness.ceiling.max(self.ceiling_within_reach(&witness, &margins));
         }
         if is_best(&witness) {
+            self.inquiry.wedged_boxes.set(0);
             self.best = Some(witness);
-        } else if !witness.ceiling.is_finite() && scene.is_undefined(self.objective) {
+        } else if !witness.ceiling.is_finite() && scene.is_undefined(self.objective) && self.stays_undefined(&witness, &margins) {
             self.undefined = Some(witness);
         }
         value
     }
 
-    /// How much higher the objective may be at the nearest pose that meets the `where` exactly.
-    fn doubt_of(&self, witness: &Witness, at_witness: &[Margin]) -> f64 {
-        let (Witness { cell, point, .. }, filter) = (witness, &self.inquiry.filter);
+    /// For a pose that may lie just outside the `where`: a box round it that reaches a pose inside.
+    fn reach_of(&self, Witness { cell, point, .. }: &Witness, at_witness: &[Margin]) -> Option<Region> {
+        let filter = &self.inquiry.filter;
         if at_witness.iter().take(filter.0.len()).all(|margin| margin.is_met(0.0)) || self.objective.inputs.is_empty() {
-            return 0.0;
+            return None;
         }
-        let around = |(&at, extent): (&f64, &Interval)| Interval::point(at).widen((1e-4 / extent.radius()).min(1.0));
-        let part: Region = point.iter().zip(&cell.patch.extent).map(around).collect();
-        let margins = Scene::new(self.inquiry.unfiltered(), cell, &part).margins(filter);
-        let distance = largest(margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at)));
-        let scene = Scene::new(self.inquiry, cell, &part);
-        let side = |sign: f64| scene.floors(self.objective, sign, f64::INFINITY, &mut Live::fresh(self.objective));
-        let terms = [side(1.0), side(-1.0)];
-        let slopes = |term: &Taylor| (0..part.len()).map(|axis| term.slope(axis).abs()).sum::<f64>();
-        match distance * largest(terms.iter().flatten().map(slopes)) {
-            doubt if doubt.is_finite() => doubt,
-            _ if at_witness.iter().all(|margin| margin.is_met(ADMITTED_OUTSIDE)) => 0.0,
-            _ => f64::INFINITY,
-        }
+        let around = |share: f64| -> Region {
+            let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
+            point.iter().zip(&cell.patch.extent).map(|(&at, extent)| Interval::point(at).widen(radius(extent))).collect()
+        };
+        let margins = Scene::new(self.inquiry.unfiltered(), cell, &around(1.0)).margins(filter);
+        let distances = margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at));
+        Some(around(largest(distances).min(1.0)))
+    }
+
+    /// A bound on the objective at the nearest pose that meets the `where` exactly, whatever jumps on the way.
+    fn ceiling_within_reach(&self, witness: &Witness, at_witness: &[Margin]) -> f64 {
+        let Some(reach) = self.reach_of(witness, at_witness) else { return witness.ceiling };
+        let scene = Scene::new(self.inquiry, &witness.cell, &reach);
+        let terms = scene.floors(self.objective, -1.0, f64::INFINITY, &mut Live::fresh(self.objective));
+        -lowest(&self.tilted(&scene, terms, -1.0))
+    }
+
+    /// Whether the objective has no value inside the `where` either.
+    fn stays_undefined(&self, witness: &Witness, at_witness: &[Margin]) -> bool {
+        let Some(reach) = self.reach_of(witness, at_witness) else { return true };
+        let corners = [reach.iter().map(|it| it.lo).collect::<Point>(), reach.iter().map(|it| it.hi).collect()];
+        corners.iter().all(|corner| Scene::at(self.inquiry, &witness.cell, corner).is_undefined(self.objective))
     }
 
     /// A margin that passes is bounded only roughly. Its pose is then moved to the bottom of its dip, for the digits' sake.

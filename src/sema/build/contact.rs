@@ -213,7 +213,8 @@ impl Checker<'_> {
         // Steps of the golden ratio spread evenly, with no pattern for a residual to match.
         let scatter =
             |index: usize, trial: usize| ((7 * index + 3 * trial + 1).pow(2) as f64 * 0.618_033_988_749_895).fract();
-        (0..3).all(|trial| {
+        let noise = 1e-13 * if equation.dim == Dim::LENGTH { size } else { 1.0 };
+        let seems_so = (0..3).all(|trial| {
             let turned = |body: BodyId| {
                 let drawn = |entry| self.graph.evaluate(entry, |var| self.model.drawn[var.index()]);
                 let [x, y, _] = self.model.bodies[body.0].pose.axes[0].map(drawn);
@@ -231,7 +232,17 @@ impl Checker<'_> {
                 }
                 _ => f64::NAN,
             };
-            tape.evaluate(value)[0].abs() <= 1e-13 * if equation.dim == Dim::LENGTH { size } else { 1.0 }
-        })
+            tape.evaluate(value)[0].abs() <= noise
+        });
+        let axis = |body: BodyId, entry: usize| {
+            let is_it = |&var: &Var| matches!(*self.model.symbol(var), Symbol::Axis(own, _, k) if (own, k) == (body, entry));
+            tape.inputs().find(is_it).map(|var| self.graph.var(var))
+        };
+        let circle = |var: Var| match *self.model.symbol(var) {
+            Symbol::Axis(body, _, 0) => Some([axis(body, 0)?, axis(body, 1)?]),
+            _ => None,
+        };
+        // Samples can only rule an identity out. Algebra must show it.
+        seems_so && self.graph.is_identically_zero(equation.residual, &tape.inputs().filter_map(circle).collect::<Vec<_>>(), noise)
     }
 }

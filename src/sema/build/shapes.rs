@@ -123,16 +123,25 @@ impl Checker<'_> {
 
     pub fn polygon(&mut self, given: &Given) -> Option<Thing> {
         self.require_one_source(given)?;
-        let pieces = if given.text("file").is_some() { self.drawn_pieces(given) } else { self.listed_pieces(given) }?;
-        self.place_outline(given, Frame::IDENTITY, pieces)
-    }
-
-    fn listed_pieces(&mut self, given: &Given) -> Option<Vec<Piece<Expr>>> {
+        if given.text("file").is_some() {
+            let pieces = self.drawn_pieces(given)?;
+            return self.place_outline(given, Frame::IDENTITY, pieces);
+        }
         let mut points = self.flat_points(given, "points")?;
         points.dedup_by_key(|(point, _)| *point);
         if points.len() > 1 && points.first().map(|it| it.0) == points.last().map(|it| it.0) {
             points.pop();
         }
+        let pieces = self.listed_pieces(given, &points)?;
+        let thing = self.place_outline(given, Frame::IDENTITY, pieces)?;
+        let ring: Vec<[Expr; 2]> = points.iter().map(|&([x, y, _], _)| [x, y]).collect();
+        let varies = ring.len() > 3 && ring.iter().flatten().any(|&entry| self.graph.value(entry).is_none());
+        self.model.shapes.last_mut()?.ring = varies.then_some(ring);
+        Some(thing)
+    }
+
+    /// As the nominal build is cut.
+    fn listed_pieces(&mut self, given: &Given, points: &[(Vec3, Span)]) -> Option<Vec<Piece<Expr>>> {
         let whole = given.span_of("points")?;
         self.spend(points.len() * points.len() / 64, whole)?;
         let nominal: Vec<[f64; 2]> = points.iter().map(|&([x, y, _], _)| [self.drawn(x), self.drawn(y)]).collect();

@@ -93,7 +93,9 @@ impl Checker<'_> {
     fn sum(&mut self, op: Binary, left: &Item, right: &Item) -> Option<Value> {
         let add = |this: &mut Self, left: &Item, right: &Item| {
             let (a, b, sort) = this.unify_pair(left, right)?;
-            this.checked(sort.with(this.graph.binary(op, a, b)), left.span.to(right.span))
+            let folded = this.folded_as(left, a, sort).zip(this.folded_as(right, b, sort));
+            let doubt = folded.map_or(0.0, |(a, b)| a.sum(b, if op == Binary::Add { 1.0 } else { -1.0 }));
+            this.checked(Number { doubt, ..sort.with(this.graph.binary(op, a, b)) }, left.span.to(right.span))
         };
         if is_vector(left) && is_vector(right) {
             return Some(Value::vector(self.zip_vectors(left, right, add)?, left.span.to(right.span)));
@@ -103,7 +105,7 @@ impl Checker<'_> {
 
     pub(super) fn negative(&mut self, operand: &Item) -> Option<Value> {
         let graph = self.graph;
-        let negate = |number: Number| number.with(graph.neg(number.expr));
+        let negate = |number: Number| Number { doubt: number.doubt, ..number.with(graph.neg(number.expr)) };
         if is_vector(operand) {
             let vector = self.vector(operand)?;
             return Some(Vector::value(vector.parts.map(negate), vector.is_planar, operand.span));
@@ -125,9 +127,13 @@ impl Checker<'_> {
                 return self.product(a?, b?, divides, span).map(Value::Number);
             }
         };
-        let (vector, factor) = (self.vector(vector)?, self.number(factor)?);
+        let (doubt, vector, factor) = (self.doubt_in(&vector.value), self.vector(vector)?, self.number(factor)?);
         let (entries, sort) = self.uniform(&vector)?;
-        let [x, y, z] = entries.map(|entry| self.product(sort.with(entry), factor, divides, span));
+        let part = |axis: usize| match vector.parts[axis] {
+            own if own.expr == entries[axis] => Number { doubt: own.doubt, ..sort.with(own.expr) },
+            _ => Number { doubt, ..sort.with(entries[axis]) },
+        };
+        let [x, y, z] = [0, 1, 2].map(|axis| self.product(part(axis), factor, divides, span));
         Some(Vector::value([x?, y?, z?], vector.is_planar, span))
     }
 
@@ -135,6 +141,8 @@ impl Checker<'_> {
         if divides && b.expr == Expr::ZERO {
             return self.bad_value(span, "this divides by zero");
         }
+        let doubt = self.folded(a).zip(self.folded(b)).map(|(a, b)| a.product(b, divides));
+        let [a, b] = [a, b].map(|factor| if doubt.is_none() { self.enclosed(factor, true, span) } else { factor });
         let (expr, mut dim) = match divides {
             true => (self.graph.div(a.expr, b.expr), a.dim / b.dim),
             false => (self.graph.mul(a.expr, b.expr), a.dim * b.dim),
@@ -156,7 +164,7 @@ impl Checker<'_> {
             _ => Origin::Unknown,
         };
         let has_lost_radians = drops_radians || a.has_lost_radians || b.has_lost_radians;
-        self.checked(Number { expr, dim, scale, has_lost_radians, origin, doubt: 0.0 }, span)
+        self.checked(Number { expr, dim, scale, has_lost_radians, origin, doubt: doubt.unwrap_or(0.0) }, span)
     }
 
     pub fn power(&mut self, base: &Item, exponent: &Item) -> Option<Number> {
@@ -184,7 +192,9 @@ impl Checker<'_> {
             }
             _ => graph.unary(Unary::Exp, graph.mul(power, graph.unary(Unary::Ln, number.expr))),
         };
-        Some(Number { expr, dim, origin: Origin::Unknown, ..number })
+        let folded = self.folded(number).zip(self.folded_as(exponent, power, Number::new(power, Dim::NONE)));
+        let doubt = folded.map_or(0.0, |(base, exponent)| base.power(exponent));
+        Some(Number { expr, dim, origin: Origin::Unknown, doubt, ..number })
     }
 
     fn whole_power(&self, base: Expr, power: i32) -> Expr {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::doubt::LONG_LITERAL;
 use super::{Item, Number, Scale, Sequence, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
@@ -58,7 +59,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Refuses a number that has overflowed or is undefined.
+    /// Refuses a number that has overflowed or is undefined, and encloses one whose digits have cancelled.
     pub fn checked(&mut self, number: Number, span: Span) -> Option<Number> {
         if number.dim.overflowed() {
             return self.error(Diagnostic::new(Code::Limit, span, "the powers of this quantity's units are too large"));
@@ -68,6 +69,7 @@ impl<'a> Checker<'a> {
             Some(value) if value.is_infinite() => {
                 self.error(Diagnostic::new(Code::BadValue, span, "this is too large to be a number"))
             }
+            _ if number.doubt > 0.0 => Some(self.enclosed(number, false, span)),
             _ => Some(number),
         }
     }
@@ -99,6 +101,9 @@ impl<'a> Checker<'a> {
             }
         }
         let mut number = Number::new(self.graph.constant(value), dim);
+        if span.end - span.start >= LONG_LITERAL {
+            number.doubt = f64::EPSILON * value.abs();
+        }
         if factors.is_empty() {
             number.scale = Scale::Written(self.unit_at(span));
         }

@@ -188,13 +188,11 @@ impl Checker<'_> {
         let Some(&Symbol::Drive(drive)) = symbol else { return self.wrong_type(item, "the name of a drive") };
         self.build_everything()?;
         let standing = self.model.elements.iter().filter(|it| it.study.is_none());
-        let pushes: Vec<_> = standing.flat_map(|element| element.pushes.iter().map(|&it| (element.kind, it))).collect();
+        let pushes: Vec<_> = standing.flat_map(|element| element.pushes.iter().copied()).collect();
         self.spend(pushes.len(), call.span)?;
         let mut effort = Expr::ZERO;
-        for (kind, push) in pushes {
-            let changes = |it: &Symbol| matches!(it, Symbol::Observed(Observed::Time | Observed::Speed(_)));
-            let is_steady = kind == ElementKind::Driver && !self.reads(push.other, changes);
-            let force = self.resting(if is_steady { push.other } else { push.elastic });
+        for push in pushes {
+            let force = self.resting(graph.add(push.elastic, push.other));
             if force != Expr::ZERO && self.varies(push.coordinate) > Varies::ByBuild {
                 effort =
                     graph.sub(effort, graph.mul(force, self.symbol(Symbol::Rate(push.coordinate, drive), f64::NAN)));

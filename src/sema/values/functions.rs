@@ -49,7 +49,9 @@ impl<'a> Checker<'a> {
                 Diagnostic::new(Code::WrongType, span, message).help(format!("write `{}`", function.signature)),
             );
         }
-        (function.call)(self, &Call { arguments: items?, span, scope })
+        let call = Call { arguments: items?, span, scope };
+        let result = (function.call)(self, &call)?;
+        Some(self.carry_doubt(function.name, &call.arguments, result, span))
     }
 
     pub fn trigonometric(&mut self, call: &Call, of: fn(&Graph, Expr) -> Expr) -> Option<Value> {

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod convert;
+mod doubt;
 mod eval;
 mod forces;
 mod functions;
@@ -120,7 +121,7 @@ impl Number {
     /// Another number of the same sort.
     pub fn with(self, expr: Expr) -> Self {
         let origin = if let Origin::Param(_) | Origin::Leverage = self.origin { self.origin } else { Origin::Unknown };
-        Self { expr, origin, ..self }
+        Self { expr, origin, doubt: if expr == self.expr { self.doubt } else { 0.0 }, ..self }
     }
 
     pub fn at(self, span: Span) -> Item {

@@ -1,0 +1,150 @@
+//! How far folding may have taken a constant from its value as written.
+//!
+//! Each operation on constants adds its own rounding to what its operands bring. While that doubt is far below any
+//! resolution, the constant stays a plain float. Once digits have cancelled, it becomes an enclosure.
+
+use super::{Item, Number, Value};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::math::{Expr, Unary};
+use crate::sema::checker::Checker;
+use crate::source::Span;
+use crate::units::Dim;
+
+/// A doubt below this share of the value, or of a millimetre or of one, is at most a hundredth of a resolution.
+const HARMLESS: f64 = 1e-9;
+/// The rounding of a literal and its unit, or of one function.
+const ROUNDING: f64 = 2.0 * f64::EPSILON;
+/// A literal of so many characters can hold more digits than a float does.
+pub(super) const LONG_LITERAL: u32 = 17;
+
+/// Whether a float is a whole number or a short binary fraction. Rounding does not come upon those by chance.
+fn is_exact(value: f64) -> bool {
+    value.abs() < 2f64.powi(53) && (value.fract() == 0.0 || value.to_bits().trailing_zeros() >= 26)
+}
+
+/// A constant and its doubt. Whatever varies is enclosed later, and has none.
+#[derive(Clone, Copy)]
+pub(super) struct Folded {
+    value: f64,
+    doubt: f64,
+}
+
+impl Folded {
+    pub fn sum(self, other: Self, sign: f64) -> f64 {
+        let (a, b) = (self.value, sign * other.value);
+        // Knuth's two-sum gives the rounding exactly.
+        let (sum, part) = (a + b, a + b - a);
+        self.doubt + other.doubt + ((a - (sum - part)) + (b - part)).abs()
+    }
+
+    pub fn product(self, other: Self, divides: bool) -> f64 {
+        let (a, b) = (self.value, other.value);
+        if !divides {
+            let carried = a.abs() * other.doubt + b.abs() * self.doubt + self.doubt * other.doubt;
+            return carried + libm::fma(a, b, -(a * b)).abs();
+        }
+        let carried = self.doubt + (a / b).abs() * other.doubt + libm::fma(a / b, b, -a).abs();
+        if carried == 0.0 { 0.0 } else { carried / (b.abs() - other.doubt).max(0.0) }
+    }
+
+    pub fn power(self, exponent: Self) -> f64 {
+        let value = libm::pow(self.value, exponent.value);
+        let raised = |power: f64| self.change(|base| libm::pow(base.abs(), power), value.abs());
+        let carried = raised(exponent.value - exponent.doubt).max(raised(exponent.value + exponent.doubt));
+        // The ends of a small doubt round to the value itself, so the slope counts too.
+        let slope = (exponent.value * value / self.value).abs() * self.doubt;
+        let is_whole = exponent.value.fract() == 0.0 && self.value.fract() == 0.0 && exponent.value >= 0.0;
+        carried.max(slope) + if is_whole && is_exact(value) { 0.0 } else { ROUNDING * value.abs() }
+    }
+
+    /// How far from `value` a function is at the ends of the doubt.
+    fn change(self, function: impl Fn(f64) -> f64, value: f64) -> f64 {
+        [-self.doubt, self.doubt].map(|shift| (function(self.value + shift) - value).abs()).into_iter().fold(0.0, f64::max)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn folded(&self, number: Number) -> Option<Folded> {
+        let value = self.graph.value(number.expr)?;
+        Some(Folded { value, doubt: number.doubt.max(if is_exact(value) { 0.0 } else { ROUNDING * value.abs() }) })
+    }
+
+    /// The same for a number that has been brought to the dimension of `sort`, where it is `expr`.
+    pub(super) fn folded_as(&self, item: &Item, expr: Expr, sort: Number) -> Option<Folded> {
+        let Value::Number(number) = item.value else { return self.folded(sort.with(expr)) };
+        let unit = if number.dim == Dim::NONE && sort.dim == Dim::LENGTH { self.model.unit.metres } else { 1.0 };
+        let gain = self.graph.value(expr)? / self.graph.value(number.expr)?;
+        self.folded(Number { doubt: number.doubt * if gain.is_finite() { gain } else { unit }, ..sort.with(expr) })
+    }
+
+    /// The largest size and the largest doubt among the constants of a value.
+    pub(super) fn largest_folded(&self, value: &Value) -> Folded {
+        let none = Folded { value: 0.0, doubt: 0.0 };
+        match value {
+            &Value::Number(number) => self.folded(number).map_or(none, |it| Folded { value: it.value.abs(), ..it }),
+            Value::Tuple(sequence) | Value::List(sequence) => sequence.items.iter().fold(none, |most, item| {
+                let own = self.largest_folded(&item.value);
+                Folded { value: most.value.max(own.value), doubt: most.doubt.max(own.doubt) }
+            }),
+            _ => none,
+        }
+    }
+
+    pub(super) fn doubt_in(&self, value: &Value) -> f64 {
+        self.largest_folded(value).doubt
+    }
+
+    /// Gives the result of a built-in function the doubt of its arguments.
+    pub(super) fn carry_doubt(&self, function: &str, arguments: &[Item], result: Value, span: Span) -> Value {
+        let all: Vec<Folded> = arguments.iter().map(|item| self.largest_folded(&item.value)).collect();
+        let Some(&first) = all.first() else { return result };
+        let (second, brought) = (all.get(1).copied(), all.iter().map(|it| it.doubt).sum::<f64>());
+        let doubt = |value: f64| match function {
+            // Whole quarter turns fold exactly, and so do whole numbers that rounding has left just short.
+            "sin" | "cos" | "tan" | "polar" if value == 0.0 && brought <= 4.0 * ROUNDING * first.value.max(1.0) => 0.0,
+            "floor" => 0.0,
+            "sin" | "cos" if value != 0.0 && first.value != 0.0 => brought + ROUNDING * value.abs(),
+            "tan" => (1.0 + value * value) * brought,
+            "sqrt" => Folded { doubt: brought, ..first }.power(Folded { value: 0.5, doubt: 0.0 }),
+            "asin" | "acos" => (brought / (1.0 - first.value * first.value).sqrt()).min((2.0 * brought).sqrt()),
+            "atan2" => brought / first.value.max(second.map_or(0.0, |it| it.value)),
+            "mod" => second.map_or(0.0, |it| first.doubt + (it.doubt + ROUNDING * it.value) * (first.value / it.value)),
+            "dot" | "cross" => second.map_or(0.0, |it| 3.0 * (first.product(it, false) + ROUNDING * first.value * it.value)),
+            "polar" => second.map_or(0.0, |angle| first.doubt + first.value * angle.doubt),
+            "abs" | "min" | "max" | "clamp" | "hypot" | "length" | "atan" | "sin" | "cos" => 2.0 * brought,
+            _ => 0.0,
+        };
+        let carry = |number: Number| match self.graph.value(number.expr).map(doubt) {
+            Some(doubt) if !doubt.is_nan() => Number { doubt, ..number },
+            _ => Number { doubt: 0.0, ..number },
+        };
+        let part = |item: &Item| if let Value::Number(number) = item.value { Some(carry(number)) } else { None };
+        match &result {
+            &Value::Number(number) => carry(number).into(),
+            Value::Tuple(sequence) if matches!(function, "cross" | "polar") => {
+                let parts: Option<Vec<Number>> = sequence.items.iter().map(part).collect();
+                parts.map_or(result.clone(), |parts| Value::vector(parts, span))
+            }
+            _ => result,
+        }
+    }
+
+    /// Turns a constant into an enclosure if its doubt matters. Beside something that varies, only its share counts.
+    pub(super) fn enclosed(&mut self, number: Number, is_factor: bool, span: Span) -> Number {
+        let Some(value) = self.graph.value(number.expr) else { return Number { doubt: 0.0, ..number } };
+        let one = if number.dim == Dim::LENGTH { 1e-3 } else { 1.0 };
+        let matters = number.doubt > HARMLESS * value.abs().max(one);
+        if !(matters || is_factor && number.doubt > HARMLESS * value.abs()) {
+            return number;
+        } else if matters {
+            let warning = Diagnostic::new(Code::Suspect, span, "rounding cancels the digits of this number");
+            self.warn(
+                warning
+                    .label("floats keep about 16 digits, so only bounds on it are known")
+                    .help("write it so that no two large or nearly equal terms cancel"),
+            );
+        }
+        let doubt = self.graph.unary(Unary::Doubt, self.graph.constant(number.doubt.min(f64::MAX)));
+        Number { expr: self.graph.add(number.expr, doubt), doubt: 0.0, ..number }
+    }
+}

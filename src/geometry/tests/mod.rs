@@ -153,8 +153,8 @@ impl Scene {
             let gap = self.gap_at(&point);
             let low = floor.iter().map(|term| term.range_at(&at).lo).fold(f64::INFINITY, f64::min);
             let high = ceiling.iter().map(|term| term.range_at(&at).hi).fold(f64::NEG_INFINITY, f64::max);
-            let is_under = gap <= high + 1e-9 || has_mesh && gap < 0.0;
-            assert!(low - 1e-9 <= gap && is_under, "{label}: {gap} is outside {low} .. {high}");
+            let is_under = gap <= high + 1e-11 || has_mesh && gap < 0.0;
+            assert!(low - 1e-11 <= gap && is_under, "{label}: {gap} is outside {low} .. {high}");
         }
     }
 }

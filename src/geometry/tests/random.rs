@@ -68,7 +68,7 @@ fn floor_and_ceiling_meet_at_a_single_pose() {
         let is_curved = scene.forms.iter().any(|f| matches!(f, Form::Solid(p) if p.iter().any(|p| p.disc > 0.0)));
         for at in [0.0, 1e-8, 0.3] {
             let ([low, high], gap) = (scene.certify(&[at, at]), scene.gap_at(&[at, at]));
-            if !(high - low <= 5e-10 && (low - 1e-11..=high + 5e-10).contains(&gap)) {
+            if !(high - low <= 5e-10 && (low - 1e-11..=high + 1e-11).contains(&gap)) {
                 // A rim can have a whole circle of equally short ways out, which no cage follows exactly.
                 assert!(is_curved && high < 0.8 * low && (gap - low).abs() < 1e-4, "seed {seed}: {low} {gap} {high}");
                 loose += 1;
@@ -114,7 +114,7 @@ fn planar_gaps_agree_with_parry() {
         });
         let expected = query::contact(&math::Pose::IDENTITY, &*p, &math::Pose::IDENTITY, &*q, 99.0).unwrap().unwrap();
         let Contact { gap, on_a, on_b } = contact(a, b);
-        assert!((gap - (expected.dist - 0.2)).abs() < 1e-4, "seed {seed}: {gap} against {}", expected.dist - 0.2);
+        assert!((gap - (expected.dist - 0.2)).abs() < 1e-6, "seed {seed}: {gap} against {}", expected.dist - 0.2);
         assert!((space::norm(space::sub(on_a, on_b)) - gap.abs()).abs() < 1e-9, "seed {seed}");
     }
 }

@@ -1,64 +1,14 @@
-//! Writes a linkage as source text, at any scale, place and handedness, and in any order.
+//! Writes a linkage as source text.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 use fastrand::Rng;
 
 use super::linkage::{Linkage, Pin};
 use super::outline::Point;
-use super::{between, pick};
-
-#[derive(Clone, Copy)]
-pub struct View {
-    /// The millimetres in a length of one.
-    pub scale: f64,
-    pub turn: f64,
-    /// −1 for a mirror image.
-    pub hand: f64,
-    pub shift: Point,
-    /// Seeds the order of the declarations, and the errors of the drawing.
-    pub seed: u64,
-    /// Whether links are written as spatial bodies on hinges.
-    pub is_spatial: bool,
-}
+use super::view::View;
 
 impl View {
-    pub const PLAIN: Self = Self { scale: 100.0, turn: 0.0, hand: 1.0, shift: Point::ZERO, seed: 0, is_spatial: false };
-
-    pub fn random(random: &mut Rng) -> Self {
-        Self {
-            scale: 10f64.powf(between(random, -3.0, 6.0)),
-            turn: between(random, -PI, PI),
-            hand: pick(random, &[1.0, -1.0]),
-            shift: Point::from_angle(TAU * random.f64()) * 10f64.powf(between(random, -1.0, 2.5)),
-            seed: random.u64(..),
-            is_spatial: false,
-        }
-    }
-
-    pub fn direction(&self, along: Point) -> Point {
-        Point::from_angle(self.turn).rotate(Point::new(along.x, self.hand * along.y))
-    }
-
-    fn world(&self, place: Point) -> Point {
-        (self.direction(place) + self.shift) * self.scale
-    }
-
-    pub fn place(&self, place: Point) -> String {
-        let Point { x, y } = self.world(place);
-        format!("({x:e}, {y:e}{})", if self.is_spatial { ", 0" } else { "" })
-    }
-
-    pub fn length(&self, length: f64) -> String {
-        format!("{:e}", length * self.scale)
-    }
-
-    /// How far a named point lies from `origin` in a direction.
-    pub fn coordinate(&self, name: &str, origin: Point, along: Point) -> String {
-        let (Point { x, y }, level) = (self.direction(along), self.direction(along).dot(self.world(origin)));
-        format!("{name}.x * {x:e} + {name}.y * {y:e} - {level:e}")
-    }
-
     /// A link's angle in the linkage's own frame, given what that is at the start.
     pub fn angle(&self, link: usize, start: f64) -> String {
         let offset = self.drawn_angle(start) * self.hand - start;
@@ -67,11 +17,6 @@ impl View {
             (_, true) => format!("angle(l{link})"),
             _ => format!("({} * angle(l{link}) - {offset:e} rad)", self.hand),
         }
-    }
-
-    pub fn drawn_angle(&self, angle: f64) -> f64 {
-        let world = self.hand * angle + self.turn;
-        world - TAU * (world / TAU).round()
     }
 
     pub fn pin(&self, linkage: &Linkage, pin: usize) -> String {
@@ -88,11 +33,6 @@ impl View {
             }
         }
         lines
-    }
-
-    pub fn file(&self, mut lines: Vec<String>) -> String {
-        Rng::with_seed(self.seed).shuffle(&mut lines);
-        format!("units mm\n{}\n", lines.join("\n"))
     }
 
     fn links(&self, linkage: &Linkage, roughness: f64) -> Vec<String> {

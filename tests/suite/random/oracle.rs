@@ -2,6 +2,10 @@
 
 use std::rc::Rc;
 
+use fastrand::Rng;
+
+use super::between;
+
 /// A function of the drives followed by the tolerances.
 pub type Formula = Rc<dyn Fn(&[f64]) -> f64>;
 pub type Range = [f64; 2];
@@ -114,13 +118,30 @@ impl Quantity {
         }
     }
 
+    /// Values that are reached. They are the extremes unless the box has too many sides to sample.
     pub fn range(&self, drives: &[Range], tolerances: &[Range]) -> Range {
+        if drives.len() > 2 || tolerances.len() > 3 {
+            return self.explored(&[drives, tolerances].concat());
+        }
         let tried: Vec<_> =
             builds(tolerances).into_iter().map(|build| (self.in_build(drives, &build), build)).collect();
         [(0, 1.0), (1, -1.0)].map(|(end, sign)| {
             let start = tried.iter().min_by(|a, b| (sign * a.0[end]).total_cmp(&(sign * b.0[end]))).unwrap();
             let height = |build: &[f64]| sign * self.in_build(drives, build)[end];
             sign * descend(tolerances, (sign * start.0[end], start.1.clone()), height)
+        })
+    }
+
+    /// By descents from the best of some random places.
+    fn explored(&self, ranges: &[Range]) -> Range {
+        assert!(self.summary == Summary::Each && matches!(self.narrowing, Narrowing::Everywhere));
+        let mut random = Rng::with_seed(0);
+        [1.0, -1.0].map(|sign| {
+            let height = |at: &[f64]| sign * (self.formula)(at);
+            let mut place = || ranges.iter().map(|&[low, high]| between(&mut random, low, high)).collect::<Vec<_>>();
+            let mut starts: Vec<_> = (0..200).map(|_| place()).map(|at| (height(&at), at)).collect();
+            starts.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sign * starts.into_iter().take(3).map(|start| descend(ranges, start, height)).fold(f64::INFINITY, f64::min)
         })
     }
 

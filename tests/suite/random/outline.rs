@@ -15,6 +15,17 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub fn disc(centre: Point, radius: f64) -> Self {
+        Self { corners: vec![centre], radius }
+    }
+
+    /// The triangles that make up a polygon, all of which can be seen from `centre`.
+    pub fn fan(corners: &[Point], centre: Point) -> Vec<Self> {
+        let slice =
+            |k: usize| Self { corners: vec![centre, corners[k], corners[(k + 1) % corners.len()]], radius: 0.0 };
+        (0..corners.len()).map(slice).collect()
+    }
+
     /// A link's, through two or three pins.
     pub fn of_link(pins: &[Point], width: f64, is_round: bool) -> Self {
         if is_round {
@@ -23,6 +34,15 @@ impl Outline {
         let spoke = (pins[1] - pins[0]).normalize() * (0.5 * width / FRAC_PI_8.cos());
         let spokes = (0..8).map(|k| Point::from_angle(FRAC_PI_8 + FRAC_PI_4 * f64::from(k)).rotate(spoke));
         Self { corners: hull(spokes.flat_map(|spoke| pins.iter().map(move |pin| *pin + spoke)).collect()), radius: 0.0 }
+    }
+
+    pub fn reach(&self, along: Point) -> f64 {
+        self.corners.iter().map(|corner| corner.dot(along)).fold(f64::MIN, f64::max) + self.radius * along.length()
+    }
+
+    /// The least gap to any of some pieces. Where it is negative, only its sign is that of the whole.
+    pub fn least_gap(&self, pieces: &[Self]) -> f64 {
+        pieces.iter().map(|piece| self.gap(piece)).fold(f64::INFINITY, f64::min)
     }
 
     fn edges(&self) -> impl Iterator<Item = (Point, Point)> {

@@ -1,17 +1,20 @@
-//! What must not change a result, and what the commands that give advice must get right.
+//! Proved bounds against random builds, hinges against pins, and the commands that give advice.
 
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use mechcheck::{Checker, Outcome, Verdict};
 
-use super::drawing::View;
+use super::between;
+use super::families::planar::{Design, Recipe, Travel};
 use super::linkage::Pin;
 use super::oracle::least_along;
-use super::planar::{Design, Recipe, Travel};
-use super::trial::Finding;
-use super::{between, check};
+use super::view::View;
 use crate::support::Scratch;
+
+fn check(source: &str) -> Outcome {
+    Checker::new().check_text("random.mech", source).unwrap()
+}
 
 fn design(random: &mut Rng, loops: usize, has_tolerances: bool) -> Design {
     Recipe { loops, travel: Travel::Range, has_tolerances }.design(random)
@@ -26,21 +29,6 @@ fn file(design: &Design, view: &View, more: &[String]) -> String {
 
 fn ranges(outcome: &Outcome) -> Vec<f64> {
     outcome.reports().flat_map(|report| [report.min(), report.max()]).collect()
-}
-
-#[test]
-fn order_scale_mirroring_and_a_rigid_move_change_no_verdict() {
-    let mut random = Rng::with_seed(1);
-    for seed in 0..8 {
-        let design = design(&mut random, 1 + seed as usize % 2, false);
-        let views = std::iter::repeat_with(|| View::random(&mut random));
-        let trials = views.filter_map(|view| design.trial(&mut Rng::with_seed(seed), &view));
-        let records: Vec<_> = trials.take(4).map(|trial| trial.run()).collect();
-        for record in &records {
-            assert_eq!(record.verdicts, records[0].verdicts, "{}", record.source);
-            assert!(record.findings.iter().all(|(finding, _)| *finding == Finding::Right), "{}", record.source);
-        }
-    }
 }
 
 #[test]

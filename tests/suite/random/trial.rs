@@ -1,11 +1,12 @@
-//! A mechanism whose measures are known, and what the checker makes of thresholds next to their extremes.
+//! One writing of a mechanism, and all that is known of it without the checker.
 
 use std::rc::Rc;
 
 use fastrand::Rng;
-use mechcheck::{Check, Checker, Outcome, Verdict};
 
 use super::oracle::{Formula, Narrowing, Quantity, Range, Summary, derivative};
+use super::subject::Input;
+use super::view::View;
 use super::{between, pick};
 
 type Reader = dyn Fn(f64, &[f64]) -> f64;
@@ -19,14 +20,37 @@ pub struct Axis {
     pub read: Rc<Reader>,
 }
 
+/// An SI unit, and the power of length in it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unit {
-    Length,
-    Angle,
-    /// A length for each radian.
-    Rate,
+pub struct Unit {
+    pub name: &'static str,
+    pub lengths: i32,
 }
 
+impl Unit {
+    pub const NUMBER: Self = Self::new("", 0);
+    pub const ANGLE: Self = Self::new("rad", 0);
+    pub const SPIN: Self = Self::new("rad/s", 0);
+    pub const TIME: Self = Self::new("s", 0);
+    pub const LENGTH: Self = Self::new("m", 1);
+    pub const RATE: Self = Self::new("m/rad", 1);
+    pub const SPEED: Self = Self::new("m/s", 1);
+    pub const ACCELERATION: Self = Self::new("m/s^2", 1);
+    pub const FORCE: Self = Self::new("N", 1);
+    pub const TORQUE: Self = Self::new("N*m", 2);
+    pub const POWER: Self = Self::new("W", 2);
+    pub const INERTIA: Self = Self::new("kg*m^2", 2);
+    pub const TORSION: Self = Self::new("N*m/rad", 2);
+    pub const DRAG: Self = Self::new("N*m*s/rad", 2);
+    pub const PRESSURE: Self = Self::new("Pa", -1);
+    pub const DENSITY: Self = Self::new("kg/m^3", -3);
+
+    pub const fn new(name: &'static str, lengths: i32) -> Self {
+        Self { name, lengths }
+    }
+}
+
+/// A measure with a formula. It is reported, and asserted against thresholds on both sides of each extreme.
 #[derive(Clone)]
 pub struct Question {
     pub measure: String,
@@ -36,35 +60,54 @@ pub struct Question {
     pub quantity: Quantity,
     /// How many resolutions the formula can be trusted to.
     pub doubt: f64,
+    /// How far the thresholds keep from the extremes, if that is more than the resolution.
+    pub slack: f64,
+}
+
+/// An assertion whose truth is known.
+pub struct Claim {
+    pub statement: String,
+    pub holds: bool,
+    /// In SI units.
+    pub margin: Option<f64>,
+}
+
+/// A report whose ends are known, or else must be the same in every view.
+pub struct Reading {
+    pub measure: String,
+    pub unit: Unit,
+    pub truth: Option<Range>,
+    pub within: f64,
+}
+
+/// A param for `mech size`, and the stretches over which it passes, in millimetres.
+pub struct Sizing {
+    pub param: &'static str,
+    pub stretches: Vec<Range>,
 }
 
 pub struct Trial {
-    pub source: String,
-    /// The metres in a length of one, and the drawing's diagonal or a little more in such lengths.
-    pub scale: f64,
+    pub view: View,
+    pub lines: Vec<String>,
+    pub files: Vec<(String, Vec<u8>)>,
+    /// The diagonal of the moving parts, or a little more.
     pub size: f64,
     pub drives: Vec<Axis>,
     pub tolerances: Vec<Axis>,
     pub questions: Vec<Question>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Finding {
-    Right,
-    Undecided,
-    /// A report whose bounds hold, but are further than the resolution from the truth.
-    Loose,
-    FalsePass,
-    FalseRefutation,
-    WrongNumber,
-    FalseError,
-}
-
-pub struct Record {
-    pub source: String,
-    pub verdicts: Vec<Verdict>,
-    /// One for each assertion, report and unexpected error.
-    pub findings: Vec<(Finding, String)>,
+    /// The kind of study in which the claims and readings stand, and its own statements.
+    pub study: Option<(&'static str, Vec<String>)>,
+    pub claims: Vec<Claim>,
+    pub readings: Vec<Reading>,
+    pub sizing: Option<Sizing>,
+    /// The code of a diagnostic that must be given.
+    pub complaint: Option<&'static str>,
+    /// The code of an error that may be given in place of an answer.
+    pub refusal: Option<&'static str>,
+    /// With a budget, `undecided` is no fault.
+    pub budget: Option<u64>,
+    /// Further measures, such that every number with an exponent bears on one of them or on a question or a reading.
+    pub probes: Option<Vec<String>>,
 }
 
 impl Axis {
@@ -75,11 +118,11 @@ impl Axis {
 
 impl Question {
     pub fn new(measure: String, unit: Unit, formula: Formula) -> Self {
-        Self { measure, filter: String::new(), unit, quantity: Quantity::of(formula), doubt: 1.0 }
+        Self { measure, filter: String::new(), unit, quantity: Quantity::of(formula), doubt: 1.0, slack: 0.0 }
     }
 
     pub fn rate(self) -> Self {
-        Self::new(format!("rate({}, theta)", self.measure), Unit::Rate, derivative(self.quantity.formula))
+        Self::new(format!("rate({}, theta)", self.measure), Unit::RATE, derivative(self.quantity.formula))
     }
 
     pub fn summarised(mut self, random: &mut Rng) -> Self {
@@ -88,24 +131,89 @@ impl Question {
         (self.measure, self.quantity.summary) = (format!("{word}({})", self.measure), summary);
         self
     }
+
+    pub fn report(&self, index: usize) -> String {
+        format!("report r{index} = {}{}", self.measure, self.filter)
+    }
+}
+
+impl Reading {
+    pub fn report(&self, index: usize) -> String {
+        format!("report v{index} = {}", self.measure)
+    }
 }
 
 impl Trial {
-    fn ranges(&self) -> [Vec<Range>; 2] {
-        [&self.drives, &self.tolerances].map(|axes| axes.iter().map(|axis| axis.range).collect())
-    }
-
-    fn si_unit(&self, unit: Unit) -> (f64, &'static str) {
-        match unit {
-            Unit::Length => (self.scale, "m"),
-            Unit::Angle => (1.0, "rad"),
-            Unit::Rate => (self.scale, "m/rad"),
+    pub fn new(view: &View, size: f64) -> Self {
+        Self {
+            view: *view,
+            lines: Vec::new(),
+            files: Vec::new(),
+            size,
+            drives: Vec::new(),
+            tolerances: Vec::new(),
+            questions: Vec::new(),
+            study: None,
+            claims: Vec::new(),
+            readings: Vec::new(),
+            sizing: None,
+            complaint: None,
+            refusal: None,
+            budget: None,
+            probes: None,
         }
     }
 
-    fn write(&self, value: f64, unit: Unit) -> String {
-        let (size, name) = self.si_unit(unit);
-        format!("{:e} {name}", value * size)
+    pub fn drive(&mut self, name: &str, measure: &str, range: Range, unit: Unit) {
+        let [low, high] = range.map(|end| self.view.threshold(end, unit));
+        state!(self, "drive {name} = {measure} in {low} .. {high}");
+        self.drives.push(Axis::new(name, range, self.view.size(unit)));
+    }
+
+    /// Declares a length with a tolerance, and gives its index among the tolerances.
+    pub fn tolerance(&mut self, name: &str, nominal: f64, by: f64) -> usize {
+        state!(self, "param {name} = {}mm +- {}mm", self.view.length(nominal), self.view.length(by));
+        self.tolerances.push(Axis::new(name, [nominal - by, nominal + by], self.view.metres()));
+        self.tolerances.len() - 1
+    }
+
+    pub fn ask(&mut self, measure: String, unit: Unit, formula: impl Fn(&[f64]) -> f64 + 'static) -> &mut Question {
+        self.questions.push(Question::new(measure, unit, Rc::new(formula)));
+        self.questions.last_mut().unwrap()
+    }
+
+    pub fn claim(&mut self, holds: bool, condition: String) -> &mut Claim {
+        self.claims.push(Claim { statement: format!("assert {condition}"), holds, margin: None });
+        self.claims.last_mut().unwrap()
+    }
+
+    pub fn spans(&mut self, measure: String, unit: Unit, truth: Range, within: f64) {
+        self.readings.push(Reading { measure, unit, truth: Some(truth), within });
+    }
+
+    pub fn is(&mut self, measure: String, unit: Unit, truth: f64, within: f64) {
+        self.spans(measure, unit, [truth; 2], within);
+    }
+
+    pub fn observe(&mut self, measure: String, unit: Unit, within: f64) {
+        self.readings.push(Reading { measure, unit, truth: None, within });
+    }
+
+    /// Makes it a run in time, which lasts longer in any view but the plain one. Gives the `where` of the first part.
+    pub fn simulate(&mut self, duration: f64, longest: f64, mut statements: Vec<String>) -> String {
+        let factor = self.view.spelling().map_or(1.0, |mut spelling| longest.powf(spelling.f64()));
+        statements.push(format!("duration: {} s", duration * factor));
+        self.study = Some(("simulate", statements));
+        format!("where time <= {duration} s")
+    }
+
+    pub fn ranges(&self) -> [Vec<Range>; 2] {
+        [&self.drives, &self.tolerances].map(|axes| axes.iter().map(|axis| axis.range).collect())
+    }
+
+    pub fn truths(&self) -> Vec<Range> {
+        let [drives, tolerances] = self.ranges();
+        self.questions.iter().map(|it| it.quantity.range(&drives, &tolerances)).collect()
     }
 
     /// Narrows a question to where another measure is above, or at, a level that every build passes through.
@@ -117,116 +225,29 @@ impl Trial {
             let (level, formula) = (low + (high - low) * between(random, 0.1, 0.9), by.quantity.formula.clone());
             let (relation, sign) = pick(random, &[(">=", 1.0), ("<=", -1.0), ("==", 1.0)][..4 - drives.len()]);
             let margin: Formula = Rc::new(move |at| sign * (formula(at) - level));
-            question.filter = format!(" where {} {relation} {}", by.measure, self.write(level, by.unit));
+            question.filter = format!(" where {} {relation} {}", by.measure, self.view.amount(level, by.unit));
             question.quantity.narrowing = if relation == "==" { Narrowing::On } else { Narrowing::Above }(margin);
         }
         question
     }
 
-    /// Reports each measure, and asserts bounds just inside and just outside both ends of its true range.
-    pub fn run(&self) -> Record {
-        let [drives, tolerances] = self.ranges();
-        let truths: Vec<Range> = self.questions.iter().map(|it| it.quantity.range(&drives, &tolerances)).collect();
-        let mut source = self.source.clone();
-        for (index, (question, &truth)) in self.questions.iter().zip(&truths).enumerate() {
-            let Question { measure, filter, unit, .. } = question;
-            source += &format!("report r{index} = {measure}{filter}\n");
-            for (sign, limit) in self.limits(question, truth) {
-                let relation = if sign > 0.0 { ">=" } else { "<=" };
-                source += &format!("assert {measure} {relation} {}{filter}\n", self.write(limit, *unit));
-            }
+    /// The file with its claims and readings, `lines` in place of its own, and `more`.
+    pub fn input(&self, lines: &[String], more: Vec<String>) -> Input {
+        // A joint's limits are claimed by its own declaration.
+        let claims = self.claims.iter().map(|it| it.statement.clone()).filter(|it| it.starts_with("assert"));
+        let mut known: Vec<String> =
+            claims.chain(self.readings.iter().enumerate().map(|(index, it)| it.report(index))).collect();
+        if let Some((kind, statements)) = &self.study {
+            known = vec![format!("{kind} run {{\n{}\n}}", [&statements[..], &known].concat().join("\n"))];
         }
-        let outcome = Checker::new().check_text("trial.mech", &source).unwrap();
-        let findings = self.judge(&outcome, &truths);
-        Record { source, verdicts: outcome.checks().map(|check| check.verdict()).collect(), findings }
+        Input {
+            source: self.view.file([lines, &known, &more].concat()),
+            files: self.files.clone(),
+            budget: self.budget,
+        }
     }
 
-    fn resolution(&self, question: &Question, [low, high]: Range) -> f64 {
-        let size = match question.unit {
-            Unit::Length => self.size,
-            Unit::Angle => 1.0,
-            Unit::Rate => low.abs().max(high.abs()).max(self.size),
-        };
-        1e-7 * size * question.doubt
-    }
-
-    /// Each limit, after 1 if it is a floor and −1 if it is a ceiling.
-    fn limits(&self, question: &Question, truth @ [low, high]: Range) -> [(f64, f64); 4] {
-        let step = 1.2 * self.resolution(question, truth);
-        [(1.0, low - step), (1.0, low + step), (-1.0, high + step), (-1.0, high - step)]
-    }
-
-    /// What the formula gives at the pose, or in the build, that a check names.
-    fn at_witness(&self, question: &Question, check: &Check) -> Option<f64> {
-        let read = |axes: &[Axis], build: &[f64]| -> Option<Vec<f64>> {
-            let value =
-                |axis: &Axis| Some((axis.read)(check.at(&axis.name)?, build).clamp(axis.range[0], axis.range[1]));
-            axes.iter().map(value).collect()
-        };
-        let (quantity, build) = (&question.quantity, read(&self.tolerances, &[])?);
-        if quantity.summary != Summary::Each {
-            return Some(quantity.in_build(&self.ranges()[0], &build)[0]);
-        }
-        let at = [read(&self.drives, &build)?, build].concat();
-        let is_admitted = match &quantity.narrowing {
-            Narrowing::Everywhere => true,
-            Narrowing::Above(margin) => margin(&at) > -1e-7,
-            Narrowing::On(margin) => margin(&at).abs() < 1e-7,
-        };
-        is_admitted.then(|| (quantity.formula)(&at))
-    }
-
-    fn judge(&self, outcome: &Outcome, truths: &[Range]) -> Vec<(Finding, String)> {
-        let checks: Vec<Check> = outcome.checks().collect();
-        let missing = || {
-            let is_verdict = |at: usize| checks.iter().any(|check| check.location().line() == at);
-            let error = outcome.diagnostics().find(|it| it.is_error() && !is_verdict(it.location().line())).unwrap();
-            (
-                if error.code() == "undecided" { Finding::Undecided } else { Finding::FalseError },
-                error.message().to_owned(),
-            )
-        };
-        if checks.len() != 4 * truths.len() {
-            return vec![missing(); 5 * truths.len()];
-        }
-        let mut findings = Vec::new();
-        for (index, ((question, &sampled), checks)) in
-            self.questions.iter().zip(truths).zip(checks.chunks(4)).enumerate()
-        {
-            // Sampling can miss an extreme, and the formula then has the last word on the pose that the checker found.
-            let witnessed: Vec<Option<f64>> = checks.iter().map(|check| self.at_witness(question, check)).collect();
-            let [low, high] = witnessed.iter().flatten().fold(sampled, |[low, high], &it| [it.min(low), it.max(high)]);
-            let resolution = self.resolution(question, sampled);
-            for ((check, (sign, limit)), value) in checks.iter().zip(self.limits(question, sampled)).zip(witnessed) {
-                let miss = sign * (limit - if sign > 0.0 { low } else { high });
-                let is_near = |value: f64| (value - limit).abs() < resolution;
-                let finding = match check.verdict() {
-                    Verdict::Undecided => Finding::Undecided,
-                    Verdict::Refuted if value.is_some_and(|value| sign * (limit - value) > 0.0) => Finding::Right,
-                    // At a dead centre, the rounded value of the drive tells the pose only so closely.
-                    Verdict::Refuted if miss > 0.0 && value.is_some_and(is_near) => Finding::Right,
-                    Verdict::Refuted if miss > 0.0 => Finding::WrongNumber,
-                    Verdict::Refuted => Finding::FalseRefutation,
-                    _ if miss <= resolution => Finding::Right,
-                    _ => Finding::FalsePass,
-                };
-                findings.push((finding, format!("{}, with {value:?} of {low} .. {high}", check.text())));
-            }
-            let Some(report) = outcome.reports().find(|report| report.name() == format!("r{index}")) else {
-                findings.push(missing());
-                continue;
-            };
-            let bounds = report.bounds().unwrap();
-            let found @ [lower, min, max, upper] = [*bounds.start(), report.min(), report.max(), *bounds.end()]
-                .map(|it| it / self.si_unit(question.unit).0);
-            let finding = match [low - lower, upper - high] {
-                slack if !slack.iter().all(|&slack| slack >= -0.5 * resolution) => Finding::FalsePass,
-                _ if !(min >= low - resolution && max <= high + resolution) => Finding::WrongNumber,
-                slack if slack.iter().any(|&slack| slack > resolution) => Finding::Loose,
-                _ => Finding::Right,
-            };
-            findings.push((finding, format!("{} gives {found:?} for {low} .. {high}", report.name())));
-        }
-        findings
+    pub fn reports(&self) -> Vec<String> {
+        self.questions.iter().enumerate().map(|(index, it)| it.report(index)).collect()
     }
 }

@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::drawing::View;
-use super::linkage::{Linkage, Pin, Pose};
-use super::oracle::{Formula, Range, boundary, builds};
-use super::outline::{Outline, Point, hull, star};
-use super::trial::{Axis, Question, Trial, Unit};
-use super::{between, pick};
+use crate::random::linkage::{Linkage, Pin, Pose};
+use crate::random::oracle::{Formula, Range, boundary, builds};
+use crate::random::outline::{Outline, Point, hull, star};
+use crate::random::trial::{Axis, Question, Trial, Unit};
+use crate::random::view::View;
+use crate::random::{between, pick};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Travel {
@@ -39,7 +39,7 @@ pub struct Design {
     pub travel: Travel,
     pub ranges: Vec<Range>,
     /// The least along the motion.
-    health: f64,
+    pub health: f64,
 }
 
 impl Recipe {
@@ -71,6 +71,18 @@ impl Recipe {
 }
 
 impl Design {
+    /// One drive over a stated range or a whole turn, and no tolerances.
+    pub fn plain(random: &mut Rng, loops: usize) -> Self {
+        Recipe { loops, travel: Travel::Range, has_tolerances: false }.design(random)
+    }
+
+    /// Its declarations, exactly drawn, with pins first and then links, and no questions yet.
+    pub fn bare_trial(&self, view: &View) -> Option<Trial> {
+        let mut lines = view.draw(&self.linkage, 0.0);
+        let drives = self.drives(view, &mut lines)?;
+        Some(Trial { lines, drives, ..Trial::new(view, 4.0) })
+    }
+
     fn new(linkage: Linkage, travel: Travel, random: &mut Rng) -> Option<Self> {
         let is_flat = |pin: &Pin| matches!(pin, Pin::Rider { place, .. } if place.y.abs() < 0.1);
         (linkage.pose(&linkage.start).health > 0.1 && !linkage.pins.iter().any(is_flat)).then_some(())?;
@@ -103,7 +115,7 @@ impl Design {
         if self.travel == Travel::Backward { self.linkage.links.len() - 1 } else { 0 }
     }
 
-    fn formula(&self, of_pose: impl Fn(&Pose) -> f64 + 'static) -> Formula {
+    pub fn formula(&self, of_pose: impl Fn(&Pose) -> f64 + 'static) -> Formula {
         let linkage = Rc::clone(&self.linkage);
         if self.travel != Travel::LimitToLimit {
             return Rc::new(move |at| of_pose(&linkage.pose(at)));
@@ -153,14 +165,14 @@ impl Design {
         let start = self.drawn_direction(link);
         let near = move |at: f64| angles[(((at - low) / (high - low) * 720.0).round() as usize).min(720)];
         let formula = Rc::new(move |at: &[f64]| nearest_turn(direction(at), near(at[0])));
-        (view.drawn_angle(start).abs() < PI - 0.4).then(|| Question::new(view.angle(link, start), Unit::Angle, formula))
+        (view.drawn_angle(start).abs() < PI - 0.4).then(|| Question::new(view.angle(link, start), Unit::ANGLE, formula))
     }
 
     fn coordinate(&self, random: &mut Rng, view: &View) -> Question {
         let pin = *self.linkage.links[random.usize(..self.linkage.links.len())].pins.last().unwrap();
         let along = Point::from_angle(TAU * random.f64());
         let measure = format!("({})", view.coordinate(&view.pin(&self.linkage, pin), Point::ZERO, along));
-        Question::new(measure, Unit::Length, self.formula(move |pose| pose.places[pin].dot(along)))
+        Question::new(measure, Unit::LENGTH, self.formula(move |pose| pose.places[pin].dot(along)))
     }
 
     fn between_pins(&self, random: &mut Rng, view: &View) -> Question {
@@ -172,7 +184,7 @@ impl Design {
         let elbow = self.linkage.links.windows(2).find(|pair| pair[0].pins[1] == pair[1].pins[1]);
         let Some(elbow) = elbow.filter(|_| random.bool()) else {
             let distance = self.formula(move |pose| pose.places[a].distance(pose.places[b]));
-            return Question::new(format!("distance({p}, {q})"), Unit::Length, distance);
+            return Question::new(format!("distance({p}, {q})"), Unit::LENGTH, distance);
         };
         let pins @ [a, b, c] = [elbow[0].pins[0], elbow[0].pins[1], elbow[1].pins[0]];
         let (word, most) = pick(random, &[("angle", TAU), ("transmission", PI)]);
@@ -182,7 +194,7 @@ impl Design {
             angle.min(most - angle)
         });
         let names = pins.map(|pin| view.pin(&self.linkage, pin));
-        Question::new(format!("{word}({})", names.join(", ")), Unit::Angle, angle)
+        Question::new(format!("{word}({})", names.join(", ")), Unit::ANGLE, angle)
     }
 
     /// Between a link and another, or a new obstacle.
@@ -191,33 +203,28 @@ impl Design {
         let [a, b] = [0, 1].map(|_| random.usize(..linkage.links.len()));
         if !linkage.are_joined(a, b) {
             let gap = self.formula(move |pose| linkage.gap(a, b, pose));
-            return Question::new(format!("clearance(l{a}, l{b})"), Unit::Length, gap);
+            return Question::new(format!("clearance(l{a}, l{b})"), Unit::LENGTH, gap);
         }
         let centre = Point::new(between(random, -1.0, 1.0), between(random, -1.0, 1.0));
         let (corners, kind) = (star(random, centre, 0.3), random.u8(..3));
         let corners = if kind == 0 { corners } else { hull(corners) };
         let points: Vec<String> = corners.iter().map(|&corner| view.place(corner)).collect();
-        let slice =
-            |k: usize| Outline { corners: vec![centre, corners[k], corners[(k + 1) % corners.len()]], radius: 0.0 };
         let pieces = match kind {
-            0 => (0..corners.len()).map(slice).collect(),
+            0 => Outline::fan(&corners, centre),
             1 => vec![Outline { corners, radius: 0.0 }],
-            _ => vec![Outline { corners: vec![centre], radius: 0.2 }],
+            _ => vec![Outline::disc(centre, 0.2)],
         };
         lines.push(match kind {
             0 | 1 => format!("polygon {name} {{ points: [{}] }}", points.join(", ")),
             _ => format!("disc {name} at {} {{ radius: {} }}", view.place(centre), view.length(0.2)),
         });
-        // Of the depth in a dented shape, only the sign is promised.
+        // The depth in a dented shape has a family of its own.
         let (measure, floor) = match format!("clearance(l{a}, {name})") {
             measure if kind == 0 => (format!("max({measure}, 0)"), 0.0),
             measure => (measure, f64::NEG_INFINITY),
         };
-        let gap = self.formula(move |pose| {
-            let outline = linkage.outline(a, pose);
-            pieces.iter().map(|piece| outline.gap(piece)).fold(f64::INFINITY, f64::min).max(floor)
-        });
-        Question::new(measure, Unit::Length, gap)
+        let gap = self.formula(move |pose| linkage.outline(a, pose).least_gap(&pieces).max(floor));
+        Question::new(measure, Unit::LENGTH, gap)
     }
 
     /// Adds the declarations of the drives to `lines`.
@@ -250,20 +257,13 @@ impl Design {
 
     /// `None` if this view leaves an angle open. Otherwise the view has no say in what is asked.
     pub fn trial(&self, random: &mut Rng, view: &View) -> Option<Trial> {
-        let (linkage, scale) = (&self.linkage, view.scale * 1e-3);
+        let (linkage, scale) = (&self.linkage, view.metres());
         let roughness = if self.travel == Travel::Sketched { 0.7 } else { pick(random, &[0.0, 0.002, 0.012]) };
         let mut lines = view.draw(linkage, roughness);
         let drives = self.drives(view, &mut lines)?;
         let tolerance = |(&(link, _), range): (&(usize, f64), Range)| Axis::new(&format!("d{link}"), range, scale);
         let tolerances = linkage.tolerances.iter().zip(linkage.tolerance_ranges()).map(tolerance).collect();
-        let mut trial = Trial {
-            source: String::new(),
-            scale,
-            size: 4.0 + 2.0 * roughness,
-            drives,
-            tolerances,
-            questions: Vec::new(),
-        };
+        let mut trial = Trial { drives, tolerances, ..Trial::new(view, 4.0 + 2.0 * roughness) };
         let has_angles = !view.is_spatial && !matches!(self.travel, Travel::TwoDrives | Travel::Sketched);
         for _ in 0..2 {
             let mut question = match random.u8(..8) {
@@ -283,7 +283,7 @@ impl Design {
             question.doubt = if self.travel == Travel::LimitToLimit { 3.0 } else { 1.0 };
             trial.questions.push(question);
         }
-        trial.source = view.file(lines);
+        trial.lines = lines;
         Some(trial)
     }
 }

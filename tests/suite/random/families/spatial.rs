@@ -8,12 +8,10 @@ use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::query::contact;
 use parry3d_f64::shape::SharedShape;
 
-use super::oracle::{Formula, Quantity, Range};
-use super::trial::{Axis, Question, Trial, Unit};
-use super::{between, pick};
-
-/// The millimetres in a length of one.
-const SCALE: f64 = 100.0;
+use crate::random::oracle::{Formula, Quantity, Range};
+use crate::random::trial::{Axis, Question, Trial, Unit};
+use crate::random::view::View;
+use crate::random::{between, direction, pick, spot, tuple};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -37,29 +35,13 @@ struct Hinge {
     axis: Vector,
 }
 
-pub fn spot(random: &mut Rng) -> Vector {
-    Vector::from_array([0; 3].map(|_| between(random, -1.0, 1.0)))
-}
-
-pub fn direction(random: &mut Rng) -> Vector {
-    std::iter::repeat_with(|| spot(random)).find(|spot| spot.length() > 0.2).unwrap().normalize()
-}
-
-pub fn tuple(vector: Vector) -> String {
-    format!("({:e}, {:e}, {:e})", vector.x, vector.y, vector.z)
-}
-
-fn place(point: Vector) -> String {
-    tuple(point * SCALE)
-}
-
 impl Hinge {
     fn random(random: &mut Rng) -> Self {
         Self { origin: spot(random), axis: direction(random) }
     }
 
-    fn write(self, head: &str) -> String {
-        format!("{head} at {} {{ axis: {} }}\n", place(self.origin), tuple(self.axis))
+    fn write(self, view: &View, head: &str) -> String {
+        format!("{head} at {} {{ axis: {} }}\n", view.spot(self.origin), view.axis(self.axis))
     }
 
     fn turn(self, angle: f64) -> Pose {
@@ -83,31 +65,31 @@ impl Hinge {
     }
 }
 
-fn four_bar(random: &mut Rng, is_spherical: bool) -> (String, Motion) {
+fn four_bar(random: &mut Rng, view: &View, is_spherical: bool) -> (String, Motion) {
     let (input, mut output, a, b) = (Hinge::random(random), Hinge::random(random), spot(random), spot(random));
     let a = input.origin.lerp(a, between(random, 0.2, 1.0));
     let ends = [("crank, rod", a), ("rod, output", b)];
-    let mut source = "body crank\nbody rod\n".to_owned() + &input.write("revolute input(ground, crank)");
+    let mut source = "body crank\nbody rod\n".to_owned() + &input.write(view, "revolute input(ground, crank)");
     for (bodies, origin) in ends {
         source += &match is_spherical {
-            true => Hinge { origin, axis: origin - input.origin }.write(&format!("revolute({bodies})")),
-            false => format!("spherical({bodies}) at {}\n", place(origin)),
+            true => Hinge { origin, axis: origin - input.origin }.write(view, &format!("revolute({bodies})")),
+            false => format!("spherical({bodies}) at {}\n", view.spot(origin)),
         };
     }
     output.origin = if is_spherical { input.origin } else { output.origin };
-    source += &output.write("revolute(ground, output)");
+    source += &output.write(view, "revolute(ground, output)");
     (source, Rc::new(move |at| output.reach(b, input.turn(at[0]) * a, a.distance(b), output.side(b, a))))
 }
 
-fn slider_crank(random: &mut Rng) -> (String, Motion) {
+fn slider_crank(random: &mut Rng, view: &View) -> (String, Motion) {
     let (input, guide, a) = (Hinge::random(random), Hinge::random(random), spot(random));
     let (a, b) = (input.origin.lerp(a, 0.4), guide.origin);
     let source = format!(
         "body crank\nbody rod\n{}{}spherical(crank, rod) at {}\nspherical(rod, output) at {}\n",
-        input.write("revolute input(ground, crank)"),
-        guide.write("prismatic(ground, output)"),
-        place(a),
-        place(b)
+        input.write(view, "revolute input(ground, crank)"),
+        guide.write(view, "prismatic(ground, output)"),
+        view.spot(a),
+        view.spot(b)
     );
     let motion = move |at: &[f64]| {
         let offset = input.turn(at[0]) * a - b;
@@ -118,19 +100,19 @@ fn slider_crank(random: &mut Rng) -> (String, Motion) {
     (source, Rc::new(motion))
 }
 
-fn wishbone(random: &mut Rng) -> (String, Motion) {
+fn wishbone(random: &mut Rng, view: &View) -> (String, Motion) {
     let ([lower, upper], [a, b, tie, rack]) = ([0; 2].map(|_| Hinge::random(random)), [0; 4].map(|_| spot(random)));
     let source = format!(
         "body lower\nbody upper\n{}{}spherical(lower, output) at {}\nspherical(upper, output) at {}\n\
          point rack at {}\nbody knuckle {{ point tie at {} }}\nweld(output, knuckle) at {}\n\
          mate distance(rack, knuckle.tie)\n",
-        lower.write("revolute input(ground, lower)"),
-        upper.write("revolute(ground, upper)"),
-        place(a),
-        place(b),
-        place(rack),
-        place(tie),
-        place(tie)
+        lower.write(view, "revolute input(ground, lower)"),
+        upper.write(view, "revolute(ground, upper)"),
+        view.spot(a),
+        view.spot(b),
+        view.spot(rack),
+        view.spot(tie),
+        view.spot(tie)
     );
     let drawn = Hinge { origin: a, axis: (b - a).normalize() };
     let motion = move |at: &[f64]| {
@@ -146,7 +128,7 @@ fn wishbone(random: &mut Rng) -> (String, Motion) {
 }
 
 /// Opposite sides are equal, and tan(θ₁/2)·tan(θ₂/2) is a constant of the two twists.
-fn bennett(random: &mut Rng) -> (String, Motion) {
+fn bennett(random: &mut Rng, view: &View) -> (String, Motion) {
     let (alpha, start) = (between(random, 0.3, 1.0), between(random, 0.5, PI - 0.5));
     let beta = alpha + between(random, 0.3, 1.2);
     let ratio = (0.5 * (beta + alpha)).sin() / (0.5 * (beta - alpha)).sin();
@@ -163,17 +145,18 @@ fn bennett(random: &mut Rng) -> (String, Motion) {
         frames.iter().map(|frame| Hinge { origin: frame.translation, axis: frame.rotation * Vector::Z }).collect();
     let heads = [" input(ground, crank)", "(crank, output)", "(output, rocker)", "(rocker, ground)"];
     let joints: String =
-        hinges.iter().zip(heads).map(|(hinge, head)| hinge.write(&format!("revolute{head}"))).collect();
+        hinges.iter().zip(heads).map(|(hinge, head)| hinge.write(view, &format!("revolute{head}"))).collect();
     let motion = move |at: &[f64]| (hinges[0].turn(at[0]) * hinges[1].turn(knee(start + at[0]) - knee(start)), 1.0);
     (format!("body crank\nbody rocker\n{joints}"), Rc::new(motion))
 }
 
-fn arm(random: &mut Rng, joints: usize) -> (String, Motion) {
+fn arm(random: &mut Rng, view: &View, joints: usize) -> (String, Motion) {
     let [first, second] = [0; 2].map(|_| Hinge::random(random));
     if joints == 1 {
-        return (first.write("revolute input(ground, output)"), Rc::new(move |at| (first.turn(at[0]), 1.0)));
+        return (first.write(view, "revolute input(ground, output)"), Rc::new(move |at| (first.turn(at[0]), 1.0)));
     }
-    let joints = first.write("revolute input(ground, upper)") + &second.write("revolute elbow(upper, output)");
+    let joints =
+        first.write(view, "revolute input(ground, upper)") + &second.write(view, "revolute elbow(upper, output)");
     (format!("body upper\n{joints}"), Rc::new(move |at| (first.turn(at[0]) * second.turn(at[1]), 1.0)))
 }
 
@@ -186,25 +169,32 @@ struct Solid {
 }
 
 impl Solid {
-    fn random(random: &mut Rng, kinds: &[&str]) -> Self {
+    fn random(random: &mut Rng, view: &View, kinds: &[&str]) -> Self {
         let (centre, reach, radius) = (spot(random), 0.4 * direction(random), between(random, 0.05, 0.3));
-        let ends = format!("({}, {}) {{ radius: {} }}", place(centre - reach), place(centre + reach), radius * SCALE);
+        let ends = format!(
+            "({}, {}) {{ radius: {} }}",
+            view.spot(centre - reach),
+            view.spot(centre + reach),
+            view.length(radius)
+        );
         let pose = Pose::from_parts(centre, Rotation::from_rotation_arc(Vector::Y, reach.normalize()));
-        let (kind, frame) = (pick(random, kinds), [Vector::Z, Vector::X].map(|axis| tuple(pose.rotation * axis)));
+        let (kind, frame) = (pick(random, kinds), [Vector::Z, Vector::X].map(|axis| view.way(pose.rotation * axis)));
         let half = spot(random).abs() * 0.3 + 0.05;
         let corners: Vec<Vector> = (0..7).map(|_| 0.4 * direction(random)).collect();
-        let points: Vec<String> = corners.iter().map(|&corner| place(pose * corner)).collect();
+        let points: Vec<String> = corners.iter().map(|&corner| view.spot(pose * corner)).collect();
         let (rest, core, radius) = match kind {
-            "ball" => {
-                (format!(" at {} {{ radius: {} }}", place(centre), radius * SCALE), SharedShape::ball(radius), 0.0)
-            }
+            "ball" => (
+                format!(" at {} {{ radius: {} }}", view.spot(centre), view.length(radius)),
+                SharedShape::ball(radius),
+                0.0,
+            ),
             "capsule" => (ends, SharedShape::segment(-0.4 * Vector::Y, 0.4 * Vector::Y), radius),
             "rod" => (ends, SharedShape::cylinder(0.4, radius), 0.0),
             "box" => (
                 format!(
                     " at {} {{ size: {}, axis: {}, xaxis: {} }}",
-                    place(centre),
-                    place(2.0 * half),
+                    view.spot(centre),
+                    tuple(2.0 * half * view.scale),
                     frame[0],
                     frame[1]
                 ),
@@ -238,13 +228,13 @@ fn ranges(random: &mut Rng, motion: &Motion, drives: usize) -> Option<Vec<Range>
     (Quantity::of(Rc::new(move |at| motion(at).1)).range(&ranges, &[])[0] > 0.02).then_some(ranges)
 }
 
-pub fn trial(random: &mut Rng, kind: Kind) -> Option<Trial> {
+pub fn trial(random: &mut Rng, view: &View, kind: Kind) -> Option<Trial> {
     let (mut source, motion) = match kind {
-        Kind::Rssr | Kind::Spherical => four_bar(random, kind == Kind::Spherical),
-        Kind::SliderCrank => slider_crank(random),
-        Kind::Wishbone => wishbone(random),
-        Kind::Bennett => bennett(random),
-        Kind::Arm(joints) => arm(random, joints),
+        Kind::Rssr | Kind::Spherical => four_bar(random, view, kind == Kind::Spherical),
+        Kind::SliderCrank => slider_crank(random, view),
+        Kind::Wishbone => wishbone(random, view),
+        Kind::Bennett => bennett(random, view),
+        Kind::Arm(joints) => arm(random, view, joints),
     };
     let mut drives = Vec::new();
     let ranges = ranges(random, &motion, if kind == Kind::Arm(2) { 2 } else { 1 })?;
@@ -253,19 +243,18 @@ pub fn trial(random: &mut Rng, kind: Kind) -> Option<Trial> {
         drives.push(Axis::new(name, [low, high], 1.0));
     }
     let kinds = ["ball", "capsule", "box", "hull", "rod"];
-    let (tip, [moving, fixed]) = (spot(random), [0; 2].map(|_| Solid::random(random, &kinds)));
-    source += &format!("body output {{ point tip at {}, {} }}\n", place(tip), moving.declaration);
+    let (tip, [moving, fixed]) = (spot(random), [0; 2].map(|_| Solid::random(random, view, &kinds)));
+    source += &format!("body output {{ point tip at {}, {} }}\n", view.spot(tip), moving.declaration);
     source += &format!("body block at (0, 0, 0) {{ {} }}\n", fixed.declaration);
     let formula = |of_pose: Box<dyn Fn(Pose) -> f64>| -> Formula {
         let motion = Rc::clone(&motion);
         Rc::new(move |at| of_pose(motion(at).0))
     };
     let [first, second] = [0, 1].map(|_| random.usize(..3)).map(|axis| {
-        let measure = format!("output.tip.{}", ["x", "y", "z"][axis]);
-        Question::new(measure, Unit::Length, formula(Box::new(move |pose| (pose * tip)[axis])))
+        let measure = view.reach("output.tip", Vector::AXES[axis]);
+        Question::new(measure, Unit::LENGTH, formula(Box::new(move |pose| (pose * tip)[axis])))
     });
-    let source = format!("units mm\n{source}");
-    let mut trial = Trial { source, scale: SCALE * 1e-3, size: TAU, drives, tolerances: vec![], questions: vec![] };
+    let mut trial = Trial { lines: source.lines().map(str::to_owned).collect(), drives, ..Trial::new(view, TAU) };
     let question = match random.u8(..5) {
         0 => first.rate(),
         1 => trial.narrowed(first, &second, random),
@@ -276,7 +265,7 @@ pub fn trial(random: &mut Rng, kind: Kind) -> Option<Trial> {
     if matches!(kind, Kind::Arm(_)) || random.u8(..3) == 0 {
         // Parry's depths are rough, most of all on a curved core.
         let gap = formula(Box::new(move |pose| moving.gap(pose, &fixed).max(0.0)));
-        let gap = Question::new("max(clearance(output, block), 0)".to_owned(), Unit::Length, gap);
+        let gap = Question::new("max(clearance(output, block), 0)".to_owned(), Unit::LENGTH, gap);
         trial.questions.push(Question { doubt: 20.0, ..gap });
     }
     Some(trial)

@@ -59,7 +59,8 @@ impl<'p> Examiner<'p> {
             (None, Some(doubtful)) => (Verdict::Undecided, doubtful),
             (None, None) => (Verdict::Proved, worst(&|it| it.leap.is_none())?),
         };
-        let bound = |it: &Clause| if it.leap.is_some() && !it.has_passed() { f64::NEG_INFINITY } else { it.least.lower };
+        let bound =
+            |it: &Clause| if it.leap.is_some() && !it.has_passed() { f64::NEG_INFINITY } else { it.least.lower };
         let best = shown.least.best.as_ref();
         let mut check = Check {
             span: assertion.span,

@@ -35,7 +35,8 @@ impl Examiner<'_> {
             ),
             (moves && is_pass && !motion.encloses_limits, "the drive turns back where its polynomial does"),
             (
-                moves && (spans_motion && motion.has_limits_by_build() || witness.is_some_and(Witness::is_at_own_limit)),
+                moves
+                    && (spans_motion && motion.has_limits_by_build() || witness.is_some_and(Witness::is_at_own_limit)),
                 "no build turns forward again just past its limit",
             ),
             (moves && is_pass && !narrowing.is_met_by_all, "every build meets the `where` in some pose"),

@@ -32,7 +32,8 @@ pub(super) fn warnings(program: &Program) -> Vec<Diagnostic> {
                 }
             }
         }
-        let whole = measures.iter().flat_map(|&(measure, _)| symbols_under(model, measure)).find_map(spans_whole_motion);
+        let whole =
+            measures.iter().flat_map(|&(measure, _)| symbols_under(model, measure)).find_map(spans_whole_motion);
         if let Some((name, (_, span))) = whole.zip(filter) {
             let warning = Diagnostic::new(Code::Unused, *span, format!("this `where` does not narrow `{name}`"));
             warnings.push(warning.label("the whole motion is counted").help("narrow the range of the drive instead"));

@@ -35,10 +35,10 @@ impl Linear {
                 Node::Unary(Unary::Neg, a) => waiting.push((a, -factor)),
                 Node::Binary(Binary::Add, a, b) => waiting.extend([(a, factor), (b, factor)]),
                 Node::Binary(Binary::Sub, a, b) => waiting.extend([(a, factor), (b, -factor)]),
-                Node::Binary(Binary::Mul, a, b) if let Some(value) = graph.value(a) => waiting.push((b, factor * value)),
-                Node::Binary(Binary::Mul, a, b) if let Some(value) = graph.value(b) => waiting.push((a, factor * value)),
-                Node::Var(var) if let &Role::Drive(measure) = system.role(var) => waiting.push((measure, factor)),
-                _ => *sum.terms.entry(expr).or_default() += factor,
+                node => match multiple(system, node) {
+                    Some((of, by)) => waiting.push((of, factor * by)),
+                    None => *sum.terms.entry(expr).or_default() += factor,
+                },
             }
         }
         sum.terms.retain(|_, factor| *factor != 0.0);
@@ -54,6 +54,22 @@ impl Linear {
         let theirs = factor * other.constant;
         let rest = if is_same(self.constant, theirs) { 0.0 } else { self.constant - theirs };
         (is_multiple && factor.is_normal() && rest.is_finite()).then_some((factor, rest))
+    }
+}
+
+/// What a node is a constant multiple of, and by how much. A drive is the measure that it drives.
+fn multiple(system: &System, node: Node) -> Option<(Expr, f64)> {
+    let graph = &system.graph;
+    match node {
+        Node::Binary(Binary::Mul, a, b) => graph.value(a).map(|by| (b, by)).or(graph.value(b).map(|by| (a, by))),
+        Node::Var(var) => {
+            if let Role::Drive(measure) = *system.role(var) {
+                Some((measure, 1.0))
+            } else {
+                None
+            }
+        }
+        _ => None,
     }
 }
 

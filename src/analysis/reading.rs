@@ -10,7 +10,13 @@ use crate::prove::{Aim, Inquiry, NO_PAIR, Objective, Witness};
 
 impl Examiner<'_> {
     /// The value of a measure of `lowest`s at the real poses that were found for them, however wide their brackets.
-    pub fn reached_value(&self, inquiry: &Inquiry, objective: &Objective, best: &Witness, measure: Expr) -> Option<f64> {
+    pub fn reached_value(
+        &self,
+        inquiry: &Inquiry,
+        objective: &Objective,
+        best: &Witness,
+        measure: Expr,
+    ) -> Option<f64> {
         let inner = inquiry.inner_witnesses(objective, best);
         let reads_only_these =
             self.system().graph.variables(&[measure]).iter().all(|var| objective.lowests.contains(var));

@@ -174,10 +174,14 @@ impl Examiner<'_> {
         let is_flat = items.iter().all(|&item| {
             model.shapes.get(item).is_none_or(|shape| matches!(shape.form, crate::geometry::Form::Outline(_)))
         }) && model.bodies.iter().all(|body| body.mobility != Mobility::Spatial);
-        let is_fixed = |owner: &Solid| matches!(owner, Solid::Body(body) if model.bodies[body.0].mobility == Mobility::Fixed);
+        let is_fixed =
+            |owner: &Solid| matches!(owner, Solid::Body(body) if model.bodies[body.0].mobility == Mobility::Fixed);
         let is_through = |owner: &Solid| matches!(*owner, Solid::Pin(pin) if self.prover.solids.is_through(pin));
         // A wall is in every layer, and so is a pin that no link holds.
-        let is_wall = |owner: &Solid| is_fixed(owner) && matches!(owner, Solid::Body(body) if model.bodies[body.0].link.is_none() && model.bodies[body.0].layers.is_empty());
+        let is_wall = |owner: &Solid| {
+            is_fixed(owner)
+                && matches!(owner, Solid::Body(body) if model.bodies[body.0].link.is_none() && model.bodies[body.0].layers.is_empty())
+        };
         let layers_help = heeds_layers && is_flat && !owners.iter().any(|owner| is_wall(owner) || is_through(owner));
         let trim = format!("take {amount} off the outlines where they meet");
         let mut help = vec![match owners.iter().filter(|owner| matches!(owner, Solid::Pin(_))).count() {
@@ -187,7 +191,9 @@ impl Examiner<'_> {
             1 => format!("keep the body out of the layers that the pin crosses, or take {amount} off it there"),
             _ => format!("keep the pins' links in different layers, or take {amount} off the pins' radii"),
         }];
-        help.extend(layers_help.then(|| format!("`mech layers {}` finds a stack in which nothing collides", self.path())));
+        help.extend(
+            layers_help.then(|| format!("`mech layers {}` finds a stack in which nothing collides", self.path())),
+        );
         help
     }
 

@@ -158,7 +158,7 @@ impl Envelope {
             }
             Unary::Abs | Unary::Neg if lo >= 0.0 || hi <= 0.0 => return Self { values, range: ends, ..*self },
             Unary::Abs | Unary::Neg => (Interval::new(0.0, most), None),
-            Unary::Floor => (ends, None),
+            Unary::Floor | Unary::Doubt => (ends, None),
         };
         Self::curved(values, bound, steepest.map(|slope| times(slope, self.hidden)), depth)
     }

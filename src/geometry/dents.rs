@@ -29,17 +29,21 @@ pub fn cut(corners: &[[Taylor; 2]], heights: Option<&[Taylor; 2]>, nominal: &[Ve
         let step = |to: usize, k: usize| &corners[to][k] - &corners[b][k];
         let turn = &(&step(c, 0) * &step(a, 1)) - &(&step(c, 1) * &step(a, 0));
         // A corner that is straight in every build is so only to rounding.
-        let longest = [(a, 0), (a, 1), (c, 0), (c, 1)].map(|(to, k)| step(to, k).size()).into_iter().fold(0.0, f64::max);
+        let longest =
+            [(a, 0), (a, 1), (c, 0), (c, 1)].map(|(to, k)| step(to, k).size()).into_iter().fold(0.0, f64::max);
         turn.range().lo >= -1e3 * ROUNDING * size * longest
     };
     let is_exact = |pieces: &[Vec<usize>]| {
-        let all_convex = |ring: &Vec<usize>| (0..ring.len()).all(|i| stays_convex([i, i + 1, i + 2].map(|i| ring[i % ring.len()])));
+        let all_convex =
+            |ring: &Vec<usize>| (0..ring.len()).all(|i| stays_convex([i, i + 1, i + 2].map(|i| ring[i % ring.len()])));
         !pieces.is_empty() && pieces.iter().all(all_convex)
     };
     let form = |pieces: &[Vec<usize>]| {
         let levels = heights.map_or(vec![Taylor::constant(0.0)], |heights| heights.to_vec());
         let piece = |ring: &Vec<usize>| {
-            let at = |z: &Taylor| ring.iter().map(|&i| [corners[i][0].clone(), corners[i][1].clone(), z.clone()]).collect::<Vec<_>>();
+            let at = |z: &Taylor| {
+                ring.iter().map(|&i| [corners[i][0].clone(), corners[i][1].clone(), z.clone()]).collect::<Vec<_>>()
+            };
             Piece { points: levels.iter().flat_map(at).collect(), ..Piece::hull(&[]) }
         };
         let pieces = pieces.iter().map(piece).collect();
@@ -64,7 +68,8 @@ mod tests {
 
     fn crowned(crown: Interval) -> Cut {
         let corners = |crown: Taylor| {
-            let mut corners = [[-3.0, -2.0], [3.0, -2.0], [3.0, 0.0], [0.0; 2], [-3.0, 0.0]].map(|it| it.map(Taylor::constant));
+            let mut corners =
+                [[-3.0, -2.0], [3.0, -2.0], [3.0, 0.0], [0.0; 2], [-3.0, 0.0]].map(|it| it.map(Taylor::constant));
             corners[3][1] = crown;
             corners
         };

@@ -141,7 +141,8 @@ impl<'a> Wedged<'a> {
             for way in normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]) {
                 let limit = best.map_or(self.deepest, |(_, length)| length * (1.0 - CLOSE));
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
-                let found = way.and_then(|way| Some((way, self.narrowed(way, self.exit(way, limit)?, 0.1 * self.touch))));
+                let found =
+                    way.and_then(|way| Some((way, self.narrowed(way, self.exit(way, limit)?, 0.1 * self.touch))));
                 best = found.or(best);
             }
             best = best.map(|best| self.slid(best));
@@ -166,7 +167,8 @@ impl<'a> Wedged<'a> {
 
     /// Whether a move along z changes nothing.
     fn is_flat(&self) -> bool {
-        let is_outline = |(frame, form): &(Frame<f64>, Form<f64>)| matches!(form, Form::Outline(_)) && is_upright(frame);
+        let is_outline =
+            |(frame, form): &(Frame<f64>, Form<f64>)| matches!(form, Form::Outline(_)) && is_upright(frame);
         self.still.iter().any(|thing| thing.iter().all(is_outline))
     }
 
@@ -207,7 +209,9 @@ impl<'a> Wedged<'a> {
         let axes = &AXES[..if self.is_flat() { 2 } else { 3 }];
         let nearest = |centre: Vector, half: f64| norm(centre.map(|part| (part.abs() - half).max(0.0)));
         // The bits of a float that is not negative sort as it does.
-        let key = |centre: Vector, half: f64| Reverse((nearest(centre, half).to_bits(), half.to_bits(), centre.map(f64::to_bits)));
+        let key = |centre: Vector, half: f64| {
+            Reverse((nearest(centre, half).to_bits(), half.to_bits(), centre.map(f64::to_bits)))
+        };
         let mut waiting = BinaryHeap::from([key([0.0; 3], length.log2().ceil().exp2())]);
         let mut shown = 0.0;
         for _ in 0..MOST_TRIALS {
@@ -218,13 +222,16 @@ impl<'a> Wedged<'a> {
                 break;
             }
             let diagonal = half * (axes.len() as f64).sqrt() * (1.0 + ROUNDING) + self.touch;
-            let is_covered = self.contact_after(centre).filter(|(_, it)| it.gap < -diagonal).is_some_and(|([a, b], _)| {
-                let mut frame = self.things[1][b].frame.clone();
-                add_times(&mut frame.origin, &Taylor::constant(1.0), &fixed(centre));
-                highest(&gap_ceiling(self.things[0][a], Placed { frame: &frame, form: self.things[1][b].form })) < -diagonal
-            });
+            let is_covered =
+                self.contact_after(centre).filter(|(_, it)| it.gap < -diagonal).is_some_and(|([a, b], _)| {
+                    let mut frame = self.things[1][b].frame.clone();
+                    add_times(&mut frame.origin, &Taylor::constant(1.0), &fixed(centre));
+                    highest(&gap_ceiling(self.things[0][a], Placed { frame: &frame, form: self.things[1][b].form }))
+                        < -diagonal
+                });
             for corner in (0..1 << axes.len()).filter(|_| !is_covered) {
-                let step = |(k, &axis): (usize, &Vector)| scale(if corner >> k & 1 == 1 { 0.5 } else { -0.5 } * half, axis);
+                let step =
+                    |(k, &axis): (usize, &Vector)| scale(if corner >> k & 1 == 1 { 0.5 } else { -0.5 } * half, axis);
                 waiting.push(key(axes.iter().enumerate().map(step).fold(centre, add), 0.5 * half));
             }
         }

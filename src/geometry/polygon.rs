@@ -43,7 +43,10 @@ pub fn convex_pieces(points: &[Point]) -> Result<Vec<Vec<usize>>, PolygonFault> 
 
 /// The same, but every point is a corner of some piece, and a piece of more than three has only corners that
 /// `may_join` allows. `None` unless the polygon is simple.
-pub(super) fn pieces_on_all_corners(points: &[Point], may_join: impl Fn([usize; 3]) -> bool) -> Option<Vec<Vec<usize>>> {
+pub(super) fn pieces_on_all_corners(
+    points: &[Point],
+    may_join: impl Fn([usize; 3]) -> bool,
+) -> Option<Vec<Vec<usize>>> {
     crossing(points, &corners(points).ok()?).is_none().then_some(())?;
     let mut all: Vec<usize> = (0..points.len()).collect();
     if (2..points.len()).map(|i| turn(points[0], points[i - 1], points[i])).sum::<f64>() < 0.0 {
@@ -55,7 +58,9 @@ pub(super) fn pieces_on_all_corners(points: &[Point], may_join: impl Fn([usize; 
     all.rotate_left(start);
     for (position, &index) in all.iter().enumerate() {
         match ring.last() {
-            Some(&last) if points[last] == points[index] => slivers.push(vec![last, index, all[(position + 1) % all.len()]]),
+            Some(&last) if points[last] == points[index] => {
+                slivers.push(vec![last, index, all[(position + 1) % all.len()]])
+            }
             _ => ring.push(index),
         }
     }

@@ -59,7 +59,10 @@ impl System<'_> {
                     let smooth = self.graph.times(1.0 / self.variable(self.drives[drive]).unit, scaled);
                     let jumps = self.jumps(measure, drive);
                     // The rate's own variable lives on as its impulse.
-                    rates.insert(var, if jumps.is_empty() { smooth } else { self.graph.add(smooth, self.graph.var(var)) });
+                    rates.insert(
+                        var,
+                        if jumps.is_empty() { smooth } else { self.graph.add(smooth, self.graph.var(var)) },
+                    );
                     Opaque::Impulse(jumps)
                 }
                 _ => continue,

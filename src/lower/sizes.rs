@@ -77,7 +77,8 @@ const FRAME_OVER_PARTS: f64 = 4.0;
 impl Sizes {
     pub(super) fn of_drawing(model: &Model) -> Self {
         let seats = || model.joints.iter().flat_map(|joint| &joint.sides);
-        let mut entries: Vec<Expr> = model.pins.iter().flat_map(|pin| [pin.position[0], pin.position[1], pin.diameter]).collect();
+        let mut entries: Vec<Expr> =
+            model.pins.iter().flat_map(|pin| [pin.position[0], pin.position[1], pin.diameter]).collect();
         let frames = model.bodies.iter().map(|body| &body.pose).chain(model.shapes.iter().map(|shape| &shape.frame));
         entries.extend(frames.flat_map(Frame::entries));
         entries.extend(seats().flat_map(|(_, seat)| seat.origin));
@@ -114,7 +115,9 @@ impl Sizes {
             let ranges = reach(Placed { frame: &frame, form: &shape.form.map(|_| Taylor::constant(next())) });
             // An outline has no end along its axis, and no size there.
             let end = |end: usize| {
-                [0, 1, 2].map(|k| if ranges[k].is_finite() { [ranges[k].lo, ranges[k].hi][end] } else { frame.origin[k].centre() })
+                [0, 1, 2].map(|k| {
+                    if ranges[k].is_finite() { [ranges[k].lo, ranges[k].hi][end] } else { frame.origin[k].centre() }
+                })
             };
             let bounds = Bounds([end(0), end(1)]);
             bodies[shape.body.0].join(bounds);
@@ -214,7 +217,8 @@ impl System<'_> {
         self.sizes.mechanisms = (0..parents.len() as u32).map(|var| root(&mut parents, var)).collect();
         self.sizes.unknowns = unknowns;
         let groups = self.sizes.by_mechanism(|_, _| true).into_iter();
-        self.sizes.of_mechanisms = groups.filter_map(|(id, bodies)| Some((id, self.sizes.together(&bodies)?))).collect();
+        self.sizes.of_mechanisms =
+            groups.filter_map(|(id, bodies)| Some((id, self.sizes.together(&bodies)?))).collect();
     }
 
     /// The size of the moving parts that are worked out from the variables that `is_needed` marks. Of several

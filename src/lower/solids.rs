@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::System;
 use crate::geometry::{Form, Piece};
 use crate::math::{Expr, Frame};
-use crate::model::{BodyId, GapQuery, Mobility, Model, PinId, Placement, Solid};
+use crate::model::{BodyId, GapQuery, Mobility, Model, PinId, Placement, ShapeId, Solid};
 
 /// A shape or a pin, in its place.
 pub struct Item {
@@ -75,7 +75,10 @@ impl System<'_> {
     pub fn item(&self, index: usize, base: BodyId) -> Item {
         if let Some(shape) = self.model.shapes.get(index) {
             let frame = self.graph.compose(&self.pose_in(shape.body, base), &self.frame(&shape.frame));
-            let ring = shape.ring.as_ref().map(|ring| ring.iter().map(|point| point.map(|entry| self.measure(entry))).collect());
+            let ring = shape
+                .ring
+                .as_ref()
+                .map(|ring| ring.iter().map(|point| point.map(|entry| self.measure(entry))).collect());
             return Item { frame, form: shape.form.map(|&entry| self.measure(entry)), ring };
         }
         let (pin, zero) = (index - self.model.shapes.len(), Expr::ZERO);
@@ -113,6 +116,11 @@ impl<'m> Solids<'m> {
     pub fn owner(&self, item: usize) -> Solid {
         let shapes = &self.model.shapes;
         shapes.get(item).map_or_else(|| Solid::Pin(PinId(item - shapes.len())), |shape| Solid::Body(shape.body))
+    }
+
+    /// The shape or pin that an item is.
+    pub fn solid(&self, item: usize) -> Solid {
+        if item < self.model.shapes.len() { Solid::Shape(ShapeId(item)) } else { self.owner(item) }
     }
 
     /// The items of a solid, without the pins that are declared on it.
@@ -182,7 +190,8 @@ impl<'m> Solids<'m> {
 
     /// The lowest and the highest layer that a pin is in, if it is in any.
     fn pin_layers(&self, pin: PinId) -> Option<(i64, i64)> {
-        let mut links = self.holders[pin.0].iter().map(|body| &self.model.bodies[body.0]).filter(|it| it.link.is_some());
+        let mut links =
+            self.holders[pin.0].iter().map(|body| &self.model.bodies[body.0]).filter(|it| it.link.is_some());
         let is_in_all = self.is_through(pin) || self.has_diameter(pin) && links.any(|link| link.layers.is_empty());
         if is_in_all { Some((i64::MIN, i64::MAX)) } else { self.span(pin) }
     }
@@ -207,7 +216,8 @@ impl<'m> Solids<'m> {
         };
         let has_mesh = shapes.iter().flatten().any(|shape| matches!(shape.form, Form::Mesh(_)));
         let has_pieces = |shape: &&crate::model::Shape| {
-            shape.ring.is_some() || matches!(&shape.form, Form::Outline(pieces) | Form::Solid(pieces) if pieces.len() > 1)
+            shape.ring.is_some()
+                || matches!(&shape.form, Form::Outline(pieces) | Form::Solid(pieces) if pieces.len() > 1)
         };
         has_company || !has_mesh && shapes.iter().flatten().any(has_pieces)
     }
@@ -244,8 +254,11 @@ impl<'m> Solids<'m> {
 
     /// A pin that is a shape of a body is ignored along with that body.
     fn is_ignored(&self, a: Solid, b: Solid) -> bool {
-        let names = |solid| [solid, if matches!(solid, Solid::Pin(pin) if self.has_diameter(pin)) { self.seat(solid) } else { solid }];
-        !self.ignored.is_empty() && names(a).into_iter().any(|a| names(b).into_iter().any(|b| self.ignored.contains(&(a, b))))
+        let names = |solid| {
+            [solid, if matches!(solid, Solid::Pin(pin) if self.has_diameter(pin)) { self.seat(solid) } else { solid }]
+        };
+        !self.ignored.is_empty()
+            && names(a).into_iter().any(|a| names(b).into_iter().any(|b| self.ignored.contains(&(a, b))))
     }
 
     /// Why two bodies or pins would not be tested even if their layers met.

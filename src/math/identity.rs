@@ -66,12 +66,14 @@ impl Graph {
                 other => {
                     let folded = match other {
                         Node::Unary(op, a) => constant(a).map(|a| self.unary(op, self.constant(a))),
-                        Node::Binary(op, a, b) => {
-                            constant(a).zip(constant(b)).map(|(a, b)| self.binary(op, self.constant(a), self.constant(b)))
-                        }
+                        Node::Binary(op, a, b) => constant(a)
+                            .zip(constant(b))
+                            .map(|(a, b)| self.binary(op, self.constant(a), self.constant(b))),
                         _ => None,
                     };
-                    sum = folded.and_then(|it| self.value(it)).map_or(term(vec![node], 1.0), |value| term(Vec::new(), value));
+                    sum = folded
+                        .and_then(|it| self.value(it))
+                        .map_or(term(vec![node], 1.0), |value| term(Vec::new(), value));
                 }
             }
             sum.retain(|_, &mut (value, size)| value.abs() > CANCELLED * size || value.is_nan());

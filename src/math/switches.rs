@@ -94,7 +94,8 @@ mod tests {
         let choice = graph.select(past_two, graph.square(x), Expr::ONE);
         let stairs = graph.mul(x, graph.unary(Unary::Floor, graph.times(0.5, x)));
         let bearing = graph.atan2(past_two, graph.neg(x));
-        let cancelled = graph.add(graph.select(past_two, x, Expr::ZERO), graph.select(graph.neg(past_two), x, Expr::ZERO));
+        let cancelled =
+            graph.add(graph.select(past_two, x, Expr::ZERO), graph.select(graph.neg(past_two), x, Expr::ZERO));
         for (expr, step) in [(choice, 3.0), (stairs, 2.0), (bearing, 2.0 * PI)] {
             let [switch] = graph.switches(expr)[..] else { panic!("one switch") };
             let at = |expr, x: f64| graph.evaluate(expr, |_| x);

@@ -95,7 +95,10 @@ impl Chart {
             rates: derived(&|layer| !layer.along.is_empty(), None),
             tangent,
             spare: Tape::new(&system.graph, &shares),
-            assumes_closure: spare.iter().zip(&shares).any(|(row, &share)| row.is_counted || !holds_in_all_builds(system, share)),
+            assumes_closure: spare
+                .iter()
+                .zip(&shares)
+                .any(|(row, &share)| row.is_counted || !holds_in_all_builds(system, share)),
         })
     }
 

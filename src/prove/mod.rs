@@ -26,7 +26,7 @@ mod witness;
 
 pub use builds::Miss;
 pub use cell::Cell;
-pub use chart::Atlas;
+pub use chart::{Atlas, Chart};
 pub use gaps::NO_PAIR;
 pub use motion::{Halt, Motion};
 pub use objective::{Filter, Objective, Requirement};

@@ -216,7 +216,8 @@ impl Motion {
         };
         let cells = if cells.is_empty() { nominal.clone() } else { cells };
         let start = midpoints(&anchor);
-        let motion = Self { cells, nominal, ranges, builds, start, change_points, is_closed, has_limits, encloses_limits };
+        let motion =
+            Self { cells, nominal, ranges, builds, start, change_points, is_closed, has_limits, encloses_limits };
         let goes_round = |&slot: &usize| stated[slot].is_none() && !has_limits && (shapes_motion || drives.len() > 1);
         match (0..drives.len()).filter(goes_round).find(|&slot| !motion.is_restored_by_turn(system, slot)) {
             Some(slot) => Err(Halt::NeedsRange(slot)),
@@ -230,7 +231,8 @@ impl Motion {
         let (placement, mut jitter) = (Placement::new(system), Jitter::new());
         (0..CLOSURE_TRIALS).all(|trial| {
             let mut pose = self.start.clone();
-            for (var, range) in system.drives.iter().zip(&self.ranges).chain(system.tolerances.iter().zip(&self.builds)) {
+            for (var, range) in system.drives.iter().zip(&self.ranges).chain(system.tolerances.iter().zip(&self.builds))
+            {
                 let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| jitter.draw());
                 pose[var.index()] = range.nearest(range.mid() + share * range.radius());
             }
@@ -297,7 +299,8 @@ impl Placement {
     /// Whether two points of cells are the same pose.
     fn is_same(&self, poses: [(&Cell, Vec<f64>); 2]) -> bool {
         let is_rough = poses.iter().any(|(cell, _)| cell.is_bridged());
-        let [a, b] = poses.map(|(cell, point)| cell.exact_state(&point)).map(|it| self.0.evaluate(|var| it[var.index()]));
+        let [a, b] =
+            poses.map(|(cell, point)| cell.exact_state(&point)).map(|it| self.0.evaluate(|var| it[var.index()]));
         a.iter().zip(b).all(|(a, b)| (a - b).abs() < if is_rough { SAME_INTERPOLATED_POSE } else { SAME_POSE })
     }
 }

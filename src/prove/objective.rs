@@ -10,7 +10,7 @@ use super::gaps::MOST_LISTED;
 use super::posed::Seen;
 use super::scene::Prover;
 use crate::lower::{Opaque, PairSet, Role};
-use crate::math::{Binary, Expr, Node, Tape, Unary, Var};
+use crate::math::{Binary, Expr, Node, Tape, Unary, Var, Vec3};
 use crate::model::{BodyId, Solid};
 
 pub struct Objective {
@@ -71,7 +71,11 @@ struct Builder<'a> {
 const DEEPEST: usize = 64;
 const MOST_VISITS: usize = 4096;
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(prover: &'a Prover<'a>) -> Self {
+        Self { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 }
+    }
+
     fn smooth(&mut self, expr: Expr, factor: f64) -> Bound {
         let graph = &self.prover.system().graph;
         let output = graph.times(factor, expr);
@@ -115,15 +119,17 @@ impl Builder<'_> {
             }
             Node::Var(var) => match *system.role(var) {
                 Role::Opaque(Opaque::Clearance(query)) => Some(self.gap(self.prover.solids.pairs(query), factor)),
-                Role::Opaque(Opaque::Extent(solid, direction)) => {
-                    self.reads(solid);
-                    self.outputs.extend(direction);
-                    Some(Bound::Extent(solid, self.outputs.len() - 3, factor))
-                }
+                Role::Opaque(Opaque::Extent(solid, direction)) => Some(self.extent(solid, direction, factor)),
                 _ => None,
             },
             _ => None,
         }
+    }
+
+    fn extent(&mut self, solid: Solid, direction: Vec3, factor: f64) -> Bound {
+        self.reads(solid);
+        self.outputs.extend(direction);
+        Bound::Extent(solid, self.outputs.len() - 3, factor)
     }
 
     fn reads(&mut self, solid: Solid) {
@@ -197,16 +203,23 @@ impl Builder<'_> {
 impl Objective {
     /// For an expression of the system.
     pub fn new(prover: &Prover, expr: Expr) -> Self {
-        let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
+        let mut builder = Builder::new(prover);
         let tree = builder.any(expr, 1.0, 0);
         Self { least: prover.system().graph.span(expr).lo, ..builder.finish(tree) }
     }
 
     /// For a multiple of the gap between two solids.
     pub fn of_gap(prover: &Prover, pairs: PairSet, factor: f64) -> Self {
-        let mut builder = Builder { prover, outputs: Vec::new(), gaps: Vec::new(), items: Vec::new(), visits: 0 };
+        let mut builder = Builder::new(prover);
         let tree = builder.gap(pairs, factor);
         builder.finish(tree).as_margin()
+    }
+
+    /// For a multiple of how far a solid reaches in a direction.
+    pub fn of_extent(prover: &Prover, solid: Solid, direction: Vec3, factor: f64) -> Self {
+        let mut builder = Builder::new(prover);
+        let tree = builder.extent(solid, direction, factor);
+        builder.finish(tree)
     }
 
     /// For a margin, which passes at about zero. Where any overlap fails it, depths are then left to the pieces.
@@ -242,7 +255,6 @@ impl Objective {
         };
         self.gaps.iter().zip(&self.asks_only_sign).any(|(set, &is_by_pieces)| is_by_pieces && is_compound(set))
     }
-
 
     /// Marks every variable that it depends on in a chart.
     pub fn needs(&self, chart: &Rc<Chart>, variables: usize) -> Needs {

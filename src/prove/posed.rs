@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::geometry::{Contact, Form, Lying, Placed, Plate, Plates, contact, cut, gap_ceiling, gap_floor, nominal_pieces, reach};
+use crate::geometry::{
+    Contact, Form, Lying, Placed, Plate, Plates, contact, cut, gap_ceiling, gap_floor, nominal_pieces, reach,
+};
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
 use crate::model::BodyId;
@@ -36,7 +38,9 @@ struct Ring {
 impl Ring {
     fn new(system: &System, corners: &[[Expr; 2]], form: &Form<Expr>) -> Self {
         let heights = match form {
-            Form::Solid(pieces) => [pieces[0].points.first(), pieces[0].points.last()].iter().flatten().map(|it| it[2]).collect(),
+            Form::Solid(pieces) => {
+                [pieces[0].points.first(), pieces[0].points.last()].iter().flatten().map(|it| it[2]).collect()
+            }
             _ => Vec::new(),
         };
         let tape = Tape::new(&system.graph, &[&heights, corners.as_flattened()].concat());

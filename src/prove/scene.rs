@@ -275,7 +275,12 @@ impl<'a> Scene<'a> {
             }
             Opaque::Overlap(a, b) => {
                 let [a, b] = [(a, b), (b, a)].map(|(solid, other)| {
-                    prover.solids.items_against(solid, Some(other)).into_iter().map(|item| self.posed(item)).collect::<Vec<_>>()
+                    prover
+                        .solids
+                        .items_against(solid, Some(other))
+                        .into_iter()
+                        .map(|item| self.posed(item))
+                        .collect::<Vec<_>>()
                 });
                 if !a.iter().chain(&b).all(|item| item.is_exact()) {
                     return Taylor::unknown();
@@ -292,7 +297,8 @@ impl<'a> Scene<'a> {
             Opaque::Lowest(_) => self.lowest(var),
             Opaque::Impulse(ref jumps) if !prover.facts.borrow().contains_key(&var) => {
                 let surfaces: Vec<Expr> = jumps.iter().map(|jump| jump.surface).collect();
-                let surfaces = crate::math::Tape::new(&prover.system().graph, &surfaces).evaluate(|var| self.value(var));
+                let surfaces =
+                    crate::math::Tape::new(&prover.system().graph, &surfaces).evaluate(|var| self.value(var));
                 let may_jump = surfaces.iter().any(|surface| surface.range().contains(0.0));
                 if may_jump { Taylor::unknown() } else { Taylor::constant(0.0) }
             }
@@ -355,7 +361,14 @@ impl<'a> Scene<'a> {
             return (value, ceiling);
         }
         let floors = self.floors(objective, 1.0, f64::INFINITY, &mut vec![Live::ALL; objective.gaps.len()]);
-        (floors.iter().filter(|term| term.remainder() < 1e-3 * term.centre().abs()).map(Taylor::centre).fold(value, f64::min), ceiling)
+        (
+            floors
+                .iter()
+                .filter(|term| term.remainder() < 1e-3 * term.centre().abs())
+                .map(Taylor::centre)
+                .fold(value, f64::min),
+            ceiling,
+        )
     }
 
     /// An estimate of the objective at the centre, and a bound that it never exceeds.

@@ -60,7 +60,9 @@ impl Obstacles {
         };
         let (mut apart, mut sweeps, mut cut) = (Vec::new(), Vec::new(), Vec::new());
         for (a, b) in (0..bodies.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            if solids.joining_pin(bodies[a], bodies[b]).is_some() || collide(Solid::Body(bodies[a]), Solid::Body(bodies[b])) {
+            if solids.joining_pin(bodies[a], bodies[b]).is_some()
+                || collide(Solid::Body(bodies[a]), Solid::Body(bodies[b]))
+            {
                 apart.push([a, b]);
             }
         }

@@ -36,7 +36,8 @@ impl Search<'_> {
         let terms = self.tilted(&scene, scene.floors(self.objective, -1.0, f64::INFINITY, &mut live.to_vec()), -1.0);
         let value = -terms.iter().map(Taylor::centre).fold(f64::INFINITY, f64::min);
         let is_admitted = margins.iter().all(|margin| margin.seems_met(ROUNDING_OUTSIDE));
-        let mut witness = Witness { value, ceiling: -lowest(&terms), is_admitted, cell: Rc::clone(cell), point: point.into() };
+        let mut witness =
+            Witness { value, ceiling: -lowest(&terms), is_admitted, cell: Rc::clone(cell), point: point.into() };
         let is_best =
             |it: &Witness| it.ceiling.is_finite() && self.best.as_ref().is_none_or(|best| it.ceiling < best.ceiling);
         if is_best(&witness) {
@@ -45,7 +46,10 @@ impl Search<'_> {
         if is_best(&witness) {
             self.inquiry.wedged_boxes.set(0);
             self.best = Some(witness);
-        } else if !witness.ceiling.is_finite() && scene.is_undefined(self.objective) && self.stays_undefined(&witness, &margins) {
+        } else if !witness.ceiling.is_finite()
+            && scene.is_undefined(self.objective)
+            && self.stays_undefined(&witness, &margins)
+        {
             self.undefined = Some(witness);
         }
         value
@@ -59,7 +63,11 @@ impl Search<'_> {
         }
         let around = |share: f64| -> Region {
             let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
-            point.iter().zip(&cell.patch.extent).map(|(&at, extent)| Interval::point(at).widen(radius(extent))).collect()
+            point
+                .iter()
+                .zip(&cell.patch.extent)
+                .map(|(&at, extent)| Interval::point(at).widen(radius(extent)))
+                .collect()
         };
         let margins = Scene::new(self.inquiry.unfiltered(), cell, &around(1.0)).margins(filter);
         let distances = margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at));

@@ -235,7 +235,8 @@ impl Checker<'_> {
             tape.evaluate(value)[0].abs() <= noise
         });
         let axis = |body: BodyId, entry: usize| {
-            let is_it = |&var: &Var| matches!(*self.model.symbol(var), Symbol::Axis(own, _, k) if (own, k) == (body, entry));
+            let is_it =
+                |&var: &Var| matches!(*self.model.symbol(var), Symbol::Axis(own, _, k) if (own, k) == (body, entry));
             tape.inputs().find(is_it).map(|var| self.graph.var(var))
         };
         let circle = |var: Var| match *self.model.symbol(var) {
@@ -243,6 +244,11 @@ impl Checker<'_> {
             _ => None,
         };
         // Samples can only rule an identity out. Algebra must show it.
-        seems_so && self.graph.is_identically_zero(equation.residual, &tape.inputs().filter_map(circle).collect::<Vec<_>>(), noise)
+        seems_so
+            && self.graph.is_identically_zero(
+                equation.residual,
+                &tape.inputs().filter_map(circle).collect::<Vec<_>>(),
+                noise,
+            )
     }
 }

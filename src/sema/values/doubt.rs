@@ -59,7 +59,10 @@ impl Folded {
 
     /// How far from `value` a function is at the ends of the doubt.
     fn change(self, function: impl Fn(f64) -> f64, value: f64) -> f64 {
-        [-self.doubt, self.doubt].map(|shift| (function(self.value + shift) - value).abs()).into_iter().fold(0.0, f64::max)
+        [-self.doubt, self.doubt]
+            .map(|shift| (function(self.value + shift) - value).abs())
+            .into_iter()
+            .fold(0.0, f64::max)
     }
 }
 
@@ -109,9 +112,11 @@ impl Checker<'_> {
             "asin" | "acos" => (brought / (1.0 - first.value * first.value).sqrt()).min((2.0 * brought).sqrt()),
             "atan2" => brought / first.value.max(second.map_or(0.0, |it| it.value)),
             "mod" => second.map_or(0.0, |it| first.doubt + (it.doubt + ROUNDING * it.value) * (first.value / it.value)),
-            "dot" | "cross" => second.map_or(0.0, |it| 3.0 * (first.product(it, false) + ROUNDING * first.value * it.value)),
+            "dot" | "cross" => {
+                second.map_or(0.0, |it| 3.0 * (first.product(it, false) + ROUNDING * first.value * it.value))
+            }
             "polar" => second.map_or(0.0, |angle| first.doubt + first.value * angle.doubt),
-            "abs" | "min" | "max" | "clamp" | "hypot" | "length" | "atan" | "sin" | "cos" => 2.0 * brought,
+            "abs" | "min" | "max" | "hypot" | "norm" | "distance" | "atan" | "sin" | "cos" => 2.0 * brought,
             _ => 0.0,
         };
         let carry = |number: Number| match self.graph.value(number.expr).map(doubt) {
@@ -138,7 +143,7 @@ impl Checker<'_> {
             return number;
         } else if matters {
             let warning = Diagnostic::new(Code::Suspect, span, "rounding cancels the digits of this number");
-            self.warn(
+            self.error::<()>(
                 warning
                     .label("floats keep about 16 digits, so only bounds on it are known")
                     .help("write it so that no two large or nearly equal terms cancel"),

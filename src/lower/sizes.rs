@@ -174,6 +174,12 @@ impl Sizes {
         self.of_mechanisms.get(self.mechanisms.get(var.index())?).copied()
     }
 
+    /// The size of the smallest mechanism that any of `vars` belongs to; if none does, of the smallest there is.
+    pub fn of_mechanisms(&self, vars: impl IntoIterator<Item = Var>) -> f64 {
+        let own = vars.into_iter().filter_map(|var| self.of_mechanism(var)).reduce(f64::min);
+        own.or_else(|| self.of_mechanisms.values().copied().reduce(f64::min)).unwrap_or(self.overall)
+    }
+
     /// The moving bodies that `is_wanted` picks, by mechanism.
     fn by_mechanism(&self, is_wanted: impl Fn(usize, &[Var]) -> bool) -> FxHashMap<u32, Vec<usize>> {
         let mut groups: FxHashMap<u32, Vec<usize>> = FxHashMap::default();

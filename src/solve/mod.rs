@@ -16,7 +16,6 @@ pub use assemble::{Machine, assemble, assemble_for};
 pub use conflict::Conflict;
 pub use echelon::Echelon;
 pub use fit::Fit;
-pub use newton::Walk;
 pub use plan::{Block, Plan};
 pub use square::{Column, Square};
 pub use structure::{Structure, independent_rows};

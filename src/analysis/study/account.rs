@@ -123,10 +123,8 @@ impl Stage<'_> {
         let (names, measures): (Vec<_>, Vec<_>) = springs.unzip();
         let readings: Vec<Expr> = measures.into_iter().flatten().map(|it| self.plant().reading(it)).collect();
         let values = Tape::new(&self.system().graph, &readings).evaluate(|var| state[var.index()]);
-        let strained = names
-            .into_iter()
-            .zip(values.chunks(2))
-            .filter(|(_, it)| it[1].abs() > RESOLUTION * self.program.model.size);
+        let resolution = RESOLUTION * self.system().sizes.of_mechanisms([]);
+        let strained = names.into_iter().zip(values.chunks(2)).filter(|(_, it)| it[1].abs() > resolution);
         let mut strains: Vec<Strain> =
             strained.map(|(name, it)| Strain { spring: name.clone(), tension: it[0], deflection: it[1] }).collect();
         strains.sort_by(|a, b| b.tension.abs().total_cmp(&a.tension.abs()));

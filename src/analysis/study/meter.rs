@@ -60,7 +60,7 @@ impl<'a> Meter<'a> {
         let excursion = shape.filter(|_| is_measured).and_then(|it| self.inquiry.excursion(&it.1, poses, &values));
         let Some(excursion) = excursion else { return Envelope::smooth(values, depth) };
         *cost += STEP_COST * excursion.steps;
-        let resolution = RESOLUTION * system.scale.min(system.model.size);
+        let resolution = RESOLUTION * system.scale.min(system.sizes.of_mechanisms([]));
         let (lo, hi) = (excursion.range.lo + resolution, excursion.range.hi - resolution);
         let range = if lo <= hi { Interval::new(lo, hi) } else { Interval::point(values[0]) };
         Envelope::new(values, range, (excursion.deviation - resolution).max(0.0), depth)

@@ -198,7 +198,7 @@ impl<'a> Stage<'a> {
     }
 
     fn judge(&self) -> Result<Results, Vec<Diagnostic>> {
-        let mut results = Results::default();
+        let mut results = Results { diagnostics: faults::warnings(self.program, self.machine), ..Results::default() };
         let trials: Vec<Trial> = self.builds()?.iter().map(|build| self.try_build(build)).collect::<Result<_, _>>()?;
         for (index, assertion) in self.study.assertions.iter().enumerate() {
             results.checks.extend(self.check(assertion, &trials, index, &mut results.diagnostics));

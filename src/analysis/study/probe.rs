@@ -163,7 +163,9 @@ impl<'a> Probe<'a> {
         measures.splice(0..0, comparisons.iter().flat_map(|it| [it.left, it.right]).map(|side| plant.reading(side)));
         let scale = |comparison: &'a Comparison| {
             let (&Comparison { left, right, dim, .. }, model) = (comparison, system.model);
-            let natural = if dim.mass == 0 && dim.time == 0 { model.size.powi(dim.length.into()) } else { 1.0 };
+            let parts =
+                || system.sizes.of_mechanisms(system.graph.variables(&[left, right].map(|it| plant.reading(it))));
+            let natural = if dim.mass == 0 && dim.time == 0 { parts().powi(dim.length.into()) } else { 1.0 };
             let stated = [left, right]
                 .iter()
                 .filter_map(|&side| model.graph.value(side))

@@ -11,7 +11,7 @@ pub(super) use roaming::Trials;
 use super::examiner::{Examiner, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::lower::Opaque;
-use crate::math::{Expr, Var};
+use crate::math::{Binary, Expr, Node, Var};
 use crate::model::Count;
 use crate::prove::{Cell, Inquiry, Objective};
 use crate::solve::State;
@@ -26,6 +26,8 @@ struct Watched<'a> {
     measure: Expr,
     objective: Objective,
     resolution: f64,
+    /// Whether it has no value in some poses by its own terms, and not only where a formula is singular.
+    is_partial: bool,
 }
 
 impl Watched<'_> {
@@ -35,7 +37,7 @@ impl Watched<'_> {
 
     /// To gain or lose its value is a change too.
     fn differs(&self, a: f64, b: f64) -> bool {
-        (a - b).abs() > self.resolution || a.is_nan() != b.is_nan()
+        (a - b).abs() > self.resolution || self.is_partial && a.is_nan() != b.is_nan()
     }
 
     fn changes_along(&self, path: &[State]) -> bool {
@@ -101,7 +103,9 @@ impl Examiner<'_> {
             let objective = self.objective(measure);
             let relevant = Some(self.prover.among(&objective, holds)).filter(|relevant| !relevant.is_empty())?;
             let resolution = resolution.unwrap_or_else(|| self.resolution(subject.dim, &sides));
-            let watched = Watched { inquiry: &inquiry, measure, objective, resolution };
+            let is_guard = |expr: Expr| matches!(system.graph.node(expr), Node::Binary(Binary::Guard, ..));
+            let is_partial = system.graph.reachable(&[measure]).into_iter().any(is_guard);
+            let watched = Watched { inquiry: &inquiry, measure, objective, resolution, is_partial };
             let alone = relevant.iter().take(MOST_MOVED_ALONE).map(|&hold| vec![hold]);
             let mut sets = alone.chain((relevant.len() > 1).then(|| relevant.clone()));
             let plain = sets.find(|moved| self.paths(moved).iter().any(|path| watched.changes_along(path)));

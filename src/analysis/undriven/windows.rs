@@ -4,12 +4,14 @@
 //! Each of those is a lead. A compass search follows it over the freedoms, the drives and the tolerances to where it
 //! takes over, so the width of the window does not matter.
 
+use rustc_hash::FxHashSet;
+
 use super::Watched;
 use super::roaming::{LEAST_STRIDE, Rover};
 use crate::analysis::examiner::Examiner;
-use crate::lower::{Opaque, PairSet, Role};
+use crate::lower::{Cause, Opaque, PairSet, Role, Row};
 use crate::math::{Binary, Expr, Interval, Node, Unary, Var};
-use crate::model::Solid;
+use crate::model::{ConstraintKind, Solid};
 use crate::prove::{Cell, Objective};
 use crate::solve::{Jitter, State};
 
@@ -128,8 +130,13 @@ impl Examiner<'_> {
             let holds = prover.among(&own, holds);
             leads.extend((!holds.is_empty()).then_some(Lead { own, rival, holds }));
         };
-        let written = system.rows.iter().filter(|row| system.source(row.cause).is_some()).map(|row| row.residual);
-        for expr in graph.reachable(&written.chain([measure]).collect::<Vec<_>>()) {
+        let is_written = |cause: Cause| matches!(cause, Cause::Constraint(it) if matches!(system.model.constraints[it].kind, ConstraintKind::Equation));
+        let (written, built): (Vec<_>, Vec<_>) = system.rows.iter().partition(|row| is_written(row.cause));
+        let residuals = |rows: &[&Row]| rows.iter().map(|row| row.residual).collect::<Vec<_>>();
+        // The roots and quotients of a mate lead only to where its formula is singular.
+        let of_mates: FxHashSet<Expr> = graph.reachable(&residuals(&built)).into_iter().collect();
+        let reached = graph.reachable(&[residuals(&written), vec![measure]].concat());
+        for expr in reached.into_iter().filter(|expr| !of_mates.contains(expr)) {
             match graph.node(expr) {
                 Node::Binary(Binary::Min | Binary::Max, a, b) => add(self.objective(graph.sub(a, b)), None),
                 Node::Select(a, ..)

@@ -110,7 +110,7 @@ impl<'a> Sheet<'a> {
             for rule in split(text, &[';', '}']) {
                 let (head, block) = rule.split_once('{').unwrap_or((rule, ""));
                 let (head, block) = (head.trim(), block.trim_end().strip_suffix('}').unwrap_or(block));
-                let matters = block.split(['{', '}']).any(|part| declarations(part).next().is_some());
+                let matters = block.split(['{', '}']).chain([block]).any(|part| declarations(part).next().is_some());
                 if IDLE.iter().any(|it| head.starts_with(it)) || !(matters || head.starts_with("@import")) {
                     continue;
                 }

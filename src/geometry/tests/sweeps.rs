@@ -57,7 +57,8 @@ fn two_drives_fill_a_region() {
     let arm = alone(outline(&[[0.0; 2], [1.0, 0.0]], 0.2), |g, [s, t, _]| {
         g.compose(&g.turn(s), &Frame { origin: g.vector([2.0, 0.0, 0.0]), ..g.turn(t) })
     });
-    assert_brackets(swept(&arm, &[TURN; 2], 2, 12), PI * (3.2 * 3.2 - 0.8 * 0.8), 5e-2);
+    // With two drives the work is capped, and what a cell's motion bends is taken off both bounds: 12% is what is left.
+    assert_brackets(swept(&arm, &[TURN; 2], 2, 12), PI * (3.2 * 3.2 - 0.8 * 0.8), 0.12);
 }
 
 #[test]

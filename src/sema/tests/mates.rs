@@ -234,7 +234,8 @@ fn planar_things_keep_only_the_rows_that_they_can_break() {
         ("concentric(up, b.c)", 2),
         ("parallel(up, b.c)", 0),
         ("perpendicular(up, b.l)", 0),
-        ("distance(above, b.l) == 5", 0),
+        // Where the lines are parallel, they can be farther apart.
+        ("distance(above, b.l) == 5", 1),
         ("distance(P, floor) == 1", 1),
     ] {
         assert_eq!(model(&format!("{features}\nmate {mate}")).constraints[0].equations.len(), rows, "{mate}");

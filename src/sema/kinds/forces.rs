@@ -305,7 +305,8 @@ pub static FORCE_MEASURES: &[Function] = &[
         "effort",
         "effort(drive)",
         1..=1,
-        "The force or torque along a drive that holds it still against gravity, loads, springs and constant torques.",
+        "The force or torque along a drive that holds it still against gravity and every spring, load, force, torque, turbine and pump, \
+         at time 0 and at rest.",
         |c, call| c.effort(call),
     ),
     row(

@@ -132,7 +132,8 @@ impl Checker<'_> {
             Condition::Any(parts) => (parts, true),
             Condition::Compare(comparison) => {
                 let (a, b) = (self.graph.value(comparison.left)?, self.graph.value(comparison.right)?);
-                let is_equal = (a - b).abs() <= ROUNDING * a.abs().max(b.abs());
+                let are_whole = [a, b].iter().all(|it| it.fract() == 0.0 && it.abs() < 2f64.powi(53));
+                let is_equal = (a - b).abs() <= if are_whole { 0.0 } else { ROUNDING * a.abs().max(b.abs()) };
                 return Some(match comparison.relation {
                     Relation::Less => a < b && !is_equal,
                     Relation::AtMost => a < b || is_equal,

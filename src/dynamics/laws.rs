@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::plant::{Duty, Plant};
+use super::plant::{Duty, Load, Plant};
 use super::saddle::Cell;
 use crate::math::{Expr, Graph, Tape, Var};
+use crate::model::ElementKind;
 
 pub struct Laws<'a> {
     pub plant: &'a Plant<'a>,
@@ -137,7 +138,20 @@ fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
 fn at_rest(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
     let (graph, size) = (&plant.system.graph, plant.size());
     let (mut forces, mut curvature) = (vec![Expr::ZERO; size], Entries::default());
-    let loads = plant.loads.iter().map(|load| (load.coordinate, load.force, true));
+    let is_driver = |load: &&Load| matches!(plant.system.model.elements[load.element.0].kind, ElementKind::Driver);
+    let (drivers, springs): (Vec<&Load>, Vec<&Load>) = plant.loads.iter().partition(is_driver);
+    // What a driver applies need have no potential. Only the symmetric part of its slopes bends the work that it does.
+    for Load { coordinate, force, .. } in drivers {
+        for (row, lever) in plant.levers(*coordinate) {
+            let own = graph.mul(lever, *force);
+            forces[row] = graph.add(forces[row], own);
+            for (column, slope) in plant.levers(own) {
+                let share = if row == column { -1.0 } else { -0.5 };
+                curvature.add((row.max(column), row.min(column)), graph.times(share, slope));
+            }
+        }
+    }
+    let loads = springs.into_iter().map(|load| (load.coordinate, load.force, true));
     for (coordinate, force, is_load) in
         loads.chain(plant.rows.iter().map(|row| (row.position, graph.var(row.force), false)))
     {

@@ -10,9 +10,14 @@ use super::mover::Mover;
 use super::plant::Plant;
 use crate::solve::largest;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+/// No force is followed more closely than this share of it, whatever the tolerance: ringing would cost too many steps.
+const FINEST: f64 = 1e-6;
+/// The error within a step does not carry on to the next, so it may be this many times that at its end.
+const WITHIN: f64 = 10.0;
+/// The rounding of the places, as a share of them, at the end of a step and within it.
+const ROUNDING: [f64; 2] = [1e-15, 1e-14];
+/// A slack spring is measured against this share of the greatest force of any.
+const SHARE_OF_GREATEST: f64 = 1e-3;
 
 /// One column that a spring's force depends on, or acts on.
 struct Term {
@@ -42,7 +47,6 @@ pub struct Springs {
     /// The greatest force that any has put on an unknown so far.
     greatest: f64,
     tolerance: f64,
-    knobs: [f64; 4],
 }
 
 impl Springs {
@@ -70,9 +74,8 @@ impl Springs {
                 outputs.extend(entries.map(|entry| entry.map_or(crate::math::Expr::ZERO, |it| it.1)));
             }
         }
-        let (formulas, tolerance) = (Formulas::new(graph, &outputs), tolerance.max(knob("K_TOL", 1e-6)));
-        let knobs = [knob("K_MID", 10.0), knob("K_EN", 1e-15), knob("K_MN", 1e-14), knob("K_SH", 1e-3)];
-        (!springs.is_empty()).then_some(Self { formulas, springs, terms, greatest: 0.0, tolerance, knobs })
+        let (formulas, tolerance) = (Formulas::new(graph, &outputs), tolerance.max(FINEST));
+        (!springs.is_empty()).then_some(Self { formulas, springs, terms, greatest: 0.0, tolerance })
     }
 
     /// Takes in the forces of the mover's state.
@@ -90,7 +93,6 @@ impl Springs {
         mover.spent += 2 * self.formulas.cost() as u64;
         let (values, size) = (self.formulas.run(&mover.state), mover.plant.size());
         let heaviest = largest(masses.iter().copied());
-        let [mid, end_noise, mid_noise, shared] = self.knobs;
         let error = |spring: &Spring| {
             let terms = &self.terms[spring.terms.clone()];
             let sum =
@@ -104,9 +106,10 @@ impl Springs {
             };
             let reach = sum(&|column, it| it[0].abs() * (mover.get(mover.plant.places[column]).abs() + 1e-4));
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
-            let allowed = self.tolerance * spring.size.max(values[spring.at].abs()).max(shared * self.greatest / lever);
-            let at_end = miss(errors.at_end) / (allowed + end_noise * reach);
-            at_end.max(miss(errors.within) / (mid * allowed + mid_noise * reach))
+            let allowed = self.tolerance
+                * spring.size.max(values[spring.at].abs()).max(SHARE_OF_GREATEST * self.greatest / lever);
+            let at_end = miss(errors.at_end) / (allowed + ROUNDING[0] * reach);
+            at_end.max(miss(errors.within) / (WITHIN * allowed + ROUNDING[1] * reach))
         };
         largest(self.springs.iter().map(error).filter(|error| error.is_finite()))
     }

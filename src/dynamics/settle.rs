@@ -15,6 +15,10 @@ const STRIDE: f64 = 0.25;
 const RUNAWAY: f64 = 1e7;
 /// The share of the greatest stiffness below which a motion counts as neutral.
 const NEUTRAL: f64 = 1e-12;
+/// An imbalance of so many roundings counts as none once no step lessens it: a pose meets its rows only so closely.
+const MOST_NOISE: f64 = 1e7;
+/// That is so after this many steps in which it has not halved.
+const PATIENCE: usize = 30;
 
 struct Descent<'a> {
     mover: Mover<'a>,
@@ -180,7 +184,7 @@ impl Descent<'_> {
 
     fn descend(&mut self, request: &Request, observe: &mut dyn FnMut(&[f64])) -> Result<(), Fault> {
         let first = self.places();
-        let mut last_imbalance = f64::INFINITY;
+        let (mut last_imbalance, mut halved) = (f64::INFINITY, (f64::INFINITY, 0));
         for count in 0..MOST_STEPS {
             let (stiffness, from) = (self.take_pose()?, self.places());
             let (forces, applied) =
@@ -195,8 +199,12 @@ impl Descent<'_> {
                 return Err(Fault::Exhausted);
             }
             let rounding = f64::EPSILON * (applied + stiffness * largest(from.iter().copied()).max(1.0));
-            let is_balanced =
-                imbalance <= 8.0 * rounding || imbalance <= 1e3 * rounding && imbalance > 0.5 * last_imbalance;
+            if imbalance < 0.5 * halved.0 || imbalance > MOST_NOISE * rounding {
+                halved = (imbalance, count);
+            }
+            let is_balanced = imbalance <= 8.0 * rounding
+                || imbalance <= 1e3 * rounding && imbalance > 0.5 * last_imbalance
+                || count > halved.1 + PATIENCE;
             let least = (NEUTRAL * stiffness).max(1e-3 * imbalance / RUNAWAY).max(f64::MIN_POSITIVE);
             last_imbalance = imbalance;
             if count == 0 {
@@ -207,7 +215,7 @@ impl Descent<'_> {
                     return Ok(());
                 }
             } else if !self.step_down(&from, &forces, least, count % 8 == 7) {
-                return if imbalance <= 1e7 * rounding { Ok(()) } else { Err(self.failure(&forces)) };
+                return if imbalance <= MOST_NOISE * rounding { Ok(()) } else { Err(self.failure(&forces)) };
             }
         }
         Ok(())

@@ -46,7 +46,8 @@ impl Passage for Leg<'_, '_> {
         let Run { mover, stepper, reads_forces, .. } = self.run;
         if let Some(arc) = self.arc {
             stepper.load(arc, time, mover);
-            if mover.laws.is_curved && !mover.place() {
+            // Forces feel a speed that strays from the rows far more than other readings do.
+            if mover.laws.is_curved && !if *reads_forces { mover.project() } else { mover.place() } {
                 stepper.load(arc, time, mover);
             }
         }
@@ -89,9 +90,6 @@ pub fn simulate(
     let begun = run.begin();
     let first = run.mover.state.clone();
     let fault = begun.and_then(|()| run.go(request, observe)).err();
-    if std::env::var("K_STATS").is_ok() {
-        eprintln!("spent {}", run.mover.spent);
-    }
     let Modes { events, open_loads, .. } = run.modes;
     Record { ends: [first, run.mover.state], events, energy_scale: run.stepper.scales.energy, open_loads, fault }
 }

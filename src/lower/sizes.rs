@@ -73,6 +73,8 @@ pub struct Sizes {
 
 /// A frame is often a few times the size of what moves in it. Anything beyond that is scenery.
 const FRAME_OVER_PARTS: f64 = 4.0;
+/// In metres. Where all that moves is one point, this keeps scenery from setting the size.
+const SIZE_OF_A_POINT: f64 = 0.05;
 
 impl Sizes {
     pub(super) fn of_drawing(model: &Model) -> Self {
@@ -136,13 +138,16 @@ impl Sizes {
             mechanisms: Vec::new(),
             of_mechanisms: FxHashMap::default(),
         };
-        let moving = (0..model.bodies.len()).filter(|&body| model.bodies[body].mobility != Mobility::Fixed);
+        let moving: Vec<usize> = (0..poses.len()).filter(|&it| model.bodies[it].mobility != Mobility::Fixed).collect();
         let strokes = model.drives.iter().filter(|drive| drive.dim == crate::units::Dim::LENGTH);
         let stroke = strokes.filter_map(|drive| drive.range).map(|[low, high]| high - low).fold(0.0, f64::max);
-        let own = sizes.together(&moving.collect::<Vec<_>>()).unwrap_or(stroke);
-        if own > 0.0 {
-            sizes.overall = model.size.min(FRAME_OVER_PARTS * own);
-        }
+        let own = sizes.together(&moving).unwrap_or(stroke);
+        let mut places = Bounds::EMPTY;
+        moving.iter().for_each(|&body| places.add(poses[body].origin));
+        let free = model.pins.iter().zip(&pins).filter(|(pin, _)| pin.placement != Placement::Fixed);
+        free.for_each(|(_, &[x, y, _])| places.add([x, y, 0.0]));
+        let own = if own > 0.0 { own } else { places.diagonal().max(SIZE_OF_A_POINT) };
+        sizes.overall = model.size.min(FRAME_OVER_PARTS * own);
         sizes
     }
 

@@ -40,11 +40,12 @@ pub fn failures(outcome: &Outcome) -> Vec<Option<&Diagnostic>> {
 
 /// By how much a check holds or fails, and where. Empty if there is nothing to add to its verdict.
 pub fn describe_check(check: &Check, notation: Notation) -> String {
+    let place = if check.at.is_empty() { String::new() } else { format!(" at {}", notation.pose(&check.at)) };
     let Some(Margin { dim, found, lower }) = check.margin.filter(|margin| margin.found.is_finite()) else {
-        return String::new();
+        let is_located = check.verdict == Verdict::Refuted && !place.is_empty();
+        return if is_located { format!("fails{place}") } else { String::new() };
     };
     let amount = |value: f64| notation.amount(value, dim);
-    let place = if check.at.is_empty() { String::new() } else { format!(" at {}", notation.pose(&check.at)) };
     match check.verdict {
         // A run tells when it first fails, which is not when it fails most.
         Verdict::Refuted if found < 0.0 && check.fails_over.iter().any(|it| it.dim == Dim::TIME) => {

@@ -252,6 +252,12 @@ impl Machine<'_> {
         groups
     }
 
+    /// Whether any row follows from the others in the assembled pose. That may be an accident of the pose.
+    pub fn seems_redundant(&self) -> bool {
+        let rows = self.system.rows.iter().enumerate().filter(|(_, row)| row.is_counted);
+        !dependencies(&self.system, &rows.map(|it| it.0).collect::<Vec<_>>(), &self.start).is_empty()
+    }
+
     /// The conflicts that keep a build, given as a pose near it, from being assembled.
     pub fn conflicts_of(&self, near: &[f64]) -> Vec<Conflict> {
         let system = &self.system;

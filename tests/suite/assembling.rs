@@ -74,7 +74,8 @@ impl Assembly {
         let name = format!("f{}", self.mates.len());
         for (part, axis) in parts.into_iter().zip(axes) {
             let at = written(self.poses[part].inverse_transform_point(&place).coords);
-            writeln!(self.features[part], "  {kind} {name} at {at} {{ axis: {} }}", written(axis)).unwrap();
+            let properties = if kind == "point" { String::new() } else { format!(" {{ axis: {} }}", written(axis)) };
+            writeln!(self.features[part], "  {kind} {name} at {at}{properties}").unwrap();
         }
         (format!("p{}.{name}, p{}.{name}", parts[0], parts[1]), is_opposed)
     }

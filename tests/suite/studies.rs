@@ -140,7 +140,7 @@ fn the_margin_of_a_range_is_that_of_its_nearer_end() {
             "shaft a {{ inertia: 1 kg*m^2 }}\nmotor(a) {{ speed: 80 rad/s + 60 rad/s * sin(time * 30 rpm) }}\n\
             simulate run {{ duration: 2 s, assert speed(a) in {range} }}"
         ));
-        assert_near(&result["checks"][0]["margin"], margin);
+        assert_near(&result["checks"][0]["margin"]["found"], margin);
         assert!((result["checks"][0]["at"]["time"].as_f64().unwrap() - time).abs() < 1e-3, "{result}");
     }
     let car = mech(&["check", "examples/car.mech"]).stdout;

@@ -199,6 +199,10 @@ impl<'a> Stage<'a> {
 
     fn judge(&self) -> Result<Results, Vec<Diagnostic>> {
         let mut results = Results { diagnostics: faults::warnings(self.program, self.machine), ..Results::default() };
+        // A study is assembled without the rank, which only a mechanism that seems redundant needs.
+        if let Some(Ok(machine)) = self.machine.seems_redundant().then(|| self.program.assemble()) {
+            results.diagnostics = faults::warnings(self.program, &machine);
+        }
         let trials: Vec<Trial> = self.builds()?.iter().map(|build| self.try_build(build)).collect::<Result<_, _>>()?;
         for (index, assertion) in self.study.assertions.iter().enumerate() {
             results.checks.extend(self.check(assertion, &trials, index, &mut results.diagnostics));

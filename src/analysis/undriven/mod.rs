@@ -14,11 +14,15 @@ use crate::lower::Opaque;
 use crate::math::{Binary, Expr, Node, Var};
 use crate::model::Count;
 use crate::prove::{Cell, Inquiry, Objective};
-use crate::solve::State;
+use crate::solve::{Jitter, State};
 use crate::units::Dim;
 
 /// More freedoms than this are only moved all together.
 const MOST_MOVED_ALONE: usize = 24;
+/// How far, scaled, a solved pose may be from the true one.
+const POSE_ERROR: f64 = 1e-12;
+/// A change is real if it is this many times what such an error makes.
+const NOISE_MARGIN: f64 = 1e3;
 
 /// A measure of one pose, and how far it may change unnoticed.
 struct Watched<'a> {
@@ -35,14 +39,28 @@ impl Watched<'_> {
         self.inquiry.estimate(&self.objective, &Cell::of_state(state))
     }
 
-    /// To gain or lose its value is a change too.
-    fn differs(&self, a: f64, b: f64) -> bool {
-        (a - b).abs() > self.resolution || self.is_partial && a.is_nan() != b.is_nan()
+    /// How far the value may be off for the rounding of the pose. Near a singular pose that is a long way.
+    fn noise(&self, state: &[f64]) -> f64 {
+        let (mut jitter, value) = (Jitter::new(), self.value(state));
+        let mut shift = || {
+            let shaken: State = state.iter().map(|it| it + POSE_ERROR * jitter.draw()).collect();
+            (self.value(&shaken) - value).abs()
+        };
+        // Both shakes seldom cross a step.
+        shift().min(shift()).max(0.0) * NOISE_MARGIN
+    }
+
+    /// Whether a pose has another value than `held`, which is that of `origin`. To gain or lose a value is a change too.
+    fn differs(&self, state: &[f64], origin: &[f64], held: f64) -> bool {
+        let value = self.value(state);
+        let excess = (value - held).abs() - self.resolution;
+        excess > 0.0 && excess > self.noise(state) + self.noise(origin)
+            || self.is_partial && value.is_nan() != held.is_nan()
     }
 
     fn changes_along(&self, path: &[State]) -> bool {
         let held = self.value(&path[0]);
-        path[1..].iter().any(|state| self.differs(self.value(state), held))
+        path[1..].iter().any(|state| self.differs(state, &path[0], held))
     }
 }
 

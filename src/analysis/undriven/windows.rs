@@ -104,10 +104,7 @@ impl Examiner<'_> {
             chart.rates.iter().for_each(|rates| _ = rates.solve(&mut walk.state));
             let found = if walk.has_arrived { score(&walk.state) } else { f64::NAN };
             let is_free = index < lead.holds.len();
-            if is_free
-                && walk.has_arrived
-                && stride.abs() >= LEAST_STRIDE
-                && watched.differs(watched.value(&walk.state), held)
+            if is_free && walk.has_arrived && stride.abs() >= LEAST_STRIDE && watched.differs(&walk.state, &here, held)
             {
                 return true;
             }

@@ -35,7 +35,7 @@ impl Search<'_> {
         let scene = Scene::at(self.inquiry, cell, point);
         let terms = self.tilted(&scene, scene.floors(self.objective, -1.0, f64::INFINITY, &mut live.to_vec()), -1.0);
         let value = -terms.iter().map(Taylor::centre).fold(f64::INFINITY, f64::min);
-        let is_admitted = margins.iter().all(|margin| margin.seems_met(ROUNDING_OUTSIDE));
+        let is_admitted = margins.iter().take(self.inquiry.filter.0.len()).all(|it| it.seems_met(ROUNDING_OUTSIDE));
         let mut witness =
             Witness { value, ceiling: -lowest(&terms), is_admitted, cell: Rc::clone(cell), point: point.into() };
         let is_best =
@@ -55,38 +55,47 @@ impl Search<'_> {
         value
     }
 
-    /// For a pose that may lie just outside the `where`: a box round it that reaches a pose inside.
-    fn reach_of(&self, Witness { cell, point, .. }: &Witness, at_witness: &[Margin]) -> Option<Region> {
+    fn may_be_outside(&self, at_witness: &[Margin]) -> bool {
+        let mut stated = at_witness.iter().take(self.inquiry.filter.0.len());
+        !self.objective.inputs.is_empty() && !stated.all(|margin| margin.is_met(0.0))
+    }
+
+    /// For a pose that may lie just outside the `where`: a box round it that reaches a pose inside, if one is near.
+    fn reach_of<'w>(&self, witness: &'w Witness, at_witness: &[Margin]) -> Option<(&'w Rc<Cell>, Region)> {
         let filter = &self.inquiry.filter;
-        if at_witness.iter().take(filter.0.len()).all(|margin| margin.is_met(0.0)) || self.objective.inputs.is_empty() {
-            return None;
-        }
-        let around = |share: f64| -> Region {
-            let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
-            point
-                .iter()
-                .zip(&cell.patch.extent)
-                .map(|(&at, extent)| Interval::point(at).widen(radius(extent)))
-                .collect()
+        let within = |(cell, point): (&'w Rc<Cell>, Point)| {
+            let around = |share: f64| -> Region {
+                let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
+                let axes = point.iter().zip(&cell.patch.extent);
+                axes.map(|(&at, extent)| Interval::point(at).widen(radius(extent))).collect()
+            };
+            let margins = Scene::new(self.inquiry.unfiltered(), cell, &around(1.0)).margins(filter);
+            let distances = margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at));
+            let distance = largest(distances);
+            (distance <= 1.0).then(|| (cell, around(distance)))
         };
-        let margins = Scene::new(self.inquiry.unfiltered(), cell, &around(1.0)).margins(filter);
-        let distances = margins.iter().zip(at_witness).take(filter.0.len()).map(|(wide, at)| wide.distance(at));
-        Some(around(largest(distances).min(1.0)))
+        // A cell that was solved afresh can be too small to reach so far.
+        within((&witness.cell, witness.point.clone())).or_else(|| within(witness.whole()))
     }
 
     /// A bound on the objective at the nearest pose that meets the `where` exactly, whatever jumps on the way.
     fn ceiling_within_reach(&self, witness: &Witness, at_witness: &[Margin]) -> f64 {
-        let Some(reach) = self.reach_of(witness, at_witness) else { return witness.ceiling };
-        let scene = Scene::new(self.inquiry, &witness.cell, &reach);
+        if !self.may_be_outside(at_witness) {
+            return witness.ceiling;
+        }
+        let Some((cell, reach)) = self.reach_of(witness, at_witness) else { return f64::INFINITY };
+        let scene = Scene::new(self.inquiry, cell, &reach);
         let terms = scene.floors(self.objective, -1.0, f64::INFINITY, &mut Live::fresh(self.objective));
         -lowest(&self.tilted(&scene, terms, -1.0))
     }
 
     /// Whether the objective has no value inside the `where` either.
     fn stays_undefined(&self, witness: &Witness, at_witness: &[Margin]) -> bool {
-        let Some(reach) = self.reach_of(witness, at_witness) else { return true };
-        let corners = [reach.iter().map(|it| it.lo).collect::<Point>(), reach.iter().map(|it| it.hi).collect()];
-        corners.iter().all(|corner| Scene::at(self.inquiry, &witness.cell, corner).is_undefined(self.objective))
+        !self.may_be_outside(at_witness)
+            || self.reach_of(witness, at_witness).is_some_and(|(cell, reach)| {
+                let corners = [reach.iter().map(|it| it.lo).collect::<Point>(), reach.iter().map(|it| it.hi).collect()];
+                corners.iter().all(|corner| Scene::at(self.inquiry, cell, corner).is_undefined(self.objective))
+            })
     }
 
     /// A margin that passes is bounded only roughly. Its pose is then moved to the bottom of its dip, for the digits' sake.

@@ -247,7 +247,11 @@ impl Known {
         let miss = sign * (limit - self.truth[usize::from(sign < 0.0)]);
         let is_near = |value: f64, to: f64| (value - to).abs() < self.resolution;
         let [found, lower] = check.margin.map_or([None; 2], |it| [it.found, it.lower]).map(|it| Some(it? / self.unit));
-        let is_own = found.zip(value).is_none_or(|(found, value)| is_near(value, limit + sign * found));
+        let is_own = match check.verdict {
+            // The top of a bracket is a bound.
+            Verdict::Undecided => found.is_none_or(|found| found >= -miss - self.resolution),
+            _ => found.zip(value).is_none_or(|(found, value)| is_near(value, limit + sign * found)),
+        };
         let is_bound = lower.is_none_or(|lower| lower <= self.resolution - miss);
         // At a dead centre, the rounded value of the drive tells the pose only so closely.
         let is_shown = |value: f64| sign * (limit - value) > 0.0 || is_near(value, limit);

@@ -22,6 +22,8 @@ struct Loads {
     /// What springs and gravity store, and the potential of the steady loads.
     stored: Vec<Formula>,
     steady: Vec<Formula>,
+    /// What the view's shift adds to the potential.
+    level: f64,
 }
 
 impl Loads {
@@ -50,7 +52,8 @@ impl Loads {
             *line = line.replacen("{ ", &stated, 1);
             let place =
                 move |Pose { places, .. }: &Pose| places[a] + (places[b] - places[a]).normalize().rotate(centre);
-            self.stored.push(self.design.formula(move |pose| -mass * (pull.dot(place(pose)) + level)));
+            self.stored.push(self.design.formula(move |pose| -mass * pull.dot(place(pose))));
+            self.level -= mass * level;
         }
     }
 
@@ -129,7 +132,8 @@ pub fn statics(random: &mut Rng, view: &View) -> Option<Trial> {
     let (start, [low, high]) = (design.linkage.start[0], design.ranges[0]);
     let rest = start + between(random, -0.1, 0.1);
     (design.health > 0.03 && low < rest - 0.1 && rest + 0.1 < high).then_some(())?;
-    let mut loads = Loads { trial: design.bare_trial(view)?, design, stored: Vec::new(), steady: Vec::new() };
+    let mut loads =
+        Loads { trial: design.bare_trial(view)?, design, stored: Vec::new(), steady: Vec::new(), level: 0.0 };
     // A spring is wound further by every turn.
     loads.trial.lines.pop();
     loads.trial.drives.clear();
@@ -148,7 +152,7 @@ pub fn statics(random: &mut Rng, view: &View) -> Option<Trial> {
     loads.add_turbine(random);
 
     // A torsion spring, so stiff that it leaves one equilibrium, is wound to put that at `rest`.
-    let Loads { mut trial, mut stored, steady, .. } = loads;
+    let Loads { mut trial, mut stored, steady, level, .. } = loads;
     let slope = derivative(sum([&stored[..], &steady].concat()));
     let steepest =
         (-10..=10).map(|k| derivative(slope.clone())(&[rest + 0.01 * f64::from(k)]).abs()).fold(0.0, f64::max);
@@ -158,7 +162,7 @@ pub fn statics(random: &mut Rng, view: &View) -> Option<Trial> {
     state!(trial, "spring(l0) {{ stiffness: {}, angle: {angle:e} rad }}", view.amount(stiffness, Unit::TORSION));
     stored.push(Rc::new(move |at| 0.5 * stiffness * (at[0] - free).powi(2)));
 
-    let (effort, energy) = (derivative(sum([&stored[..], &steady].concat())), sum(stored)(&[rest]));
+    let (effort, energy) = (derivative(sum([&stored[..], &steady].concat())), sum(stored)(&[rest]) + level);
     trial.questions.push(Question { doubt: 10.0, ..Question::new("effort(theta)".to_owned(), Unit::TORQUE, effort) });
     trial.study = Some(("settle", Vec::new()));
     trial.is(view.angle(0, start), Unit::ANGLE, rest, 1e-6);

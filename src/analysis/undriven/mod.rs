@@ -10,16 +10,16 @@ pub(super) use roaming::Trials;
 
 use super::examiner::{Examiner, Subject};
 use crate::diagnostic::Diagnostic;
-use crate::lower::Opaque;
+use crate::lower::{Cause, Opaque};
 use crate::math::{Binary, Expr, Node, Var};
 use crate::model::Count;
 use crate::prove::{Cell, Inquiry, Objective};
-use crate::solve::{Jitter, State};
+use crate::solve::{Jitter, State, largest};
 use crate::units::Dim;
 
 /// More freedoms than this are only moved all together.
 const MOST_MOVED_ALONE: usize = 24;
-/// How far, scaled, a solved pose may be from the true one.
+/// How far, scaled, a pose may be from the true one although it meets its equations.
 const POSE_ERROR: f64 = 1e-12;
 /// A change is real if it is this many times what such an error makes.
 const NOISE_MARGIN: f64 = 1e3;
@@ -41,9 +41,11 @@ impl Watched<'_> {
 
     /// How far the value may be off for the rounding of the pose. Near a singular pose that is a long way.
     fn noise(&self, state: &[f64]) -> f64 {
-        let (mut jitter, value) = (Jitter::new(), self.value(state));
+        let (system, mut jitter, value) = (self.inquiry.prover.system(), Jitter::new(), self.value(state));
+        let binding = system.rows.iter().filter(|row| row.is_counted && !matches!(row.cause, Cause::Hold(_)));
+        let error = largest(binding.map(|row| system.value(row.residual, state))).max(POSE_ERROR);
         let mut shift = || {
-            let shaken: State = state.iter().map(|it| it + POSE_ERROR * jitter.draw()).collect();
+            let shaken: State = state.iter().map(|it| it + error * jitter.draw()).collect();
             (self.value(&shaken) - value).abs()
         };
         // Both shakes seldom cross a step.

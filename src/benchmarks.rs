@@ -1,6 +1,7 @@
 //! Single stages, for the benchmarks to time. Each returns a count that shows that the work was done.
 
-use crate::analysis::{self, Options, Program};
+use crate::check::{self, Options, Program};
+use crate::commands;
 use crate::source::NoFiles;
 
 /// A file that names no other.
@@ -9,7 +10,7 @@ pub struct Compiled(Program);
 impl Compiled {
     /// Parses `text`, and checks its names and dimensions.
     pub fn new(text: &str) -> Self {
-        Self(analysis::compile("workload.mech", text, &NoFiles, &Options::default()))
+        Self(check::compile("workload.mech", text, &NoFiles, &Options::default()))
     }
 
     /// How many diagnostics that gave.
@@ -19,11 +20,11 @@ impl Compiled {
 
     /// Assembles, encloses the motion and gives every verdict, with or without the margins of those that pass.
     pub fn verdicts(&self, with_margins: bool) -> usize {
-        analysis::check(&self.0, &Options { skips_margins: !with_margins, ..Options::default() }).checks.len()
+        check::check(&self.0, &Options { skips_margins: !with_margins, ..Options::default() }).checks.len()
     }
 
     /// Solves so many positions.
     pub fn positions(&self, steps: usize) -> usize {
-        analysis::trace(&self.0, steps).map_or(0, |table| table.rows().len())
+        commands::trace(&self.0, steps).map_or(0, |table| table.rows().len())
     }
 }

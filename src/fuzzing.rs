@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::analysis::{self, Options, Outcome, Program};
+use crate::check::{self, Options, Outcome, Program};
+use crate::commands;
 use crate::diagnostic::Diagnostic;
 use crate::exchange::{self, Target};
 use crate::report::{self, Format, Paint};
@@ -38,8 +39,8 @@ pub fn format(bytes: &[u8]) {
 /// The whole check in every format, and then one of the other commands, chosen by the text's length.
 pub fn check(bytes: &[u8]) {
     let text = decode(bytes);
-    let program = analysis::compile("input.mech", &text, &NoFiles, &Options::default());
-    let outcome = analysis::check(&program, &impatient());
+    let program = check::compile("input.mech", &text, &NoFiles, &Options::default());
+    let outcome = check::check(&program, &impatient());
     show(&outcome.sources, &outcome.diagnostics);
     for format in [Format::Human, Format::Short, Format::Json, Format::Github, Format::Sarif, Format::Junit] {
         expect_numbers(&report::render(&[&outcome], format, Paint::Plain), &text);
@@ -56,8 +57,8 @@ pub fn check(bytes: &[u8]) {
 fn other_command(program: &Program, outcome: &Outcome, text: &str) -> Option<String> {
     let export = |target| exchange::export(program, target, None).ok().map(|file| file.text);
     match text.len() % 32 {
-        0 => analysis::lowering(program).ok().map(|answer| answer.text),
-        1 => analysis::layers(program, &impatient()).ok().map(|answer| answer.text),
+        0 => commands::lowering(program).ok().map(|answer| answer.text),
+        1 => commands::layers(program, &impatient()).ok().map(|answer| answer.text),
         2 => export(Target::Dxf),
         3 => export(Target::Svg),
         4 => export(Target::Mjcf),

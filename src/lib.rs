@@ -21,7 +21,15 @@
 //! print!("{}", mechcheck::render([&outcome], Format::Human));
 //! # Ok::<(), mechcheck::Error>(())
 //! ```
+//!
+//! | feature, each on by default | what it adds |
+//! | --- | --- |
+//! | `fs` | `Checker::check_file`, and the files that a source names. Without it, each of those is a diagnostic. |
+//! | `threads` | Studies that run side by side. Results are the same without it. |
+//! | `cli` | The `mech` command, with its language server, pictures, imports and exports. |
 #![warn(missing_docs)]
+// The stages offer more than the library alone asks of them.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod threads;
 
@@ -51,20 +59,28 @@ mod prove;
 
 mod dynamics;
 
-mod analysis;
+mod check;
+
+#[cfg(feature = "cli")]
+mod commands;
 
 mod report;
 
+#[cfg(feature = "cli")]
 mod draw;
 
+#[cfg(feature = "cli")]
 mod exchange;
 
+#[cfg(feature = "cli")]
 mod ide;
 
 mod api;
 
+#[cfg(feature = "cli")]
 mod lsp;
 
+#[cfg(feature = "cli")]
 mod cli;
 
 #[cfg(feature = "benchmarks")]
@@ -75,8 +91,9 @@ pub mod benchmarks;
 #[doc(hidden)]
 pub mod fuzzing;
 
-pub use analysis::Verdict;
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};
+pub use check::Verdict;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use report::Format;

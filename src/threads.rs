@@ -20,7 +20,14 @@ pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
+/// Maps in order.
+#[cfg(not(feature = "threads"))]
+pub fn parallel_map<T, R>(items: Vec<T>, work: impl Fn(usize, T) -> R) -> Vec<R> {
+    items.into_iter().enumerate().map(|(index, item)| work(index, item)).collect()
+}
+
 /// Maps on this thread and, if there are several items, on others. The order is kept.
+#[cfg(feature = "threads")]
 pub fn parallel_map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(usize, T) -> R + Sync) -> Vec<R> {
     let cores = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     let others = if items.len() > 1 && !IS_SHARING.get() { cores().min(items.len()) - 1 } else { 0 };

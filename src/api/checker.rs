@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Outcome;
 use super::disk::{self, Disk, ReadError};
-use crate::analysis::{self, Options, Program, Watch};
+use crate::check::{self, Options, Program, Watch};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::report::Format;
 use crate::sema;
@@ -61,6 +61,7 @@ impl Checker {
     /// # Errors
     ///
     /// If the file cannot be read, or a value given to [`Checker::set`] does not fit it.
+    #[cfg(feature = "fs")]
     pub fn check_file(&self, path: impl AsRef<Path>) -> Result<Outcome, Error> {
         let path = path.as_ref();
         self.check_one(Input::new(path.display().to_string(), disk::read(path))?)
@@ -100,8 +101,8 @@ impl Checker {
         Ok(program)
     }
 
-    pub(crate) fn prove(&self, program: &Program, watch: Option<Watch>) -> analysis::Outcome {
-        let mut outcome = analysis::check(program, &self.options(watch.clone()));
+    pub(crate) fn prove(&self, program: &Program, watch: Option<Watch>) -> check::Outcome {
+        let mut outcome = check::check(program, &self.options(watch.clone()));
         if self.denies_warnings {
             outcome.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
         }
@@ -122,7 +123,7 @@ impl Checker {
     }
 
     fn compile_leniently(&self, input: &Input, files: &dyn Files) -> Program {
-        let mut program = analysis::compile(&input.path, &input.text, files, &self.options(None));
+        let mut program = check::compile(&input.path, &input.text, files, &self.options(None));
         if input.is_too_large {
             let message = format!("cannot check this file: {}", ReadError::TooLarge);
             program.diagnostics.push(Diagnostic::new(Code::Limit, Span::default(), message));

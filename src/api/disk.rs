@@ -13,6 +13,14 @@ const LARGEST_FILE: u64 = 64 * MEBIBYTE;
 /// The file system.
 pub struct Disk;
 
+#[cfg(not(feature = "fs"))]
+impl Files for Disk {
+    fn read(&self, _: &Path) -> Result<Vec<u8>, String> {
+        Err("this build reads no files".to_owned())
+    }
+}
+
+#[cfg(feature = "fs")]
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         read(path).map_err(|error| error.to_string())
@@ -57,12 +65,14 @@ pub fn reason(error: &io::Error) -> String {
     }
 }
 
+#[cfg(feature = "fs")]
 pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
     // Ask before opening, since opening a pipe waits for a writer.
     let size = size_of_file(path)?;
     read_stream(File::open(path)?, size)
 }
 
+#[cfg(feature = "fs")]
 fn size_of_file(path: &Path) -> Result<usize, ReadError> {
     match fs::metadata(path)? {
         entry if entry.is_dir() => Err(ReadError::Folder),

@@ -3,13 +3,13 @@
 use std::fmt::{self, Debug};
 use std::ops::RangeInclusive;
 
-use crate::analysis::{self, Verdict};
+use crate::check::{self, Verdict};
 use crate::diagnostic;
 use crate::report::{self, Format, Paint, Place};
 
 /// What the check of one file found. Numbers are SI: metres, radians, seconds and kilograms.
 #[derive(Clone)]
-pub struct Outcome(pub(super) analysis::Outcome);
+pub struct Outcome(pub(super) check::Outcome);
 
 impl Outcome {
     /// Whether no error was found. A refuted or undecided assertion is an error.
@@ -87,7 +87,7 @@ impl<'a> Diagnostic<'a> {
 /// An assertion and its verdict.
 #[derive(Clone, Debug)]
 pub struct Check<'a> {
-    inner: &'a analysis::Check,
+    inner: &'a check::Check,
     place: Place<'a>,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Check<'a> {
 /// The range of a reported measure.
 #[derive(Clone, Debug)]
 pub struct Report<'a> {
-    inner: &'a analysis::Reading,
+    inner: &'a check::Reading,
 }
 
 impl<'a> Report<'a> {

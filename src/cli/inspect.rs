@@ -3,14 +3,15 @@
 use super::output::{self, Console};
 use super::progress::with_progress;
 use super::{Status, args, inputs};
-use crate::analysis::{self, Answer, Notation, Program, Refusal};
 use crate::api::Error;
 use crate::api::disk::Disk;
+use crate::check::{Notation, Program, Refusal};
+use crate::commands::{self, Answer};
 use crate::report::{Csv, printable};
 
 pub fn lower(args: &args::Model, console: &Console) -> Result<Status, Error> {
     let program = compile(args)?;
-    respond(&program, analysis::lowering(&program), console, print)
+    respond(&program, commands::lowering(&program), console, print)
 }
 
 pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
@@ -18,8 +19,8 @@ pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
     let first_study = program.model.studies.first().filter(|_| program.model.drives.is_empty());
     let table = match args.study.as_ref().or(first_study.map(|study| &study.name)) {
         Some(_) if !program.model.is_whole => Err(Refusal::Errors(Vec::new())),
-        Some(name) => analysis::study_trace(&program, name, args.steps as usize),
-        None => analysis::trace(&program, args.steps as usize),
+        Some(name) => commands::study_trace(&program, name, args.steps as usize),
+        None => commands::trace(&program, args.steps as usize),
     };
     respond(&program, table, console, |table| {
         let csv = Csv(&table, Notation(&program.model.unit));
@@ -29,7 +30,7 @@ pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
 
 pub fn layers(args: &args::Layers, console: &Console) -> Result<Status, Error> {
     let (checker, program) = (args.budget.limit(args.model.overrides.checker()), compile(&args.model)?);
-    let answer = with_progress(1, |progress| analysis::layers(&program, &checker.options(progress.watch(0))));
+    let answer = with_progress(1, |progress| commands::layers(&program, &checker.options(progress.watch(0))));
     respond(&program, answer, console, print)
 }
 
@@ -38,7 +39,7 @@ pub fn size(args: &args::Size, console: &Console) -> Result<Status, Error> {
     let input = inputs::load(&args.model.file)?;
     let program = checker.compile(&input)?;
     let answer = with_progress(1, |progress| {
-        analysis::size(&input.path, &input.text, &Disk, &args.param, &checker.options(progress.watch(0)))
+        commands::size(&input.path, &input.text, &Disk, &args.param, &checker.options(progress.watch(0)))
     });
     respond(&program, answer, console, print)
 }

@@ -8,7 +8,7 @@ use super::outline::Rounded;
 use super::rods::Rod;
 use super::scene::{Dials, Scene};
 use super::surface::{Surface, circle, samples};
-use crate::analysis::{Film, Still};
+use crate::commands::{Animation, Still};
 use crate::geometry::frames::{self, Pose, WORLD};
 use crate::geometry::space::{Vector, add, dot, greatest, norm, scale, sub};
 use crate::geometry::{Form, Piece};
@@ -72,12 +72,13 @@ impl Shape {
 }
 
 /// `size` is that of the mechanism, in metres.
-pub fn of(model: &Model, film: &Film, dials: &Dials, rods: &[Rod], scene: &Scene, size: f64) -> Vec<Figure> {
-    if film.stills.is_empty() {
+pub fn of(model: &Model, animation: &Animation, dials: &Dials, rods: &[Rod], scene: &Scene, size: f64) -> Vec<Figure> {
+    if animation.stills.is_empty() {
         return Vec::new();
     }
-    let mut sketch = Sketch { model, film, scene, size, symbol: symbol_size(model, size), shapes: BTreeMap::new() };
-    for (shape, form) in model.shapes.iter().zip(&film.forms) {
+    let mut sketch =
+        Sketch { model, animation, scene, size, symbol: symbol_size(model, size), shapes: BTreeMap::new() };
+    for (shape, form) in model.shapes.iter().zip(&animation.forms) {
         sketch.add_form(shape.body.0, &sketch.nominal(&shape.frame), form);
     }
     sketch.add_skeletons();
@@ -112,7 +113,7 @@ fn symbol_size(model: &Model, size: f64) -> f64 {
 /// Takes metres, and keeps the scene's units.
 struct Sketch<'a> {
     model: &'a Model,
-    film: &'a Film,
+    animation: &'a Animation,
     scene: &'a Scene,
     size: f64,
     symbol: f64,
@@ -238,7 +239,7 @@ impl Sketch<'_> {
                 let world = frames::point_from(&still.bodies[second], on_second.origin);
                 frames::point_in(&on_first, frames::point_in(&still.bodies[first], world))[2]
             };
-            let travels = || self.film.stills.iter().map(travel);
+            let travels = || self.animation.stills.iter().map(travel);
             let ends = [travels().fold(0.0, f64::min) - 4.0 * symbol, travels().fold(0.0, f64::max) + 4.0 * symbol];
             self.add(first, Look::Support, &on_first, &block(0.35 * symbol, ends));
         }
@@ -282,7 +283,7 @@ impl Sketch<'_> {
         let symbol = self.symbol;
         // The symbol stays inside the narrowest round end.
         let is_of_link = |(shape, _): &(&model::Shape, _)| self.model.bodies[shape.body.0].link.is_some();
-        let ends = self.model.shapes.iter().zip(&self.film.forms).filter(is_of_link).map(|(_, form)| match form {
+        let ends = self.model.shapes.iter().zip(&self.animation.forms).filter(is_of_link).map(|(_, form)| match form {
             Form::Outline(pieces) => pieces.first().map_or(0.0, |piece| piece.disc),
             _ => 0.0,
         });

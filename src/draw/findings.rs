@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::scene::Scene;
-use crate::analysis::{Check, Film, Notation, Outcome, Setting};
+use crate::check::{Check, Notation, Outcome, Setting};
+use crate::commands::Animation;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::space::{Vector, scale};
 use crate::model::{ConstraintKind, Model};
@@ -57,15 +58,15 @@ impl Finding<'_> {
         self.check.is_some_and(|check| !passes(check.verdict)) || self.diagnostic.is_some_and(Diagnostic::is_error)
     }
 
-    /// Its place in the film's margins and gaps.
-    pub fn plot(&self, film: &Film) -> Option<usize> {
+    /// Its place in the animation's margins and gaps.
+    pub fn plot(&self, animation: &Animation) -> Option<usize> {
         let check = self.check?;
-        film.plotted.iter().position(|(span, context, _)| *span == check.span && *context == check.context)
+        animation.plotted.iter().position(|(span, context, _)| *span == check.span && *context == check.context)
     }
 
-    /// The gap that it is about, in one of the film's marked stills.
-    pub fn gap(&self, model: &Model, film: &Film, scene: &Scene, marked: usize) -> Option<Gap> {
-        let mark = film.marked.get(marked)?.gaps.get(self.plot(film)?)?.as_ref()?;
+    /// The gap that it is about, in one of the animation's marked stills.
+    pub fn gap(&self, model: &Model, animation: &Animation, scene: &Scene, marked: usize) -> Option<Gap> {
+        let mark = animation.marked.get(marked)?.gaps.get(self.plot(animation)?)?.as_ref()?;
         mark.points.iter().flatten().chain([&mark.gap]).all(|number| number.is_finite()).then(|| Gap {
             parts: mark.solids.map(|solid| Scene::part_of(model, solid)),
             points: mark.points.map(|point| scale(1.0 / scene.metres, point)),

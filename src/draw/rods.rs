@@ -1,6 +1,6 @@
 //! What is drawn between two points: a rod for a mate that keeps them apart, and a zigzag of rods for a spring.
 
-use crate::analysis::{Film, Still};
+use crate::commands::{Animation, Still};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add, norm, scale, sub};
 use crate::model::{Anchor, ConstraintKind, Model};
@@ -31,10 +31,10 @@ fn position(anchor: Anchor, still: &Still) -> Vector {
     }
 }
 
-pub fn of<'a>(model: &'a Model, film: &Film) -> Vec<Rod<'a>> {
+pub fn of<'a>(model: &'a Model, animation: &Animation) -> Vec<Rod<'a>> {
     let longest = |[from, to]: [Anchor; 2]| {
         let length = |still: &Still| norm(sub(position(to, still), position(from, still)));
-        film.stills.iter().chain(&film.marked).map(length).fold(0.0, f64::max)
+        animation.stills.iter().chain(&animation.marked).map(length).fold(0.0, f64::max)
     };
     let mut rods = Vec::new();
     for mate in &model.constraints {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::figures::{self, Figure, Look};
 use super::rods::{self, Rod};
-use crate::analysis::{Film, Still};
+use crate::commands::{Animation, Still};
 use crate::geometry::Form;
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add, norm, scale, sub};
@@ -35,7 +35,7 @@ pub struct Scene {
     pub labels: Vec<Spot>,
     /// The points whose paths are shown.
     pub traces: Vec<Spot>,
-    /// The pose of every part, in each of the film's stills and marked stills.
+    /// The pose of every part, in each of the animation's stills and marked stills.
     pub stills: Vec<Vec<Pose>>,
     pub marked: Vec<Vec<Pose>>,
 }
@@ -73,8 +73,8 @@ impl Dials {
     const IN_ROW: usize = 6;
     const MOST: usize = 24;
 
-    fn new(film: &Film, size: f64) -> Self {
-        let corner = bounds_of_motion(film).map_or([0.0; 3], |[low, _]| low);
+    fn new(animation: &Animation, size: f64) -> Self {
+        let corner = bounds_of_motion(animation).map_or([0.0; 3], |[low, _]| low);
         Self { radius: 0.06 * size, first: sub(corner, [0.0, 0.3 * size, 0.0]) }
     }
 
@@ -86,13 +86,13 @@ impl Dials {
 }
 
 impl Scene {
-    pub fn new(model: &Model, film: &Film) -> Scene {
+    pub fn new(model: &Model, animation: &Animation) -> Scene {
         let is_spatial =
             model.bodies.iter().any(|body| matches!(body.mobility, Mobility::Spatial | Mobility::Particle))
-                || film.forms.iter().any(|form| !matches!(form, Form::Outline(_)));
-        let size = size_of_motion(model, film);
+                || animation.forms.iter().any(|form| !matches!(form, Form::Outline(_)));
+        let size = size_of_motion(model, animation);
         let metres = 1e-3 * if (0.01..10.0).contains(&size) { 1.0 } else { 10f64.powf((size * 10.0).log10().floor()) };
-        let (rods, dials) = (rods::of(model, film), Dials::new(film, size));
+        let (rods, dials) = (rods::of(model, animation), Dials::new(animation, size));
         let poses = |stills: &[Still]| stills.iter().map(|still| poses(still, &dials, &rods, metres)).collect();
         let mut scene = Scene {
             is_spatial,
@@ -102,10 +102,10 @@ impl Scene {
             figures: Vec::new(),
             labels: Vec::new(),
             traces: Vec::new(),
-            stills: poses(&film.stills),
-            marked: poses(&film.marked),
+            stills: poses(&animation.stills),
+            marked: poses(&animation.marked),
         };
-        scene.figures = figures::of(model, film, &dials, &rods, &scene, size);
+        scene.figures = figures::of(model, animation, &dials, &rods, &scene, size);
         scene.add_spots(model);
         scene
     }
@@ -196,16 +196,16 @@ impl Scene {
 }
 
 /// The box that the points and pins sweep, if there are any.
-fn bounds_of_motion(film: &Film) -> Option<[Vector; 2]> {
-    let features = film.stills.iter().flat_map(|still| &still.features).map(|frame| frame.origin);
-    let pins = film.stills.iter().flat_map(|still| &still.pins).map(|&[x, y]| [x, y, 0.0]);
+fn bounds_of_motion(animation: &Animation) -> Option<[Vector; 2]> {
+    let features = animation.stills.iter().flat_map(|still| &still.features).map(|frame| frame.origin);
+    let pins = animation.stills.iter().flat_map(|still| &still.pins).map(|&[x, y]| [x, y, 0.0]);
     let mut points = features.chain(pins).filter(|point| norm(*point).is_finite()).map(|point| (point, 0.0)).peekable();
     points.peek().is_some().then(|| frames::bounds(points))
 }
 
 /// The diagonal of the drawing, or of what its points sweep if that is more.
-fn size_of_motion(model: &Model, film: &Film) -> f64 {
-    bounds_of_motion(film).map_or(model.size, |[low, high]| norm(sub(high, low)).max(model.size))
+fn size_of_motion(model: &Model, animation: &Animation) -> f64 {
+    bounds_of_motion(animation).map_or(model.size, |[low, high]| norm(sub(high, low)).max(model.size))
 }
 
 fn poses(still: &Still, dials: &Dials, rods: &[Rod], metres: f64) -> Vec<Pose> {

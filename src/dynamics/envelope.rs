@@ -12,7 +12,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plant::Plant;
+use super::equations_of_motion::EquationsOfMotion;
 use crate::math::{Binary, Expr, Interval, Node, Scalar, Unary};
 
 /// How many samples a stretch has, its ends included. Each half keeps four of them.
@@ -225,17 +225,17 @@ const SMOOTH_DEGREE: u8 = 2;
 const SHARP: u8 = SMOOTH_DEGREE + 1;
 
 /// The parts of `roots` that their samples may not show.
-pub fn sharp_parts(plant: &Plant, roots: &[Expr]) -> FxHashSet<Expr> {
-    let (graph, mut degrees) = (&plant.system.graph, FxHashMap::<Expr, u8>::default());
-    let varying = plant.varying();
+pub fn sharp_parts(equations: &EquationsOfMotion, roots: &[Expr]) -> FxHashSet<Expr> {
+    let (graph, mut degrees) = (&equations.system.graph, FxHashMap::<Expr, u8>::default());
+    let varying = equations.varying();
     for expr in graph.reachable(roots) {
         let node = graph.node(expr);
         let highest = node.operands().map(|operand| degrees[&operand]).max().unwrap_or(0);
         let degree = match node {
-            Node::Var(var) if plant.is_of_shapes(var) => SHARP,
+            Node::Var(var) if equations.is_of_shapes(var) => SHARP,
             Node::Var(var) => u8::from(varying[var.index()]),
             _ if highest == 0 => 0,
-            _ if plant.twists.contains(&expr) => 1,
+            _ if equations.twists.contains(&expr) => 1,
             Node::Unary(Unary::Neg, _) | Node::Binary(Binary::Add | Binary::Sub, ..) => highest,
             Node::Binary(Binary::Mul, a, b) => (degrees[&a] + degrees[&b]).min(SHARP),
             Node::Select(condition, ..) if degrees[&condition] == 0 => highest,
@@ -248,8 +248,8 @@ pub fn sharp_parts(plant: &Plant, roots: &[Expr]) -> FxHashSet<Expr> {
 
 impl EnvelopeTape {
     /// `sharp` is from [`sharp_parts`].
-    pub fn new(plant: &Plant, outputs: &[Expr], sharp: &FxHashSet<Expr>) -> Self {
-        let graph = &plant.system.graph;
+    pub fn new(equations: &EquationsOfMotion, outputs: &[Expr], sharp: &FxHashSet<Expr>) -> Self {
+        let graph = &equations.system.graph;
         let is_leaf = |expr: Expr| !sharp.contains(&expr) || matches!(graph.node(expr), Node::Var(_));
         let inner = graph.reachable_until(outputs, is_leaf);
         let operands = inner.iter().flat_map(|&expr| graph.node(expr).operands());

@@ -1,8 +1,8 @@
 //! The modes that a run is in, and the margins that tell when one of them must change.
 
+use super::equations_of_motion::{Duty, Tally};
 use super::laws::Formulas;
 use super::mover::Mover;
-use super::plant::{Duty, Tally};
 use super::{Event, Party};
 use crate::math::Expr;
 use crate::model::ElementId;
@@ -72,10 +72,10 @@ pub struct Modes {
 impl Modes {
     /// `measures` are the readings that will be taken, which tell which stalls are of interest.
     pub fn new(mover: &Mover, measures: &[Expr], duration: f64) -> Self {
-        let (plant, graph) = (mover.plant, &mover.plant.system.graph);
-        let mut watched: Vec<Expr> = plant.switches.iter().map(|switch| switch.cause).collect();
+        let (equations, graph) = (mover.equations, &mover.equations.system.graph);
+        let mut watched: Vec<Expr> = equations.switches.iter().map(|switch| switch.cause).collect();
         let mut reads_forces = false;
-        for row in &plant.rows {
+        for row in &equations.rows {
             let (size, weight) = match row.duty {
                 Duty::Mesh { play: size } | Duty::Friction { capacity: size, .. } => (size, Expr::ZERO),
                 Duty::Loss { efficiency, weight, .. } => (efficiency, weight),
@@ -86,17 +86,17 @@ impl Modes {
         }
         let read = graph.variables(&[measures, &watched].concat());
         let (mut fragile, mut stalling) = (Vec::new(), Vec::new());
-        for &(id, element) in &plant.elements {
+        for &(id, element) in &equations.elements {
             fragile.extend(element.strength.map(|_| id));
-            watched.extend(element.strength.into_iter().flatten().map(|it| plant.reading(it)));
+            watched.extend(element.strength.into_iter().flatten().map(|it| equations.reading(it)));
         }
-        for &(id, element) in plant.elements.iter().filter(|_| !plant.is_still) {
-            let is_read = read.binary_search(&plant.tally(id, Tally::Stalled)).is_ok();
+        for &(id, element) in equations.elements.iter().filter(|_| !equations.is_still) {
+            let is_read = read.binary_search(&equations.tally(id, Tally::Stalled)).is_ok();
             let stall = element.stall.filter(|_| is_read || element.tie.is_some());
             stalling.extend(stall.map(|_| (id, None)));
-            watched.extend(stall.into_iter().flatten().map(|it| plant.reading(it)));
+            watched.extend(stall.into_iter().flatten().map(|it| equations.reading(it)));
         }
-        let has_ties = plant.rows.iter().any(|row| row.duty != Duty::Structure);
+        let has_ties = equations.rows.iter().any(|row| row.duty != Duty::Structure);
         Self {
             rows: vec![
                 Mode {
@@ -107,16 +107,16 @@ impl Modes {
                     flank: 0.0,
                     pull: 1.0
                 };
-                plant.rows.len()
+                equations.rows.len()
             ],
-            can_change: has_ties || watched.len() > 3 * plant.rows.len(),
+            can_change: has_ties || watched.len() > 3 * equations.rows.len(),
             reads_forces: reads_forces || !fragile.is_empty(),
             fragile,
             stalling,
             watched: Formulas::new(graph, &watched),
-            switches: plant.switches.len(),
-            causes: vec![1e-3; plant.switches.len()],
-            speeds: vec![1.0 / duration; plant.size()],
+            switches: equations.switches.len(),
+            causes: vec![1e-3; equations.switches.len()],
+            speeds: vec![1.0 / duration; equations.size()],
             force: f64::MIN_POSITIVE,
             duration,
             events: Vec::new(),
@@ -129,9 +129,9 @@ impl Modes {
         let raise = |(most, value): (&mut f64, &f64)| *most = most.max(value.abs());
         self.causes.iter_mut().zip(&self.watched.values).for_each(raise);
         self.speeds.iter_mut().zip(mover.speeds()).for_each(raise);
-        let applied = mover.forces.values[..mover.plant.size()].iter().copied();
-        let solved = (0..self.rows.len()).filter(|&row| mover.plant.rows[row].duty != Duty::Structure);
-        let masses = mover.laws.metric_cells.iter().zip(&mover.saddle.metric);
+        let applied = mover.forces.values[..mover.equations.size()].iter().copied();
+        let solved = (0..self.rows.len()).filter(|&row| mover.equations.rows[row].duty != Duty::Structure);
+        let masses = mover.laws.metric_cells.iter().zip(&mover.kkt.metric);
         let inertial = masses.map(|(cell, mass)| mass * self.speeds[cell.0] / self.duration);
         self.force = self
             .force
@@ -155,12 +155,12 @@ impl Modes {
 
     pub fn speed_noise(&self, mover: &Mover, row: usize) -> f64 {
         NOISE
-            * (mover.saddle.row(row).map(|(column, slope)| slope.abs() * self.speeds[column]).sum::<f64>()
+            * (mover.kkt.row(row).map(|(column, slope)| slope.abs() * self.speeds[column]).sum::<f64>()
                 + mover.target(row).abs())
     }
 
     pub fn gain_noise(&self, mover: &Mover, row: usize) -> f64 {
-        let own: f64 = mover.saddle.row(row).map(|(column, slope)| (slope * mover.accelerations()[column]).abs()).sum();
+        let own: f64 = mover.kkt.row(row).map(|(column, slope)| (slope * mover.accelerations()[column]).abs()).sum();
         NOISE * own + self.speed_noise(mover, row) / self.duration
     }
 
@@ -170,14 +170,14 @@ impl Modes {
 
     pub fn gap_noise(&self, mover: &Mover, row: usize) -> f64 {
         let turned: f64 =
-            mover.saddle.row(row).map(|(column, slope)| (slope * mover.get(mover.plant.places[column])).abs()).sum();
+            mover.kkt.row(row).map(|(column, slope)| (slope * mover.get(mover.equations.places[column])).abs()).sum();
         NOISE * (self.terms(row).size + 1e-3 * turned)
     }
 
     /// The least and the greatest force with which a friction or a loss can hold.
     pub fn bounds(&self, mover: &Mover, row: usize) -> [f64; 2] {
         let Terms { size, weight, .. } = self.terms(row);
-        let Duty::Loss { mesh, .. } = mover.plant.rows[row].duty else { return [-size, size] };
+        let Duty::Loss { mesh, .. } = mover.equations.rows[row].duty else { return [-size, size] };
         let lost = (size - 1.0) * weight * mover.force(mesh);
         [lost.min(0.0), lost.max(0.0)]
     }
@@ -191,8 +191,8 @@ impl Modes {
         self.watched.run(&mover.state);
         mover.spent += 2 * self.watched.cost() as u64;
         margins.clear();
-        let plant = mover.plant;
-        for ((switch, &cause), size) in plant.switches.iter().zip(&self.watched.values).zip(&self.causes) {
+        let equations = mover.equations;
+        for ((switch, &cause), size) in equations.switches.iter().zip(&self.watched.values).zip(&self.causes) {
             let (mode, slack) = (mover.get(switch.mode), if switch.is_noisy { NOISE * size } else { 0.0 });
             let below = |edge: f64| edge - cause + slack - f64::MIN_POSITIVE;
             match (switch.is_step, mode > 0.0) {
@@ -201,13 +201,13 @@ impl Modes {
                 (_, false) => margins.push((below(0.0), switch.element)),
             }
         }
-        for (index, row) in plant.rows.iter().enumerate() {
+        for (index, row) in equations.rows.iter().enumerate() {
             if let (Party::Element(element), true) = (row.party, row.duty != Duty::Start) {
                 self.row_margins(mover, index, |margin| margins.push((margin, element)));
             }
         }
         for (index, &element) in
-            self.fragile.iter().enumerate().filter(|it| mover.get(plant.tally(*it.1, Tally::Broken)) == 0.0)
+            self.fragile.iter().enumerate().filter(|it| mover.get(equations.tally(*it.1, Tally::Broken)) == 0.0)
         {
             let [load, strength] = self.pair(index);
             margins.push(((1.0 + 2.0 * NOISE) * strength - load.abs(), element));
@@ -215,7 +215,7 @@ impl Modes {
         for (index, &(element, since)) in (self.fragile.len()..).zip(&self.stalling) {
             let [slowness, patience] = self.pair(index);
             margins.push((if since.is_some() { slowness - f64::MIN_POSITIVE } else { NOISE - slowness }, element));
-            let waiting = since.filter(|_| mover.get(plant.tally(element, Tally::Stalled)) == 0.0);
+            let waiting = since.filter(|_| mover.get(equations.tally(element, Tally::Stalled)) == 0.0);
             margins.extend(waiting.map(|since| (since + patience - mover.time() - f64::MIN_POSITIVE, element)));
         }
     }
@@ -227,14 +227,14 @@ impl Modes {
     }
 
     fn row_margins(&self, mover: &Mover, row: usize, mut add: impl FnMut(f64)) {
-        let (mode, terms, duty) = (self.rows[row], self.terms(row), mover.plant.rows[row].duty);
+        let (mode, terms, duty) = (self.rows[row], self.terms(row), mover.equations.rows[row].duty);
         add(if mode.is_engaged { terms.engaged - f64::MIN_POSITIVE } else { -terms.engaged });
         let (force, is_rubbing) = (mover.force(row), matches!(duty, Duty::Friction { .. } | Duty::Loss { .. }));
         match mode.grip {
             Grip::Slipping(_) if mode.is_pinned => add(8.0 * self.speed_noise(mover, row) - mover.slip(row).abs()),
             Grip::Slipping(way) => add(way * mover.slip(row) + self.speed_noise(mover, row)),
             Grip::Held if !mover.is_held[row] => {}
-            Grip::Held if !mover.saddle.is_active[row] => {
+            Grip::Held if !mover.kkt.is_active[row] => {
                 add(if is_rubbing || terms.size > 0.0 { 8.0 } else { 2e4 } * self.speed_noise(mover, row)
                     - mover.slip(row).abs());
             }

@@ -1,6 +1,6 @@
 //! Masses and inertias, as weights on speeds that are linear in those of the unknowns.
 
-use super::plant::Plant;
+use super::equations_of_motion::EquationsOfMotion;
 use crate::math::Expr;
 use crate::model::{ElementKind, Mass, Mobility};
 
@@ -16,49 +16,50 @@ pub struct Inertia {
 }
 
 impl Inertia {
-    pub fn all(plant: &Plant) -> Vec<Self> {
-        let (model, graph) = (plant.system.model, &plant.system.graph);
+    pub fn all(equations: &EquationsOfMotion) -> Vec<Self> {
+        let (model, graph) = (equations.system.model, &equations.system.graph);
         let mut all = Vec::new();
-        for (_, element) in &plant.elements {
+        for (_, element) in &equations.elements {
             if let ElementKind::Shaft(angle, inertia) = element.kind {
-                let speed = plant.drift(plant.reading(angle));
-                all.extend(Self::new(plant, speed, graph.mul(plant.reading(inertia), speed), Expr::ZERO));
+                let speed = equations.drift(equations.reading(angle));
+                all.extend(Self::new(equations, speed, graph.mul(equations.reading(inertia), speed), Expr::ZERO));
             }
         }
         for mass in model.masses.iter().filter(|mass| model.bodies[mass.body.0].mobility != Mobility::Fixed) {
-            all.extend(Self::of_body(plant, mass).into_iter().flatten());
+            all.extend(Self::of_body(equations, mass).into_iter().flatten());
         }
         all
     }
 
-    fn new(plant: &Plant, speed: Expr, momentum: Expr, gyration: Expr) -> Option<Self> {
-        let graph = &plant.system.graph;
+    fn new(equations: &EquationsOfMotion, speed: Expr, momentum: Expr, gyration: Expr) -> Option<Self> {
+        let graph = &equations.system.graph;
         let slopes = |expr| {
             graph
                 .gradient(expr)
                 .into_iter()
-                .filter_map(|(var, slope)| Some((plant.speed_column(var)?, slope)))
+                .filter_map(|(var, slope)| Some((equations.speed_column(var)?, slope)))
                 .collect()
         };
-        let swirl = graph.add(plant.drift(momentum), gyration);
+        let swirl = graph.add(equations.drift(momentum), gyration);
         let matters = speed != Expr::ZERO && [momentum, swirl] != [Expr::ZERO; 2];
         matters.then(|| Self { speed, momentum, speed_slopes: slopes(speed), momentum_slopes: slopes(momentum), swirl })
     }
 
-    fn of_body(plant: &Plant, mass: &Mass) -> Vec<Option<Self>> {
-        let graph = &plant.system.graph;
-        let pose = plant.system.poses[mass.body.0];
+    fn of_body(equations: &EquationsOfMotion, mass: &Mass) -> Vec<Option<Self>> {
+        let graph = &equations.system.graph;
+        let pose = equations.system.poses[mass.body.0];
         let (weight, centre) =
-            (plant.reading(mass.mass), graph.point_from(&pose, mass.centre.map(|it| plant.reading(it))));
-        let along =
-            centre.map(|it| plant.drift(it)).map(|speed| Self::new(plant, speed, graph.mul(weight, speed), Expr::ZERO));
-        let turning = pose.axes.map(|axis| axis.map(|it| plant.drift(it)));
+            (equations.reading(mass.mass), graph.point_from(&pose, mass.centre.map(|it| equations.reading(it))));
+        let along = centre
+            .map(|it| equations.drift(it))
+            .map(|speed| Self::new(equations, speed, graph.mul(weight, speed), Expr::ZERO));
+        let turning = pose.axes.map(|axis| axis.map(|it| equations.drift(it)));
         let spin = [(2, 1), (0, 2), (1, 0)].map(|(onto, of)| graph.dot(pose.axes[onto], turning[of]));
-        let momentum = mass.inertia.map(|row| graph.dot(row.map(|it| plant.reading(it)), spin));
+        let momentum = mass.inertia.map(|row| graph.dot(row.map(|it| equations.reading(it)), spin));
         let gyration = graph.cross(spin, momentum);
         along
             .into_iter()
-            .chain([0, 1, 2].map(|axis| Self::new(plant, spin[axis], momentum[axis], gyration[axis])))
+            .chain([0, 1, 2].map(|axis| Self::new(equations, spin[axis], momentum[axis], gyration[axis])))
             .collect()
     }
 }

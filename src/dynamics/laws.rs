@@ -1,14 +1,14 @@
-//! A plant's equations, on tapes.
+//! The equations of motion, on tapes.
 
 use rustc_hash::FxHashSet;
 
-use super::plant::{Duty, Load, Plant};
-use super::saddle::Cell;
+use super::equations_of_motion::{Duty, EquationsOfMotion, Load};
+use super::kkt::Cell;
 use crate::math::{Expr, Graph, Tape, Var};
 use crate::model::ElementKind;
 
 pub struct Laws<'a> {
-    pub plant: &'a Plant<'a>,
+    pub equations: &'a EquationsOfMotion<'a>,
     pub(super) metric_cells: Vec<Cell>,
     pub(super) stiffness_cells: Vec<Cell>,
     /// The metric, the Jacobian, the directions of the rows' forces, and then each row's position and target.
@@ -73,36 +73,37 @@ impl Entries {
 }
 
 impl<'a> Laws<'a> {
-    pub fn new(plant: &'a Plant<'a>) -> Self {
-        let graph = &plant.system.graph;
-        let (metric, mut forces, stiffness) = if plant.is_still { at_rest(plant) } else { in_motion(plant) };
-        forces.extend(plant.rows.iter().map(|row| match row.duty {
+    pub fn new(equations: &'a EquationsOfMotion<'a>) -> Self {
+        let graph = &equations.system.graph;
+        let (metric, mut forces, stiffness) =
+            if equations.is_still { at_rest(equations) } else { in_motion(equations) };
+        forces.extend(equations.rows.iter().map(|row| match row.duty {
             Duty::Start => Expr::ZERO,
-            _ => plant.drift(graph.sub(row.target, plant.drift(row.position))),
+            _ => equations.drift(graph.sub(row.target, equations.drift(row.position))),
         }));
         forces.extend(stiffness.values);
-        let row_forces: FxHashSet<Var> = plant.rows.iter().map(|row| row.force).collect();
-        let ends = plant.rows.iter().flat_map(|row| [row.position, row.target]);
+        let row_forces: FxHashSet<Var> = equations.rows.iter().map(|row| row.force).collect();
+        let ends = equations.rows.iter().flat_map(|row| [row.position, row.target]);
         let pose: Vec<Expr> =
-            metric.values.iter().chain(&plant.slopes).chain(&plant.directions).copied().chain(ends).collect();
+            metric.values.iter().chain(&equations.slopes).chain(&equations.directions).copied().chain(ends).collect();
         Self {
-            plant,
+            equations,
             metric_cells: metric.cells,
             stiffness_cells: stiffness.cells,
             pose: Formulas::new(graph, &pose),
             forces: Formulas::on(Tape::staged(graph, &forces, |var| row_forces.contains(&var)), forces.len()),
-            accounts: Formulas::new(graph, &plant.accounts.iter().map(|account| account.1).collect::<Vec<_>>()),
-            is_curved: graph.variables(&plant.slopes).into_iter().any(|var| plant.is_motion(var)),
-            has_losses: plant.slopes != plant.directions,
+            accounts: Formulas::new(graph, &equations.accounts.iter().map(|account| account.1).collect::<Vec<_>>()),
+            is_curved: graph.variables(&equations.slopes).into_iter().any(|var| equations.is_motion(var)),
+            has_losses: equations.slopes != equations.directions,
         }
     }
 }
 
 /// The masses, and the forces at the end of a step to second order in its length.
-fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
-    let (graph, size, step) = (&plant.system.graph, plant.size(), plant.system.graph.var(plant.step));
+fn in_motion(equations: &EquationsOfMotion) -> (Entries, Vec<Expr>, Entries) {
+    let (graph, size, step) = (&equations.system.graph, equations.size(), equations.system.graph.var(equations.step));
     let (mut masses, mut forces, mut stiffness) = (Entries::default(), vec![Expr::ZERO; size], Entries::default());
-    for inertia in &plant.inertias {
+    for inertia in &equations.inertias {
         for &(row, lever) in inertia.speed_slopes.iter().filter(|it| it.0 < size) {
             forces[row] = graph.sub(forces[row], graph.mul(lever, inertia.swirl));
             for &(column, slope) in inertia.momentum_slopes.iter().filter(|it| it.0 <= row) {
@@ -110,11 +111,11 @@ fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
             }
         }
     }
-    for load in &plant.loads {
+    for load in &equations.loads {
         let mut slopes: Vec<(usize, Expr)> = Vec::new();
         for (var, slope) in graph.gradient(load.force) {
-            let by_place = plant.column(var).map(|column| (column, graph.mul(step, slope)));
-            let Some((column, slope)) = by_place.or(plant.speed_column(var).map(|column| (column, slope))) else {
+            let by_place = equations.column(var).map(|column| (column, graph.mul(step, slope)));
+            let Some((column, slope)) = by_place.or(equations.speed_column(var).map(|column| (column, slope))) else {
                 continue;
             };
             match slopes.iter_mut().find(|known| known.0 == column) {
@@ -122,10 +123,10 @@ fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
                 None => slopes.extend((column < size).then_some((column, slope))),
             }
         }
-        let change = plant.drift(load.force);
-        let change = graph.add(change, graph.mul(graph.times(0.5, step), plant.drift(change)));
+        let change = equations.drift(load.force);
+        let change = graph.add(change, graph.mul(graph.times(0.5, step), equations.drift(change)));
         let force = graph.add(load.force, graph.mul(step, change));
-        for (row, lever) in plant.levers(load.coordinate) {
+        for (row, lever) in equations.levers(load.coordinate) {
             forces[row] = graph.add(forces[row], graph.mul(lever, force));
             let factor = graph.neg(graph.mul(step, lever));
             slopes.iter().for_each(|&(column, slope)| stiffness.add((row, column), graph.mul(factor, slope)));
@@ -135,17 +136,17 @@ fn in_motion(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
 }
 
 /// The identity, the forces, and the curvature of the energy with the rows' forces held.
-fn at_rest(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
-    let (graph, size) = (&plant.system.graph, plant.size());
+fn at_rest(equations: &EquationsOfMotion) -> (Entries, Vec<Expr>, Entries) {
+    let (graph, size) = (&equations.system.graph, equations.size());
     let (mut forces, mut curvature) = (vec![Expr::ZERO; size], Entries::default());
-    let is_driver = |load: &&Load| matches!(plant.system.model.elements[load.element.0].kind, ElementKind::Driver);
-    let (drivers, springs): (Vec<&Load>, Vec<&Load>) = plant.loads.iter().partition(is_driver);
+    let is_driver = |load: &&Load| matches!(equations.system.model.elements[load.element.0].kind, ElementKind::Driver);
+    let (drivers, springs): (Vec<&Load>, Vec<&Load>) = equations.loads.iter().partition(is_driver);
     // What a driver applies need have no potential. Only the symmetric part of its slopes bends the work that it does.
     for Load { coordinate, force, .. } in drivers {
-        for (row, lever) in plant.levers(*coordinate) {
+        for (row, lever) in equations.levers(*coordinate) {
             let own = graph.mul(lever, *force);
             forces[row] = graph.add(forces[row], own);
-            for (column, slope) in plant.levers(own) {
+            for (column, slope) in equations.levers(own) {
                 let share = if row == column { -1.0 } else { -0.5 };
                 curvature.add((row.max(column), row.min(column)), graph.times(share, slope));
             }
@@ -153,16 +154,16 @@ fn at_rest(plant: &Plant) -> (Entries, Vec<Expr>, Entries) {
     }
     let loads = springs.into_iter().map(|load| (load.coordinate, load.force, true));
     for (coordinate, force, is_load) in
-        loads.chain(plant.rows.iter().map(|row| (row.position, graph.var(row.force), false)))
+        loads.chain(equations.rows.iter().map(|row| (row.position, graph.var(row.force), false)))
     {
         // Unknowns that are pushed alike or oppositely, as at the two ends of a spring, share their derivatives.
         let mut known: Vec<(Expr, Vec<(usize, Expr)>)> = Vec::new();
-        for (row, lever) in plant.levers(coordinate) {
+        for (row, lever) in equations.levers(coordinate) {
             let own = graph.mul(lever, force);
             forces[row] = if is_load { graph.add(forces[row], own) } else { forces[row] };
             let opposite = known.iter().position(|(other, _)| *other == graph.neg(lever));
             let index = opposite.unwrap_or_else(|| {
-                known.push((lever, plant.gradient(own)));
+                known.push((lever, equations.gradient(own)));
                 known.len() - 1
             });
             for &(column, slope) in known[index].1.iter().filter(|it| it.0 <= row) {

@@ -2,10 +2,10 @@
 
 use super::Party;
 use super::envelope::{Envelope, EnvelopeTape, SAMPLES, can_halve, sample_times, sharp_parts};
+use super::equations_of_motion::{Duty, EquationsOfMotion};
 use super::guards::Modes;
 use super::laws::Formulas;
 use super::mover::Mover;
-use super::plant::{Duty, Plant};
 use super::stepper::{Arc, Stepper};
 use crate::lower::{Cause, RESOLUTION};
 use crate::math::Expr;
@@ -42,22 +42,22 @@ struct Watch {
 }
 
 impl Watch {
-    fn new(plant: &Plant, mut watched: Vec<(Expr, Stake)>) -> Option<Self> {
-        let sharp = sharp_parts(plant, &watched.iter().map(|it| it.0).collect::<Vec<_>>());
+    fn new(equations: &EquationsOfMotion, mut watched: Vec<(Expr, Stake)>) -> Option<Self> {
+        let sharp = sharp_parts(equations, &watched.iter().map(|it| it.0).collect::<Vec<_>>());
         watched.retain(|it| sharp.contains(&it.0));
         let (outputs, stakes): (Vec<Expr>, Vec<Stake>) = watched.into_iter().unzip();
-        let tape = (!outputs.is_empty()).then(|| EnvelopeTape::new(plant, &outputs, &sharp))?;
+        let tape = (!outputs.is_empty()).then(|| EnvelopeTape::new(equations, &outputs, &sharp))?;
         let (mut sampled, mut levers) = (tape.leaves.clone(), Vec::new());
         for (index, &stake) in stakes.iter().enumerate() {
             let Stake::Impulse(load) = stake else { continue };
-            for (column, lever) in plant.levers(plant.loads[load].coordinate) {
+            for (column, lever) in equations.levers(equations.loads[load].coordinate) {
                 sampled.push(lever);
                 levers.push((index, column));
             }
         }
         Some(Self {
-            formulas: Formulas::new(&plant.system.graph, &sampled),
-            reads_forces: plant.reads_forces(&sampled),
+            formulas: Formulas::new(&equations.system.graph, &sampled),
+            reads_forces: equations.reads_forces(&sampled),
             sizes: stakes.iter().map(|&stake| if let Stake::Size(size) = stake { size } else { LEAST_SIZE }).collect(),
             tape,
             stakes,
@@ -116,12 +116,13 @@ pub struct Lookout {
 
 impl Lookout {
     /// `reads_forces` tells whether any reading needs forces to be solved for.
-    pub fn new(plant: &Plant, modes: &Modes, reads_forces: bool, tolerance: f64) -> Self {
-        let (graph, slowest) = (&plant.system.graph, 1.0 / modes.duration);
-        let mut causes: Vec<_> = (0..).zip(&plant.loads).map(|(index, it)| (it.force, Stake::Impulse(index))).collect();
+    pub fn new(equations: &EquationsOfMotion, modes: &Modes, reads_forces: bool, tolerance: f64) -> Self {
+        let (graph, slowest) = (&equations.system.graph, 1.0 / modes.duration);
+        let mut causes: Vec<_> =
+            (0..).zip(&equations.loads).map(|(index, it)| (it.force, Stake::Impulse(index))).collect();
         let stake = |is_step: bool| if is_step { Stake::Size(1.0) } else { Stake::Sign };
-        let mut signs: Vec<_> = plant.switches.iter().map(|it| (it.cause, stake(it.is_step))).collect();
-        for row in &plant.rows {
+        let mut signs: Vec<_> = equations.switches.iter().map(|it| (it.cause, stake(it.is_step))).collect();
+        for row in &equations.rows {
             causes.push((row.target, Stake::Size(slowest)));
             // Joints and links are smooth by their form. An equation or a ratio is whatever the user wrote.
             if matches!(row.party, Party::Element(_) | Party::Structure(Cause::Constraint(_))) {
@@ -132,18 +133,24 @@ impl Lookout {
                 signs.push((capacity, Stake::Size(LEAST_SIZE)));
             }
         }
-        for (_, element) in &plant.elements {
-            let spare = element.strength.map(|it| it.map(|it| plant.reading(it)));
+        for (_, element) in &equations.elements {
+            let spare = element.strength.map(|it| it.map(|it| equations.reading(it)));
             signs.extend(spare.map(|[load, strength]| (graph.sub(strength, graph.abs(load)), Stake::Sign)));
         }
-        let stalls = modes.stalling.iter().filter_map(|it| plant.system.model.elements[it.0.0].stall);
-        signs.extend(stalls.map(|[slowness, _]| (plant.reading(slowness), Stake::Sign)));
+        let stalls = modes.stalling.iter().filter_map(|it| equations.system.model.elements[it.0.0].stall);
+        signs.extend(stalls.map(|[slowness, _]| (equations.reading(slowness), Stake::Sign)));
         if reads_forces || modes.reads_forces {
-            signs.extend(plant.loads.iter().map(|load| (load.force, Stake::Size(LEAST_SIZE))));
-            let places = plant.loads.iter().map(|it| it.coordinate).chain(plant.rows.iter().map(|it| it.position));
+            signs.extend(equations.loads.iter().map(|load| (load.force, Stake::Size(LEAST_SIZE))));
+            let places =
+                equations.loads.iter().map(|it| it.coordinate).chain(equations.rows.iter().map(|it| it.position));
             signs.extend(places.map(|place| (place, Stake::Size(1.0))));
         }
-        Self { causes: Watch::new(plant, causes), signs: Watch::new(plant, signs), tolerance, longest: f64::INFINITY }
+        Self {
+            causes: Watch::new(equations, causes),
+            signs: Watch::new(equations, signs),
+            tolerance,
+            longest: f64::INFINITY,
+        }
     }
 
     /// Whether a step can have seen all that drives it. If not, `longest` is one that can.

@@ -1,32 +1,32 @@
 //! Equilibrium and motion in time, from the equations that the sweep uses. Nothing here is a proof.
 //!
-//! A [`Plant`] names the unknowns, rows and forces of a study. A mover solves for its accelerations, with all its
+//! A [`EquationsOfMotion`] names the unknowns, rows and forces of a study. A mover solves for its accelerations, with all its
 //! rows together. `simulate` steps that through time and changes modes at events; `settle` walks it downhill.
 
 mod envelope;
-mod grips;
+mod equations_of_motion;
 mod guards;
 mod inertia;
+mod kkt;
 mod laws;
 mod lookout;
 mod mover;
 mod ordering;
-mod plant;
 mod readings;
 mod redundancy;
 mod ringing;
-mod saddle;
 mod settle;
 mod simulate;
 mod sparse;
 mod spins;
 mod stepper;
+mod stick_slip;
 mod switches;
 
 pub use envelope::{Envelope, EnvelopeTape, SAMPLES, Samples, can_halve, sample_times, sharp_parts};
+pub use equations_of_motion::EquationsOfMotion;
 pub use laws::Laws;
 pub use mover::STEP_COST;
-pub use plant::Plant;
 pub use redundancy::Reader;
 pub use settle::settle;
 pub use simulate::simulate;

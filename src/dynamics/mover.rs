@@ -1,8 +1,8 @@
-//! One state of a plant: keeps it on its rows, and solves for its accelerations and forces.
+//! One state of a study: keeps it on its rows, and solves for its accelerations and forces.
 
+use super::equations_of_motion::{Duty, EquationsOfMotion};
+use super::kkt::Kkt;
 use super::laws::{Formulas, Laws};
-use super::plant::{Duty, Plant};
-use super::saddle::Saddle;
 use super::{Fault, Party};
 use crate::math::{Expr, Var};
 use crate::model::{ElementId, TieKind};
@@ -15,15 +15,15 @@ const LEAST_TIE: f64 = 1e-11;
 pub const STEP_COST: u64 = 8000;
 
 pub struct Mover<'a> {
-    pub plant: &'a Plant<'a>,
+    pub equations: &'a EquationsOfMotion<'a>,
     pub laws: &'a Laws<'a>,
     pub state: Vec<f64>,
-    pub saddle: Saddle<'a>,
+    pub kkt: Kkt<'a>,
     /// The rows that are to hold. Those that do not follow from the others are active.
     pub is_held: Vec<bool>,
     /// The position at which each row is kept, unless it has a speed.
     pub anchors: Vec<f64>,
-    /// A value for each unknown and then for each row: what is asked of the saddle, and then its answer.
+    /// A value for each unknown and then for each row: what is asked of the KKT system, and then its answer.
     pub work: Vec<f64>,
     pose: Formulas,
     pub forces: Formulas,
@@ -42,18 +42,18 @@ pub struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(laws: &'a Laws<'a>, start: &[f64]) -> Self {
-        let (plant, mut state) = (laws.plant, start.to_vec());
-        state.resize(plant.width, 0.0);
-        let saddle = Saddle::new(plant, &laws.metric_cells, &laws.stiffness_cells);
+        let (equations, mut state) = (laws.equations, start.to_vec());
+        state.resize(equations.width, 0.0);
+        let kkt = Kkt::new(equations, &laws.metric_cells, &laws.stiffness_cells);
         Self {
-            plant,
+            equations,
             laws,
             state,
-            factoring_cost: 60 + saddle.cost() as u64,
-            saddle,
-            is_held: plant.rows.iter().map(|row| row.duty == Duty::Structure).collect(),
-            anchors: vec![0.0; plant.rows.len()],
-            work: vec![0.0; plant.size() + plant.rows.len()],
+            factoring_cost: 60 + kkt.cost() as u64,
+            kkt,
+            is_held: equations.rows.iter().map(|row| row.duty == Duty::Structure).collect(),
+            anchors: vec![0.0; equations.rows.len()],
+            work: vec![0.0; equations.size() + equations.rows.len()],
             pose: laws.pose.clone(),
             forces: laws.forces.clone(),
             accounts: laws.accounts.clone(),
@@ -74,15 +74,15 @@ impl<'a> Mover<'a> {
     }
 
     pub fn time(&self) -> f64 {
-        self.get(self.plant.time)
+        self.get(self.equations.time)
     }
 
     pub fn speeds(&self) -> &[f64] {
-        &self.state[self.plant.speeds.index()..][..self.plant.size()]
+        &self.state[self.equations.speeds.index()..][..self.equations.size()]
     }
 
     pub fn accelerations(&self) -> &[f64] {
-        &self.state[self.plant.accelerations.index()..][..self.plant.size()]
+        &self.state[self.equations.accelerations.index()..][..self.equations.size()]
     }
 
     /// The share of the budget that is used; above one once the work is to stop.
@@ -92,12 +92,12 @@ impl<'a> Mover<'a> {
 
     /// Brings the metric and the rows up to date with the state.
     pub fn survey(&mut self) {
-        let (saddle, values) = (&mut self.saddle, self.pose.run(&self.state));
-        let (metric, rest) = values.split_at(saddle.metric.len());
-        let entries = saddle.jacobian.len();
-        saddle.metric.copy_from_slice(metric);
-        saddle.jacobian.copy_from_slice(&rest[..entries]);
-        saddle.directions.copy_from_slice(&rest[entries..2 * entries]);
+        let (kkt, values) = (&mut self.kkt, self.pose.run(&self.state));
+        let (metric, rest) = values.split_at(kkt.metric.len());
+        let entries = kkt.jacobian.len();
+        kkt.metric.copy_from_slice(metric);
+        kkt.jacobian.copy_from_slice(&rest[..entries]);
+        kkt.directions.copy_from_slice(&rest[entries..2 * entries]);
         self.spent += self.pose.cost() as u64 + self.factoring_cost;
     }
 
@@ -111,27 +111,27 @@ impl<'a> Mover<'a> {
 
     /// How much faster a row moves than it is meant to.
     pub fn slip(&self, row: usize) -> f64 {
-        self.saddle.row(row).map(|(column, slope)| slope * self.speeds()[column]).sum::<f64>() - self.target(row)
+        self.kkt.row(row).map(|(column, slope)| slope * self.speeds()[column]).sum::<f64>() - self.target(row)
     }
 
     /// How fast its slip grows.
     pub fn gain(&self, row: usize) -> f64 {
-        let own: f64 = self.saddle.row(row).map(|(column, slope)| slope * self.accelerations()[column]).sum();
-        own - self.forces.values[self.plant.size() + row]
+        let own: f64 = self.kkt.row(row).map(|(column, slope)| slope * self.accelerations()[column]).sum();
+        own - self.forces.values[self.equations.size() + row]
     }
 
     pub fn force(&self, row: usize) -> f64 {
-        self.get(self.plant.rows[row].force)
+        self.get(self.equations.rows[row].force)
     }
 
     /// The greatest entry of a row.
     pub fn leverage(&self, row: usize) -> f64 {
-        largest(self.saddle.row(row).map(|entry| entry.1)).max(f64::MIN_POSITIVE)
+        largest(self.kkt.row(row).map(|entry| entry.1)).max(f64::MIN_POSITIVE)
     }
 
     fn tie_entries(&self, row: usize) -> Vec<(usize, f64)> {
         let leverage = self.leverage(row);
-        self.saddle.row(row).map(|(column, slope)| (column, slope / leverage)).collect()
+        self.kkt.row(row).map(|(column, slope)| (column, slope / leverage)).collect()
     }
 
     /// Adds a tie to `echelon`, unless it follows from the rows there.
@@ -141,7 +141,7 @@ impl<'a> Mover<'a> {
 
     /// Makes the held rows active that do not follow from others. The more easily one gives way, the later its turn.
     pub fn choose_rows(&mut self) -> Echelon {
-        let rows = &self.plant.rows;
+        let rows = &self.equations.rows;
         let rank = |&row: &usize| match rows[row].duty {
             Duty::Structure => 0,
             Duty::Mesh { play: Expr::ZERO } => 1,
@@ -153,13 +153,13 @@ impl<'a> Mover<'a> {
         let mut held: Vec<usize> = (0..rows.len()).filter(|&row| self.is_held[row]).collect();
         held.sort_by_key(rank);
         let (structure, ties) = held.split_at(held.partition_point(|row| rank(row) == 0));
-        let mut echelon = Echelon::new(self.plant.size());
-        echelon.absorb(structure.iter().map(|&row| (row, self.saddle.row(row).collect())), |_| false);
+        let mut echelon = Echelon::new(self.equations.size());
+        echelon.absorb(structure.iter().map(|&row| (row, self.kkt.row(row).collect())), |_| false);
         ties.iter().for_each(|&row| _ = self.offer(&mut echelon, row));
-        self.saddle.is_active.fill(false);
-        echelon.independent_rows().for_each(|row| self.saddle.is_active[row] = true);
+        self.kkt.is_active.fill(false);
+        echelon.independent_rows().for_each(|row| self.kkt.is_active[row] = true);
         self.spent += 100 * rows.len() as u64;
-        if !self.plant.is_still {
+        if !self.equations.is_still {
             self.find_spins();
         }
         echelon
@@ -170,30 +170,30 @@ impl<'a> Mover<'a> {
         let mut echelon = self.choose_rows();
         echelon.absorb([(row, self.tie_entries(row))], |_| false);
         let rows = echelon.dependencies().find(|rows| rows[0] == row).unwrap_or(vec![row]);
-        Fault::Fight(rows.into_iter().map(|row| self.plant.rows[row].party).collect())
+        Fault::Fight(rows.into_iter().map(|row| self.equations.rows[row].party).collect())
     }
 
     pub fn miss(&self, row: usize) -> f64 {
-        if self.plant.rows[row].target == Expr::ZERO { self.position(row) - self.anchors[row] } else { 0.0 }
+        if self.equations.rows[row].target == Expr::ZERO { self.position(row) - self.anchors[row] } else { 0.0 }
     }
 
     /// Moves the pose onto the active rows by the shortest way, and tells whether it got there.
     ///
     /// It leaves the metric factored.
     pub fn place(&mut self) -> bool {
-        let (size, mut last) = (self.plant.size(), f64::INFINITY);
-        let reach = largest(self.plant.places.iter().map(|&var| self.get(var))).max(1.0);
+        let (size, mut last) = (self.equations.size(), f64::INFINITY);
+        let reach = largest(self.equations.places.iter().map(|&var| self.get(var))).max(1.0);
         for _ in 0..16 {
             self.survey();
-            self.saddle.factor(1.0, &self.stiffness, false);
+            self.kkt.factor(1.0, &self.stiffness, false);
             self.work[..size].fill(0.0);
             (0..self.anchors.len()).for_each(|row| self.work[size + row] = -self.miss(row));
-            self.saddle.solve(&mut self.work);
+            self.kkt.solve(&mut self.work);
             let stride = largest(self.work[..size].iter().copied()) / reach;
             if stride > 2.0 * last.min(1.0) {
                 return last < 1e-9;
             }
-            self.plant.places.iter().zip(&self.work).for_each(|(var, change)| self.state[var.index()] += change);
+            self.equations.places.iter().zip(&self.work).for_each(|(var, change)| self.state[var.index()] += change);
             if stride < 1e-13 || stride < 1e-9 && stride > 0.5 * last {
                 return true;
             }
@@ -206,14 +206,14 @@ impl<'a> Mover<'a> {
     ///
     /// The metric must be factored.
     pub fn find_jolt(&mut self) {
-        let size = self.plant.size();
+        let size = self.equations.size();
         self.work[..size].fill(0.0);
         (0..self.anchors.len()).for_each(|row| self.work[size + row] = -self.slip(row));
-        self.saddle.solve(&mut self.work);
+        self.kkt.solve(&mut self.work);
     }
 
     pub fn take_jolt(&mut self) {
-        let speeds = &mut self.state[self.plant.speeds.index()..][..self.plant.size()];
+        let speeds = &mut self.state[self.equations.speeds.index()..][..self.equations.size()];
         speeds.iter_mut().zip(&self.work).for_each(|(speed, change)| *speed += change);
     }
 
@@ -228,16 +228,19 @@ impl<'a> Mover<'a> {
     /// Solves for the mean accelerations and forces over a step, which may be of no length. Returns an unknown that
     /// nothing resists.
     pub fn accelerate(&mut self, step: f64) -> Option<Var> {
-        let (plant, count) = (self.plant, self.work.len());
-        self.set(plant.step, step);
+        let (equations, count) = (self.equations, self.work.len());
+        self.set(equations.step, step);
         let (right, stiffness) = self.forces.run(&self.state).split_at(count);
         self.work.copy_from_slice(right);
-        let unresisted = self.saddle.factor(1.0, if step > 0.0 { stiffness } else { &[] }, self.laws.has_losses);
-        self.saddle.solve(&mut self.work);
-        self.state[plant.accelerations.index()..][..plant.size()].copy_from_slice(&self.work[..plant.size()]);
+        let unresisted = self.kkt.factor(1.0, if step > 0.0 { stiffness } else { &[] }, self.laws.has_losses);
+        self.kkt.solve(&mut self.work);
+        self.state[equations.accelerations.index()..][..equations.size()]
+            .copy_from_slice(&self.work[..equations.size()]);
         self.take_forces();
         self.spent += self.forces.cost() as u64 + self.factoring_cost;
-        unresisted.map(|column| plant.places[column]).or_else(|| if step == 0.0 { self.loaded_spin() } else { None })
+        unresisted
+            .map(|column| equations.places[column])
+            .or_else(|| if step == 0.0 { self.loaded_spin() } else { None })
     }
 
     /// Gets ready for a step of this length, and tells whether the springs and dampers far outweigh the masses in it.
@@ -245,34 +248,38 @@ impl<'a> Mover<'a> {
         self.span = span;
         self.weigh_stiffness();
         let finite = self.stiffness.iter().copied().filter(|value| value.is_finite());
-        largest(finite) > 300.0 * largest(self.saddle.metric.iter().copied())
+        largest(finite) > 300.0 * largest(self.kkt.metric.iter().copied())
     }
 
     fn weigh_stiffness(&mut self) {
         if !self.laws.stiffness_cells.is_empty() {
-            self.set(self.plant.step, self.span);
+            self.set(self.equations.step, self.span);
             self.forces.run(&self.state)[self.work.len()..].clone_into(&mut self.stiffness);
         }
     }
 
-    /// Keeps the rows' forces from the saddle's answer.
+    /// Keeps the rows' forces from the KKT system's answer.
     pub fn take_forces(&mut self) {
-        let forces = self.plant.rows.iter().zip(&self.work[self.plant.size()..]);
+        let forces = self.equations.rows.iter().zip(&self.work[self.equations.size()..]);
         forces.for_each(|(row, &force)| self.state[row.force.index()] = force);
     }
 
     /// One step of Euler's rule, implicit in the springs and dampers, that ends on the rows at `time`.
     pub fn advance(&mut self, step: f64, time: f64) -> bool {
-        let plant = self.plant;
+        let equations = self.equations;
         self.accelerate(step);
         self.accounts.run(&self.state);
-        plant.accounts.iter().zip(&self.accounts.values).for_each(|(it, rate)| self.state[it.0.index()] += step * rate);
-        for (column, place) in plant.places.iter().enumerate() {
-            let speed = &mut self.state[plant.speeds.index() + column];
+        equations
+            .accounts
+            .iter()
+            .zip(&self.accounts.values)
+            .for_each(|(it, rate)| self.state[it.0.index()] += step * rate);
+        for (column, place) in equations.places.iter().enumerate() {
+            let speed = &mut self.state[equations.speeds.index() + column];
             *speed += step * self.work[column];
             self.state[place.index()] += step * *speed;
         }
-        self.set(plant.time, time);
+        self.set(equations.time, time);
         if self.laws.is_curved {
             self.weigh_stiffness();
             return self.project();
@@ -283,26 +290,26 @@ impl<'a> Mover<'a> {
 
     /// The element that pushes hardest, or the fault of one whose force has no value.
     pub fn hardest(&mut self) -> Result<Option<ElementId>, Fault> {
-        let plant = self.plant;
+        let equations = self.equations;
         let (elements, formulas) = self.written.get_or_insert_with(|| {
             let (mut elements, mut outputs) = (Vec::new(), Vec::new());
-            for &(id, element) in &plant.elements {
+            for &(id, element) in &equations.elements {
                 let mut own: Vec<Expr> = element.pushes.iter().flat_map(|push| [push.elastic, push.other]).collect();
                 if let Some(tie) = &element.tie {
                     own.extend(if let TieKind::Friction { .. } = tie.kind { None } else { Some(tie.engaged) });
                     own.push(tie.speed);
                 }
                 elements.extend(own.iter().map(|_| id));
-                outputs.extend(own.into_iter().map(|it| plant.reading(it)));
+                outputs.extend(own.into_iter().map(|it| equations.reading(it)));
             }
-            (elements, Formulas::new(&plant.system.graph, &outputs))
+            (elements, Formulas::new(&equations.system.graph, &outputs))
         });
         let forces: Vec<(ElementId, f64)> =
             elements.iter().copied().zip(formulas.run(&self.state).iter().copied()).collect();
         if let Some(&(element, _)) = forces.iter().find(|force| !force.1.is_finite()) {
             return Err(Fault::Undefined(element));
         }
-        let ties = plant.rows.iter().filter_map(|row| match row.party {
+        let ties = equations.rows.iter().filter_map(|row| match row.party {
             Party::Element(element) => Some((element, self.get(row.force))),
             Party::Structure(_) => None,
         });
@@ -311,7 +318,7 @@ impl<'a> Mover<'a> {
 
     /// The unknown for which `changes` is greatest.
     pub fn foremost(&self, changes: &[f64]) -> Var {
-        let column = (0..self.plant.size()).max_by(|&a, &b| changes[a].abs().total_cmp(&changes[b].abs()));
-        column.map_or(self.plant.time, |column| self.plant.places[column])
+        let column = (0..self.equations.size()).max_by(|&a, &b| changes[a].abs().total_cmp(&changes[b].abs()));
+        column.map_or(self.equations.time, |column| self.equations.places[column])
     }
 }

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::plant::{Duty, Plant, Tally};
+use super::equations_of_motion::{Duty, EquationsOfMotion, Tally};
 use crate::lower::Role;
 use crate::math::{Expr, Node, Tape, Var};
 use crate::model::{ElementId, Observed, Store};
 
-impl Plant<'_> {
+impl EquationsOfMotion<'_> {
     /// An expression of the model.
     pub fn reading(&self, measure: Expr) -> Expr {
         self.resolve(self.system.measure(measure))

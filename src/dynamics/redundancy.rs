@@ -4,9 +4,9 @@
 //! added to the solution, so a reading that it changes is open. One that it leaves alone, such as a sum, is not.
 
 use super::Party;
+use super::equations_of_motion::Duty;
 use super::guards::Modes;
 use super::mover::Mover;
-use super::plant::Duty;
 use crate::solve::{Jitter, largest};
 
 /// A reading is open if a self-stress changes it by this share of what unbalanced forces of that size do.
@@ -16,16 +16,16 @@ const LEAST_SHARE: f64 = 1e-6;
 pub type Reader<'r> = dyn FnMut(&[f64]) -> Vec<f64> + 'r;
 
 impl Mover<'_> {
-    /// The forces in the rows that balance these forces in spare ones, and those too. The saddle must be factored.
+    /// The forces in the rows that balance these forces in spare ones, and those too. The KKT system must be factored.
     fn self_stress(&mut self, spare: &[(usize, f64)]) -> Vec<f64> {
         let mut work = vec![0.0; self.work.len()];
         for &(row, force) in spare {
-            for entry in self.plant.rows[row].entries.clone() {
-                work[self.plant.columns[entry]] += force * self.saddle.directions[entry];
+            for entry in self.equations.rows[row].entries.clone() {
+                work[self.equations.columns[entry]] += force * self.kkt.directions[entry];
             }
         }
-        self.saddle.solve(&mut work);
-        let mut stress = work.split_off(self.plant.size());
+        self.kkt.solve(&mut work);
+        let mut stress = work.split_off(self.equations.size());
         spare.iter().for_each(|&(row, force)| stress[row] = force);
         stress
     }
@@ -36,7 +36,7 @@ impl Mover<'_> {
         let scale = if own > 0.0 { own } else { 1.0 } / largest(stress.iter().copied());
         let [less, same, more] = [-scale, 0.0, scale].map(|factor| {
             let mut state = self.state.clone();
-            self.plant.rows.iter().zip(stress).for_each(|(row, force)| state[row.force.index()] += factor * force);
+            self.equations.rows.iter().zip(stress).for_each(|(row, force)| state[row.force.index()] += factor * force);
             read(&state)
         });
         (0..same.len()).map(|it| (more[it] - same[it]).abs().max((less[it] - same[it]).abs())).collect()
@@ -47,8 +47,8 @@ impl Modes {
     /// The rows that hold, and follow from others. The friction in a mesh at rest is no constraint.
     pub fn spare_rows(&self, mover: &Mover) -> Vec<usize> {
         let holds = |row: usize| mover.is_held[row] || self.rows[row].is_pinned;
-        let is_loss = |row: usize| matches!(mover.plant.rows[row].duty, Duty::Loss { .. });
-        (0..self.rows.len()).filter(|&row| holds(row) && !mover.saddle.is_active[row] && !is_loss(row)).collect()
+        let is_loss = |row: usize| matches!(mover.equations.rows[row].duty, Duty::Loss { .. });
+        (0..self.rows.len()).filter(|&row| holds(row) && !mover.kkt.is_active[row] && !is_loss(row)).collect()
     }
 
     /// The parties whose shares of a load leave one of the readings open, if any do.
@@ -61,7 +61,7 @@ impl Modes {
         let spare: Vec<(usize, f64)> = self.spare_rows(mover).into_iter().map(|row| (row, draw())).collect();
         (!spare.is_empty()).then_some(())?;
         mover.survey();
-        mover.saddle.factor(1.0, &[], mover.laws.has_losses);
+        mover.kkt.factor(1.0, &[], mover.laws.has_losses);
         let unbalanced = mover.changes(&self.rows.iter().map(|_| draw()).collect::<Vec<_>>(), read);
         let mut opening = |spare: &[(usize, f64)]| {
             let stress = mover.self_stress(spare);
@@ -75,7 +75,7 @@ impl Modes {
             let least = LEAST_SHARE * largest(stress.iter().copied());
             is_party.iter_mut().zip(stress).for_each(|(is_party, force)| *is_party |= force.abs() > least);
         }
-        let parties = mover.plant.rows.iter().zip(is_party).filter(|(_, is_party)| *is_party);
+        let parties = mover.equations.rows.iter().zip(is_party).filter(|(_, is_party)| *is_party);
         Some(parties.map(|(row, _)| row.party).collect::<Vec<_>>()).filter(|parties| !parties.is_empty())
     }
 

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
+use super::equations_of_motion::EquationsOfMotion;
 use super::laws::Formulas;
 use super::mover::Mover;
-use super::plant::Plant;
 use crate::solve::largest;
 
 /// No force is followed more closely than this share of it, whatever the tolerance: ringing would cost too many steps.
@@ -51,19 +51,19 @@ pub struct Springs {
 
 impl Springs {
     /// For the loads that depend on the pose, if there are any.
-    pub fn new(plant: &Plant, tolerance: f64) -> Option<Self> {
-        let (graph, mut outputs) = (&plant.system.graph, Vec::new());
+    pub fn new(equations: &EquationsOfMotion, tolerance: f64) -> Option<Self> {
+        let (graph, mut outputs) = (&equations.system.graph, Vec::new());
         let (mut springs, mut terms) = (Vec::new(), Vec::new());
-        for load in &plant.loads {
-            let by_place = plant.levers(load.force);
+        for load in &equations.loads {
+            let by_place = equations.levers(load.force);
             if by_place.is_empty() {
                 continue;
             }
             let speeds = graph.gradient(load.force).into_iter();
-            let by_speed = speeds.filter_map(|(var, slope)| Some((plant.speed_column(var)?, slope))).collect();
-            let lists: [Vec<_>; 3] = [by_place, by_speed, plant.levers(load.coordinate)];
+            let by_speed = speeds.filter_map(|(var, slope)| Some((equations.speed_column(var)?, slope))).collect();
+            let lists: [Vec<_>; 3] = [by_place, by_speed, equations.levers(load.coordinate)];
             let mut columns: Vec<usize> =
-                lists.iter().flatten().map(|it| it.0).filter(|&it| it < plant.size()).collect();
+                lists.iter().flatten().map(|it| it.0).filter(|&it| it < equations.size()).collect();
             columns.sort_unstable();
             columns.dedup();
             springs.push(Spring { at: outputs.len(), terms: terms.len()..terms.len() + columns.len(), size: 0.0 });
@@ -91,7 +91,7 @@ impl Springs {
     /// The greatest error in a force, as a share of what is allowed. The mover is at the end of the step.
     pub fn error(&mut self, mover: &mut Mover, masses: &[f64], length: f64, errors: &Errors) -> f64 {
         mover.spent += 2 * self.formulas.cost() as u64;
-        let (values, size) = (self.formulas.run(&mover.state), mover.plant.size());
+        let (values, size) = (self.formulas.run(&mover.state), mover.equations.size());
         let heaviest = largest(masses.iter().copied());
         let error = |spring: &Spring| {
             let terms = &self.terms[spring.terms.clone()];
@@ -104,7 +104,7 @@ impl Springs {
                 let now = sum(&|column, it| it[0] * errors[column] + it[1] * errors[size + column]);
                 now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
             };
-            let reach = sum(&|column, it| it[0].abs() * (mover.get(mover.plant.places[column]).abs() + 1e-4));
+            let reach = sum(&|column, it| it[0].abs() * (mover.get(mover.equations.places[column]).abs() + 1e-4));
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
             let allowed = self.tolerance
                 * spring.size.max(values[spring.at].abs()).max(SHARE_OF_GREATEST * self.greatest / lever);

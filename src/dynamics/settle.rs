@@ -1,9 +1,9 @@
 //! Walks downhill to a stable equilibrium: damped Newton steps along the rows, and off every saddle point.
 
+use super::equations_of_motion::Duty;
 use super::guards::{Grip, Modes};
 use super::laws::{Formulas, Laws};
 use super::mover::Mover;
-use super::plant::Duty;
 use super::{Change, Event, Fault, Party, Passage, Reader, Record, Request};
 use crate::math::Expr;
 use crate::solve::{Jitter, largest};
@@ -62,10 +62,10 @@ pub fn settle(
     on_the_way: &mut dyn FnMut(&[f64]),
     observe: &mut dyn FnMut(&mut dyn Passage),
 ) -> Record {
-    let (plant, mover) = (laws.plant, Mover::new(laws, request.start));
-    let loads: Vec<Expr> = plant.loads.iter().flat_map(|load| [load.coordinate, load.force]).collect();
+    let (equations, mover) = (laws.equations, Mover::new(laws, request.start));
+    let loads: Vec<Expr> = equations.loads.iter().flat_map(|load| [load.coordinate, load.force]).collect();
     let (mut modes, first) = (Modes::new(&mover, &[], 1.0), mover.state.clone());
-    let loads = Formulas::new(&plant.system.graph, &loads);
+    let loads = Formulas::new(&equations.system.graph, &loads);
     let mut descent = Descent { mover, loads, taken: Vec::new(), damping: 0.0, stride: STRIDE };
     let fault = descent.settle(&mut modes, request, on_the_way).err();
     observe(&mut Rest { mover: &mut descent.mover, modes: &modes });
@@ -76,7 +76,7 @@ pub fn settle(
 impl Descent<'_> {
     /// Descends with every engaged tie rigid, and again whenever one turns out to slip or break.
     fn settle(&mut self, modes: &mut Modes, request: &Request, observe: &mut dyn FnMut(&[f64])) -> Result<(), Fault> {
-        let rows = &self.mover.plant.rows;
+        let rows = &self.mover.equations.rows;
         loop {
             let mover = &mut self.mover;
             mover.survey();
@@ -109,7 +109,7 @@ impl Descent<'_> {
     }
 
     fn places(&self) -> Vec<f64> {
-        self.mover.plant.places.iter().map(|&var| self.mover.get(var)).collect()
+        self.mover.equations.places.iter().map(|&var| self.mover.get(var)).collect()
     }
 
     /// Takes the state as the new pose. Returns the greatest stiffness there.
@@ -124,11 +124,11 @@ impl Descent<'_> {
         if largest(mover.forces.run(&mover.state)[..count].iter().copied()).is_infinite() {
             return Err(self.failure(&[]));
         }
-        if count > mover.plant.size() {
+        if count > mover.equations.size() {
             // The rows' forces bend the energy too, so they are needed first.
-            mover.saddle.factor_metric();
+            mover.kkt.factor_metric();
             mover.work.copy_from_slice(&mover.forces.values[..count]);
-            mover.saddle.solve(&mut mover.work);
+            mover.kkt.solve(&mut mover.work);
             mover.take_forces();
             mover.forces.rerun(&mover.state, false);
         }
@@ -139,9 +139,9 @@ impl Descent<'_> {
     /// The forces that neither the loads nor the rows balance.
     fn unbalanced(&self) -> Vec<f64> {
         let mover = &self.mover;
-        let mut forces = mover.forces.values[..mover.plant.size()].to_vec();
+        let mut forces = mover.forces.values[..mover.equations.size()].to_vec();
         for row in 0..mover.anchors.len() {
-            mover.saddle.row(row).for_each(|(column, slope)| forces[column] += slope * mover.force(row));
+            mover.kkt.row(row).for_each(|(column, slope)| forces[column] += slope * mover.force(row));
         }
         forces
     }
@@ -149,9 +149,9 @@ impl Descent<'_> {
     /// Factors the curvature, and tells whether this much damping makes it positive.
     fn is_convex(&mut self, damping: f64) -> bool {
         let mover = &mut self.mover;
-        mover.saddle.factor(damping, &mover.forces.values[mover.work.len()..], false);
-        mover.spent += mover.saddle.cost() as u64;
-        mover.saddle.is_positive()
+        mover.kkt.factor(damping, &mover.forces.values[mover.work.len()..], false);
+        mover.spent += mover.kkt.cost() as u64;
+        mover.kkt.is_positive()
     }
 
     /// The move along the rows that these forces cause, by the last factors.
@@ -159,7 +159,7 @@ impl Descent<'_> {
         let mover = &mut self.mover;
         mover.work.fill(0.0);
         mover.work[..forces.len()].copy_from_slice(forces);
-        mover.saddle.solve(&mut mover.work);
+        mover.kkt.solve(&mut mover.work);
         mover.work[..forces.len()].to_vec()
     }
 
@@ -168,14 +168,14 @@ impl Descent<'_> {
     /// The mean of the forces at the two ends is exact for gravity and for linear springs.
     fn try_move(&mut self, from: &[f64], step: &[f64], share: f64) -> (f64, f64) {
         let mover = &mut self.mover;
-        for (column, &var) in mover.plant.places.iter().enumerate() {
+        for (column, &var) in mover.equations.places.iter().enumerate() {
             mover.set(var, from[column] + share * step[column]);
         }
         if mover.laws.is_curved && !mover.place() {
             return (f64::NAN, 0.0);
         }
         let ends = self.taken.chunks(2).zip(self.loads.run(&mover.state).chunks(2));
-        let reach = mover.plant.system.scale;
+        let reach = mover.equations.system.scale;
         ends.fold((0.0, 0.0), |(work, noise), (old, new)| {
             let force = 0.5 * (old[1] + new[1]);
             (work + force * (new[0] - old[0]), noise + 1e-15 * force.abs() * (old[0].abs() + reach))
@@ -189,7 +189,7 @@ impl Descent<'_> {
             let (stiffness, from) = (self.take_pose()?, self.places());
             let (forces, applied) =
                 (self.unbalanced(), largest(self.mover.forces.values[..from.len()].iter().copied()));
-            self.mover.plant.fill_stores(&mut self.mover.state);
+            self.mover.equations.fill_stores(&mut self.mover.state);
             observe(&self.mover.state);
             let imbalance = largest(forces.iter().copied());
             let moved: Vec<f64> = from.iter().zip(&first).map(|(now, then)| now - then).collect();
@@ -262,7 +262,7 @@ impl Descent<'_> {
     }
 
     fn return_to(&mut self, from: &[f64]) {
-        self.mover.plant.places.iter().zip(from).for_each(|(&var, &value)| self.mover.set(var, value));
+        self.mover.equations.places.iter().zip(from).for_each(|(&var, &value)| self.mover.set(var, value));
         self.mover.survey();
     }
 

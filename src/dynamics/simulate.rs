@@ -1,11 +1,11 @@
 //! A run: steps through time, finds the first event within each step, and starts afresh from there.
 
 use super::envelope::{SAMPLES, sample_times};
+use super::equations_of_motion::Tally;
 use super::guards::Modes;
 use super::laws::Laws;
 use super::lookout::{Course, Lookout};
 use super::mover::Mover;
-use super::plant::Tally;
 use super::stepper::{Arc, Stepper};
 use super::{Fault, Party, Passage, Reader, Record, Request};
 use crate::model::ElementId;
@@ -77,11 +77,12 @@ pub fn simulate(
     request: &Request,
     observe: &mut dyn FnMut(&mut dyn Passage),
 ) -> Record {
-    let (plant, mover) = (laws.plant, Mover::new(laws, request.start));
-    let (modes, reads_forces) = (Modes::new(&mover, request.measures, duration), plant.reads_forces(request.measures));
+    let (equations, mover) = (laws.equations, Mover::new(laws, request.start));
+    let (modes, reads_forces) =
+        (Modes::new(&mover, request.measures, duration), equations.reads_forces(request.measures));
     let mut run = Run {
         stepper: Stepper::new(&mover, duration, tolerance),
-        lookout: Lookout::new(plant, &modes, reads_forces, tolerance),
+        lookout: Lookout::new(equations, &modes, reads_forces, tolerance),
         effort: request.effort,
         mover,
         modes,
@@ -96,14 +97,14 @@ pub fn simulate(
 
 impl Run<'_> {
     fn begin(&mut self) -> Result<(), Fault> {
-        let (plant, mover) = (self.mover.plant, &mut self.mover);
+        let (equations, mover) = (self.mover.equations, &mut self.mover);
         self.modes.launch(mover)?;
         let resolved = self.modes.resolve(mover);
         mover.hardest().and(resolved)?;
         // A motor without a ramp is at speed from the start, and the books open after that.
-        plant.elements.iter().for_each(|&(id, _)| mover.set(plant.tally(id, Tally::Work), 0.0));
-        plant.fill_stores(&mut mover.state);
-        mover.set(plant.first_energy, plant.system.value(plant.energy(), &mover.state));
+        equations.elements.iter().for_each(|&(id, _)| mover.set(equations.tally(id, Tally::Work), 0.0));
+        equations.fill_stores(&mut mover.state);
+        mover.set(equations.first_energy, equations.system.value(equations.energy(), &mover.state));
         self.stepper.note(mover);
         Ok(())
     }
@@ -177,10 +178,10 @@ impl Run<'_> {
     /// Tidies the state at the end of a step.
     fn arrive(&mut self, is_event: bool) -> Result<(), Fault> {
         let mover = &mut self.mover;
-        if mover.plant.hides_faults {
+        if mover.equations.hides_faults {
             mover.hardest()?;
         }
-        if !mover.saddle.pinned.is_empty() {
+        if !mover.kkt.pinned.is_empty() {
             mover.project();
             mover.survey();
             mover.accelerate(0.0).map_or(Ok(()), |var| Err(Fault::NoInertia(var)))?;

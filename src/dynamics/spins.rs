@@ -2,9 +2,9 @@
 //!
 //! While nothing loads such a spin, the rest of the motion is the same whatever it does, so it is left as it is.
 
+use super::equations_of_motion::EquationsOfMotion;
 use super::laws::Formulas;
 use super::mover::Mover;
-use super::plant::Plant;
 use crate::math::{Expr, Var};
 use crate::model::{BodyId, ElementKind, Mobility};
 use crate::solve::largest;
@@ -24,20 +24,20 @@ const MOST_REFUSALS: usize = 8;
 ///
 /// A shaft is nothing but its speed, and a body without a mass has most likely been forgotten. A rod between two
 /// joints is the exception: it is there to keep a distance.
-fn turning(plant: &Plant) -> [Expr; 2] {
-    let (model, graph, mut squares) = (plant.system.model, &plant.system.graph, [Expr::ZERO; 2]);
+fn turning(equations: &EquationsOfMotion) -> [Expr; 2] {
+    let (model, graph, mut squares) = (equations.system.model, &equations.system.graph, [Expr::ZERO; 2]);
     let mut add = |may_spin: bool, coordinate: Expr| {
         let sum = &mut squares[usize::from(may_spin)];
-        *sum = graph.add(*sum, graph.square(plant.drift(coordinate)));
+        *sum = graph.add(*sum, graph.square(equations.drift(coordinate)));
     };
-    for (_, element) in &plant.elements {
+    for (_, element) in &equations.elements {
         if let ElementKind::Shaft(angle, _) = element.kind {
-            add(false, plant.reading(angle));
+            add(false, equations.reading(angle));
         }
     }
-    for (index, (body, pose)) in model.bodies.iter().zip(&plant.system.poses).enumerate() {
+    for (index, (body, pose)) in model.bodies.iter().zip(&equations.system.poses).enumerate() {
         let joints = model.joints.iter().filter(|joint| joint.sides.iter().any(|side| side.0 == BodyId(index))).count();
-        let is_rod = body.mobility == Mobility::Spatial && joints != 1 && !plant.inertias.is_empty();
+        let is_rod = body.mobility == Mobility::Spatial && joints != 1 && !equations.inertias.is_empty();
         let has_mass =
             model.masses.iter().any(|it| it.body == BodyId(index) && model.graph.value(it.mass) != Some(0.0));
         pose.axes.iter().flatten().for_each(|&entry| add(is_rod || has_mass, entry));
@@ -46,56 +46,57 @@ fn turning(plant: &Plant) -> [Expr; 2] {
 }
 
 impl Mover<'_> {
-    /// Finds the spins that the active rows leave, and has the saddle pin one unknown of each.
+    /// Finds the spins that the active rows leave, and has the KKT system pin one unknown of each.
     pub(super) fn find_spins(&mut self) {
         let mut tried = Vec::new();
-        self.saddle.pinned.clear();
-        self.saddle.factor_metric();
-        while let Some(column) = self.saddle.weak_columns().into_iter().find(|column| !tried.contains(column)) {
+        self.kkt.pinned.clear();
+        self.kkt.factor_metric();
+        while let Some(column) = self.kkt.weak_columns().into_iter().find(|column| !tried.contains(column)) {
             tried.push(column);
-            self.saddle.pinned.push(column);
-            self.saddle.factor_metric();
-            let motion = self.saddle.yielding(column);
-            self.saddle.pinned.pop();
+            self.kkt.pinned.push(column);
+            self.kkt.factor_metric();
+            let motion = self.kkt.yielding(column);
+            self.kkt.pinned.pop();
             let is_spin = self.is_weightless(&motion) && self.is_spin(&motion);
             // The unknown that moves most will go on moving for longest.
             let foremost = (0..motion.len()).max_by(|&a, &b| motion[a].abs().total_cmp(&motion[b].abs()));
-            self.saddle.pinned.extend(foremost.filter(|_| is_spin));
-            self.saddle.factor_metric();
-            self.spent += 2 * self.saddle.cost() as u64;
-            if !is_spin && tried.len() > self.saddle.pinned.len() + MOST_REFUSALS {
+            self.kkt.pinned.extend(foremost.filter(|_| is_spin));
+            self.kkt.factor_metric();
+            self.spent += 2 * self.kkt.cost() as u64;
+            if !is_spin && tried.len() > self.kkt.pinned.len() + MOST_REFUSALS {
                 break;
             }
         }
     }
 
     fn is_weightless(&self, motion: &[f64]) -> bool {
-        let terms = self.laws.metric_cells.iter().zip(&self.saddle.metric);
+        let terms = self.laws.metric_cells.iter().zip(&self.kkt.metric);
         let terms = terms.map(|(&(a, b), mass)| if a == b { 1.0 } else { 2.0 } * mass * motion[a] * motion[b]);
         let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term: f64| (sum + term, size + term.abs()));
-        f64::abs(sum) <= WEIGHTLESS * size + ROUNDING * ROUNDING * largest(self.saddle.metric.iter().copied())
+        f64::abs(sum) <= WEIGHTLESS * size + ROUNDING * ROUNDING * largest(self.kkt.metric.iter().copied())
     }
 
     fn is_spin(&mut self, motion: &[f64]) -> bool {
-        let (plant, mut state) = (self.plant, self.state.clone());
-        state[plant.speeds.index()..][..plant.size()].copy_from_slice(motion);
-        let rates = self.turning.get_or_insert_with(|| Formulas::new(&plant.system.graph, &turning(plant))).run(&state);
+        let (equations, mut state) = (self.equations, self.state.clone());
+        state[equations.speeds.index()..][..equations.size()].copy_from_slice(motion);
+        let rates =
+            self.turning.get_or_insert_with(|| Formulas::new(&equations.system.graph, &turning(equations))).run(&state);
         rates[0] < ROUNDING && rates[1] > ROUNDING
     }
 
     /// An unknown of a spin that the last forces would turn.
     pub(super) fn loaded_spin(&self) -> Option<Var> {
-        let forces = &self.forces.values[..self.plant.size()];
+        let forces = &self.forces.values[..self.equations.size()];
         let is_loaded = |motion: &[f64]| {
             let work: f64 = motion.iter().zip(forces).map(|(part, force)| part * force).sum();
             let own = motion.iter().zip(forces).filter(|(part, _)| part.abs() > ROUNDING).map(|(_, &force)| force);
             work.abs() > UNLOADED * largest(own) + ROUNDING * largest(forces.iter().copied()) + self.idle_force()
         };
-        self.saddle.spins.iter().find(|motion| is_loaded(motion)).map(|motion| self.foremost(motion))
+        self.kkt.spins.iter().find(|motion| is_loaded(motion)).map(|motion| self.foremost(motion))
     }
 
     /// What errors in the pose and the speeds leave of the forces of inertia, where those should cancel.
     fn idle_force(&self) -> f64 {
-        IDLE * largest(self.saddle.metric.iter().copied()) * largest(self.speeds().iter().copied()).powi(2)
+        IDLE * largest(self.kkt.metric.iter().copied()) * largest(self.speeds().iter().copied()).powi(2)
     }
 }

@@ -4,8 +4,8 @@
 //! loops and singular poses. The differences at the end of each run are extrapolated too, and give the motion within
 //! the step.
 
+use super::equations_of_motion::Duty;
 use super::mover::Mover;
-use super::plant::Duty;
 use super::ringing::{Errors, Springs};
 use crate::solve::largest;
 
@@ -65,12 +65,13 @@ pub struct Stepper {
 
 impl Stepper {
     pub fn new(mover: &Mover, duration: f64, tolerance: f64) -> Self {
-        let (plant, size) = (mover.plant, mover.plant.size());
-        let places = plant.places.iter().map(|var| var.index());
-        let slots =
-            places.chain((plant.speeds.index()..).take(size)).chain(plant.accounts.iter().map(|it| it.0.index()));
+        let (equations, size) = (mover.equations, mover.equations.size());
+        let places = equations.places.iter().map(|var| var.index());
+        let slots = places
+            .chain((equations.speeds.index()..).take(size))
+            .chain(equations.accounts.iter().map(|it| it.0.index()));
         let scales = Scales { speeds: vec![1.0 / duration; size], masses: vec![0.0; size], energy: f64::MIN_POSITIVE };
-        let (slots, springs) = (slots.collect(), Springs::new(plant, tolerance));
+        let (slots, springs) = (slots.collect(), Springs::new(equations, tolerance));
         Self { slots, tolerance, length: 1e-3 * duration, scales, springs, lead: 0, duration, crawl: [0, 16] }
     }
 
@@ -84,12 +85,12 @@ impl Stepper {
         let Scales { speeds, masses, .. } = &mut self.scales;
         speeds.iter_mut().zip(mover.speeds()).for_each(|(most, speed)| *most = most.max(speed.abs()));
         masses.fill(0.0);
-        let own = mover.laws.metric_cells.iter().zip(&mover.saddle.metric).filter(|(cell, _)| cell.0 == cell.1);
+        let own = mover.laws.metric_cells.iter().zip(&mover.kkt.metric).filter(|(cell, _)| cell.0 == cell.1);
         own.for_each(|(cell, mass)| masses[cell.0] += mass);
         let kinetic: f64 = masses.iter().zip(speeds.iter()).map(|(mass, speed)| mass * speed * speed).sum();
         self.springs.iter_mut().for_each(|springs| springs.note(mover));
         self.scales.energy =
-            largest(mover.plant.accounts.iter().map(|it| mover.get(it.0))).max(kinetic).max(self.scales.energy);
+            largest(mover.equations.accounts.iter().map(|it| mover.get(it.0))).max(kinetic).max(self.scales.energy);
     }
 
     /// Sets the mover to a time within an arc.
@@ -99,7 +100,7 @@ impl Stepper {
             let change = arc.terms.iter().rev().fold(0.0, |sum, term| sum * back + term[index]);
             mover.state[slot] = arc.start[index] + if time > arc.from { change } else { 0.0 };
         }
-        mover.set(mover.plant.time, time);
+        mover.set(mover.equations.time, time);
         mover.spent += (self.slots.len() * arc.terms.len()) as u64;
     }
 
@@ -142,7 +143,7 @@ impl Stepper {
 
     fn stays_closed(&self, arc: &Arc, mover: &mut Mover) -> bool {
         let spare =
-            |mover: &Mover, row: usize| mover.plant.rows[row].duty == Duty::Structure && !mover.saddle.is_active[row];
+            |mover: &Mover, row: usize| mover.equations.rows[row].duty == Duty::Structure && !mover.kkt.is_active[row];
         let rows = 0..mover.anchors.len();
         if !rows.clone().any(|row| spare(mover, row)) {
             return true;
@@ -171,7 +172,7 @@ impl Stepper {
             let closing = |index: usize| arc.terms.iter().fold(0.0, |later, term| term[index] - later);
             arc.terms.push((0..arc.start.len()).map(closing).collect());
             let cruder = &tables[0][runs - 2];
-            let error = self.error(mover.plant.size(), arc, cruder).max(self.error_in_springs(mover, arc, cruder));
+            let error = self.error(mover.equations.size(), arc, cruder).max(self.error_in_springs(mover, arc, cruder));
             let factor = (0.9 * libm::pow(0.6 / error, 1.0 / runs as f64)).clamp(0.05, 6.0);
             let cost = |runs: usize| (runs * (runs + 1) / 2 + runs * self.lead + 6) as f64;
             let is_gaining = cost(runs) / factor < 0.95 * best.0;
@@ -195,7 +196,7 @@ impl Stepper {
     fn run(&self, mover: &mut Mover, arc: &Arc, steps: usize) -> Option<Vec<Vec<f64>>> {
         let length = (arc.to - arc.from) / steps as f64;
         self.slots.iter().zip(&arc.start).for_each(|(&slot, &value)| mover.state[slot] = value);
-        mover.set(mover.plant.time, arc.from);
+        mover.set(mover.equations.time, arc.from);
         mover.survey();
         let mut path: Vec<Vec<f64>> = Vec::with_capacity(steps);
         for step in 1..=steps {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::plant::Plant;
+use super::equations_of_motion::EquationsOfMotion;
 use crate::math::{Binary, Expr, Node, Unary, Var};
 use crate::model::ElementId;
 
@@ -32,14 +32,14 @@ impl Freezer {
         self.done.insert(coordinate, coordinate);
     }
 
-    pub fn freeze(&mut self, plant: &mut Plant, root: Expr, element: ElementId) -> Expr {
-        let graph = &plant.system.graph;
+    pub fn freeze(&mut self, equations: &mut EquationsOfMotion, root: Expr, element: ElementId) -> Expr {
+        let graph = &equations.system.graph;
         for old in graph.reachable_until(&[root], |expr| self.done.contains_key(&expr)) {
             let new = |operand: Expr| self.done[&operand];
             let mut switch = |cause: Expr, is_step: bool| {
-                let is_noisy = graph.variables(&[cause]).into_iter().any(|var| plant.is_motion(var));
-                let mode = plant.fresh(1);
-                plant.switches.push(Switch { mode, cause, is_step, is_noisy, element });
+                let is_noisy = graph.variables(&[cause]).into_iter().any(|var| equations.is_motion(var));
+                let mode = equations.fresh(1);
+                equations.switches.push(Switch { mode, cause, is_step, is_noisy, element });
                 graph.var(mode)
             };
             let frozen = match graph.node(old) {

@@ -10,7 +10,8 @@ mod rig;
 
 pub use import::import;
 
-use crate::analysis::{self, Program, Refusal};
+use crate::check::{Program, Refusal};
+use crate::commands;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub struct Translated {
 
 /// `hole` is the diameter, in metres, to cut for a pin that has none of its own.
 pub fn export(program: &Program, target: Target, hole: Option<f64>) -> Result<Translated, Refusal> {
-    let assembly = analysis::assembly(program)?;
+    let assembly = commands::assembly(program)?;
     match target {
         Target::Dxf => cutting::dxf(&assembly, hole),
         Target::Svg => cutting::svg(&assembly, hole),

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::shape::enclosing;
+use super::shapes::form::enclosing;
 use super::space::{AXES, Vector, add, combine, dot, perpendiculars, sub, unit};
 use crate::math::Frame;
 

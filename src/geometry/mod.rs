@@ -1,46 +1,26 @@
 //! Shapes, their convex pieces and the signed gaps between them. Nothing here knows the language.
 
-mod body;
-mod boxes;
-mod cage;
-mod ceiling;
-mod dents;
-mod depth;
-mod extent;
-mod features;
-mod floor;
-mod footprint;
+mod bounds;
 pub mod frames;
-mod gap;
-mod interior;
-mod mesh;
-mod moving;
-mod pairs;
-mod parting;
-mod plate;
-mod polygon;
-mod region;
-mod ridge;
-mod search;
-mod shape;
+mod nearest;
+mod shapes;
 pub mod space;
-mod stl;
 mod swept;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod union;
 
-pub use dents::{cut, nominal_pieces};
 #[cfg(test)]
-use extent::{extent_at, overlap_at};
-pub use extent::{extent_terms, overlap, reach};
-pub use gap::{contact, gap_ceiling, gap_floor};
-pub use mesh::Mesh;
-pub use moving::lowest;
-pub use parting::Wedged;
-pub use plate::{Lying, Plate, Plates};
-pub use polygon::{PolygonFault, convex_pieces, hull_indices};
-pub use ridge::level_mean;
-pub use shape::{Contact, Form, Piece, Placed};
+use bounds::extent::extent_at;
+#[cfg(test)]
+use bounds::extent::overlap_at;
+pub use bounds::extent::{extent_terms, overlap, reach};
+pub use bounds::gap::{contact, gap_ceiling, gap_floor};
+pub use bounds::moving::lowest;
+pub use bounds::parting::Wedged;
+pub use bounds::plate::{Lying, Plate, Plates};
+pub use bounds::ridge::level_mean;
+pub use shapes::dents::{cut, nominal_pieces};
+pub use shapes::form::{Contact, Form, Piece, Placed};
+pub use shapes::mesh::Mesh;
+pub use shapes::polygon::{PolygonFault, convex_pieces, hull_indices};
 pub use swept::swept_area;

@@ -1,13 +1,13 @@
 //! Vector algebra in floats.
 
-use super::polygon::turn;
+use super::shapes::polygon::turn;
 
 pub type Vector = [f64; 3];
 
 pub const AXES: [Vector; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
 /// Covers the rounding of a few dozen operations, as a fraction of the size of their operands.
-pub(super) const ROUNDING: f64 = 32.0 * f64::EPSILON;
+pub const ROUNDING: f64 = 32.0 * f64::EPSILON;
 
 #[inline]
 pub fn add(a: Vector, b: Vector) -> Vector {
@@ -25,7 +25,7 @@ pub fn scale(factor: f64, a: Vector) -> Vector {
 }
 
 #[inline]
-pub(super) fn abs(a: Vector) -> Vector {
+pub fn abs(a: Vector) -> Vector {
     [a[0].abs(), a[1].abs(), a[2].abs()]
 }
 
@@ -58,7 +58,7 @@ pub fn combine(vectors: &[Vector; 3], weights: Vector) -> Vector {
 
 /// `a` less its part along the unit vector `direction`.
 #[inline]
-pub(super) fn reject(a: Vector, direction: Vector) -> Vector {
+pub fn reject(a: Vector, direction: Vector) -> Vector {
     sub(a, scale(dot(a, direction), direction))
 }
 
@@ -69,7 +69,7 @@ pub fn perpendiculars(direction: Vector) -> [Vector; 2] {
 }
 
 /// The direction of a triangle's longest side, and its unit normal, which is square to that side even for a sliver.
-pub(super) fn triangle_axes([a, b, c]: [Vector; 3]) -> Option<[Vector; 2]> {
+pub fn triangle_axes([a, b, c]: [Vector; 3]) -> Option<[Vector; 2]> {
     let sides = [sub(b, a), sub(c, b), sub(a, c)];
     let longest = greatest(0..3, |&i| dot(sides[i], sides[i]))?;
     let along = unit(sides[longest])?;
@@ -86,7 +86,7 @@ pub fn side([a, b, c]: [Vector; 3], point: Vector) -> f64 {
 ///
 /// A ray through an edge or a corner is nudged in the same way for every triangle, so sums over a closed surface are
 /// exact winding numbers.
-pub(super) fn piercing(triangle: [Vector; 3], point: Vector) -> i32 {
+pub fn piercing(triangle: [Vector; 3], point: Vector) -> i32 {
     let passes = |corner: usize| {
         let ([ax, ay, _], [bx, by, _]) = (triangle[corner], triangle[(corner + 1) % 3]);
         let signs = [turn([ax, ay], [bx, by], [point[0], point[1]]), ay - by, bx - ax];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::snapshot::{ROOT, Snapshot};
-use crate::analysis::{Check, Notation, Outcome, Reading};
+use crate::check::{Check, Notation, Outcome, Reading};
 use crate::report::{describe_check, describe_reading, passes, verdict_name};
 use crate::source::Span;
 

@@ -4,7 +4,7 @@ use super::describe::{self, code, plain};
 use super::hints::hints;
 use super::meaning::Meaning;
 use super::snapshot::{ROOT, Snapshot, keyword};
-use crate::analysis::{Notation, Options, Outcome, check, compile};
+use crate::check::{Notation, Options, Outcome, check, compile};
 use crate::report::describe_reading;
 use crate::sema::{Definition, Role};
 use crate::source::{Files, Span};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Options, Program, compile};
+use crate::check::{Options, Program, compile};
 use crate::sema::{Definition, Role, beside};
 use crate::source::{FileId, Files, SourceFile, Span};
 use crate::syntax::tree::{Block, Keyword, Statement, StatementKind, Text, Tree};

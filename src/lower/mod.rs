@@ -5,13 +5,13 @@
 //! Unknowns and residuals are scaled to be of order one; measures stay in SI units.
 
 mod bodies;
-mod gives;
 mod joints;
 mod links;
 mod rates;
 mod sizes;
 mod solids;
 mod symbols;
+mod virtual_displacements;
 
 pub use rates::{Jump, JumpSource, Layer};
 pub use sizes::Sizes;

@@ -9,7 +9,7 @@ use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem};
 
 use super::worker::Ticket;
 use super::{convert, uri};
-use crate::analysis::Outcome;
+use crate::check::Outcome;
 use crate::ide::Snapshot;
 use crate::source::SourceFile;
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::convert::{self, Findings};
 use super::document::Document;
 use super::workspace::Workspace;
-use crate::analysis::Options;
+use crate::check::Options;
 use crate::ide::{self, Category, Snapshot, Symbol};
 use crate::source::SourceFile;
 use crate::syntax::format;

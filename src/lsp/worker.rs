@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 use super::workspace::Overlay;
-use crate::analysis::{Options, Outcome, check, compile};
+use crate::check::{Options, Outcome, check, compile};
 use crate::threads::on_large_stack;
 
 /// Stands for one state of a document and of what it uses. The next edit voids it.

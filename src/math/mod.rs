@@ -7,6 +7,7 @@ mod bundle;
 mod calculus;
 mod coefficients;
 mod elementary;
+mod golden_section;
 mod graph;
 mod identity;
 mod interval;
@@ -21,6 +22,7 @@ mod walk;
 
 pub use basis::Basis;
 pub use bundle::Bundle;
+pub use golden_section::{GOLDEN, GoldenSection};
 pub use graph::{Binary, Expr, Graph, Node, Unary, Var};
 pub use interval::{Interval, down, up};
 pub use tape::{Scalar, Tape, with_slots};

@@ -3,13 +3,13 @@
 mod builds;
 mod cell;
 mod chart;
+mod continuation;
 mod cover;
 mod crossing;
-mod dead_centre;
+mod dead_centres;
 mod gaps;
 mod krawczyk;
-mod limits;
-mod march;
+mod layering;
 mod margin;
 mod motion;
 mod objective;
@@ -19,7 +19,6 @@ mod region;
 mod scan;
 mod scene;
 mod search;
-mod stack;
 mod swept;
 mod track;
 mod witness;
@@ -28,11 +27,11 @@ pub use builds::Miss;
 pub use cell::Cell;
 pub use chart::{Atlas, Chart};
 pub use gaps::NO_PAIR;
+pub use layering::{Obstacles, Stack};
 pub use motion::{Halt, Motion};
 pub use objective::{Filter, Objective, Requirement};
 pub use scene::{Fact, Inquiry, Prover, Scene};
 pub use search::{Aim, Extreme, FAILS, PASSES};
-pub use stack::{Obstacles, Stack};
 pub use witness::Witness;
 
 /// How much work a proof may take, and who is watching.

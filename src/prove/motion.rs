@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::Effort;
 use super::cell::{Cell, Failure, Patch};
 use super::chart::Atlas;
+use super::continuation::{Continuation, End, clip, midpoints};
 use super::cover::Cover;
 use super::crossing::Crossing;
-use super::march::{End, March, clip, midpoints};
 use crate::lower::{Role, System};
 use crate::math::{Expr, Interval, Tape, Var};
 use crate::solve::{Jitter, State};
@@ -77,7 +77,7 @@ impl Track {
             [(0, range.lo, range.lo < here), (1, range.hi, range.hi > here || range.lo >= here)]
         {
             if is_due {
-                let mut leg = March::run(atlas, anchor, slot, target, is_eager, effort);
+                let mut leg = Continuation::run(atlas, anchor, slot, target, is_eager, effort);
                 if side == 0 {
                     leg.cells.reverse();
                 }

@@ -212,7 +212,7 @@ impl Objective {
     pub fn of_gap(prover: &Prover, pairs: PairSet, factor: f64) -> Self {
         let mut builder = Builder::new(prover);
         let tree = builder.gap(pairs, factor);
-        builder.finish(tree).as_margin()
+        builder.finish(tree).into_margin()
     }
 
     /// For a multiple of how far a solid reaches in a direction.
@@ -225,7 +225,7 @@ impl Objective {
     /// For a margin, which passes at about zero. Where any overlap fails it, depths are then left to the pieces.
     ///
     /// Bounds that show it to pass stay true. Those below may be too high, if it [`Self::may_understate_depth`].
-    pub fn as_margin(mut self) -> Self {
+    pub fn into_margin(mut self) -> Self {
         fn mark(bound: &Bound, offset: f64, marks: &mut [bool]) {
             match bound {
                 &Bound::Gap(gap, factor) => marks[gap] = factor > 0.0 && offset <= 0.0,

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::cell::UNIT;
-use crate::math::{Interval, Taylor};
+use crate::math::{GOLDEN, GoldenSection, Interval, Taylor};
 
 /// A box, in the coordinates of some cell or scene.
 pub(super) type Region = SmallVec<[Interval; 2]>;
@@ -78,16 +78,12 @@ pub(super) fn low_point(term: &Taylor, region: &[Interval]) -> Point {
 
 /// Calls `value` at places that close in on a least value of it in `range`.
 pub(super) fn golden_section(range: Interval, mut value: impl FnMut(f64) -> f64) {
-    const SHARE: f64 = 0.381_966_011_250_105;
-    let (mut near, mut far) = (range.lo, range.hi);
-    let mut best = near + SHARE * (far - near);
-    let mut least = value(best);
+    let mut search = GoldenSection::new([range.lo, range.hi], range.lo + GOLDEN * range.width());
+    let mut least = value(search.best());
     for _ in 0..32 {
-        let next = range.nearest(best + SHARE * (far - best));
-        match value(next) {
-            lower if lower < least => (near, best, least) = (best, next, lower),
-            _ => (near, far) = (next, near),
-        }
+        let tried = value(range.nearest(search.trial()));
+        search.narrow(tried < least);
+        least = if tried < least { tried } else { least };
     }
 }
 

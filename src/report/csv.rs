@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Write};
 
 use super::text::printable;
-use crate::analysis::{Notation, Table};
+use crate::check::Notation;
+use crate::commands::Table;
 use crate::units::{Dim, format_number};
 
 /// Significant digits of a column's largest value. More would show rounding noise.

@@ -2,7 +2,7 @@
 
 use super::text::{printable, without_source};
 use super::{Paint, Place, tally};
-use crate::analysis::Outcome;
+use crate::check::Outcome;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 

@@ -3,7 +3,7 @@
 use super::paint::{Paint, Tone};
 use super::text::abridged;
 use super::{results, snippet, studies, tally};
-use crate::analysis::Outcome;
+use crate::check::Outcome;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Sources;
 

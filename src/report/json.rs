@@ -5,7 +5,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Place, path_of, verdict_name};
-use crate::analysis::{self, Outcome, Setting, Stretches};
+use crate::check::{self, Outcome, Setting, Stretches};
 use crate::diagnostic;
 use crate::source::Sources;
 
@@ -144,7 +144,7 @@ struct Margin {
 }
 
 impl<'a> Check<'a> {
-    fn new(sources: &'a Sources, check: &'a analysis::Check) -> Self {
+    fn new(sources: &'a Sources, check: &'a check::Check) -> Self {
         Check {
             place: Place::of(sources, check.span),
             text: &check.text,
@@ -176,7 +176,7 @@ struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn new(sources: &'a Sources, reading: &'a analysis::Reading) -> Self {
+    fn new(sources: &'a Sources, reading: &'a check::Reading) -> Self {
         // `null` is kept for studies, so a side without a bound gets the widest number.
         let bounds = reading.bounds.map(|[lower, upper]| [lower.max(f64::MIN), upper.min(f64::MAX)]);
         Report {
@@ -204,7 +204,7 @@ struct Drive<'a> {
 }
 
 impl Drive<'_> {
-    fn new(sweep: &analysis::Sweep) -> Drive<'_> {
+    fn new(sweep: &check::Sweep) -> Drive<'_> {
         Drive { name: &sweep.name, unit: sweep.dim.si_symbol(), range: sweep.range }
     }
 }
@@ -252,10 +252,10 @@ struct Spring<'a> {
 }
 
 impl<'a> Study<'a> {
-    fn new(sources: &'a Sources, study: &'a analysis::Account) -> Self {
+    fn new(sources: &'a Sources, study: &'a check::Account) -> Self {
         let entries =
             |list: &'a [(String, f64)]| list.iter().map(|it| Entry { element: &it.0, energy: it.1 }).collect();
-        let ledger = |it: &'a analysis::Ledger| Ledger {
+        let ledger = |it: &'a check::Ledger| Ledger {
             r#in: entries(&it.put_in),
             out: entries(&it.taken_out),
             heat: entries(&it.heat),
@@ -263,9 +263,9 @@ impl<'a> Study<'a> {
             potential: it.potential,
             error: it.error,
         };
-        let event = |it: &'a analysis::Happening| Event { time: it.time, element: &it.element, change: it.change };
+        let event = |it: &'a check::Happening| Event { time: it.time, element: &it.element, change: it.change };
         let spring =
-            |it: &'a analysis::Strain| Spring { name: &it.spring, tension: it.tension, deflection: it.deflection };
+            |it: &'a check::Strain| Spring { name: &it.spring, tension: it.tension, deflection: it.deflection };
         Study {
             name: &study.name,
             place: Place::of(sources, study.span),

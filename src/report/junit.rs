@@ -5,7 +5,7 @@
 use super::results::{failures, other_diagnostics};
 use super::text::Xml;
 use super::{Paint, Place, describe_check, describe_reading, human, passes, path_of, verdict_name};
-use crate::analysis::{Check, Notation, Outcome};
+use crate::check::{Check, Notation, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 

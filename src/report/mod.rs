@@ -1,5 +1,6 @@
 //! The output formats of a check, one to a file. Each turns outcomes into text and touches no stream.
 
+#[cfg(feature = "cli")]
 mod csv;
 mod explain;
 mod github;
@@ -19,6 +20,7 @@ mod text;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "cli")]
 pub use csv::Csv;
 pub use explain::{explain, list_codes};
 pub use human::diagnostics;
@@ -26,9 +28,9 @@ pub use paint::{Paint, Tone};
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
 pub use tally::summary;
-pub use text::{Xml, abridged, percent_encoded, printable, without_source};
+pub use text::{Xml, abridged, printable, without_source};
 
-use crate::analysis::{Outcome, Verdict};
+use crate::check::{Outcome, Verdict};
 use crate::source::FileId;
 
 /// A way to print the results of a check.

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::paint::{Paint, Tone};
 use super::text::{abridged, printable};
 use super::{passes, path_of, verdict_name};
-use crate::analysis::{Check, Margin, Notation, Outcome, Reading, Sweep, Verdict};
+use crate::check::{Check, Margin, Notation, Outcome, Reading, Sweep, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::units::{Dim, format_number};

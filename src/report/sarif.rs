@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::text::{percent_encoded, without_source};
 use super::{Place, explain};
-use crate::analysis::Outcome;
+use crate::check::Outcome;
 use crate::diagnostic::{Code, Diagnostic, Fix, Label};
 use crate::source::{Sources, Span};
 

@@ -10,7 +10,7 @@ use codespan_reporting::term::{self, Config, DisplayStyle};
 use super::paint::Paint;
 use super::tally;
 use super::text::printable;
-use crate::analysis::Outcome;
+use crate::check::Outcome;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{FileId, Sources};
 

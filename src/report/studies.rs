@@ -2,7 +2,7 @@
 
 use super::paint::{Paint, Tone};
 use super::text::printable;
-use crate::analysis::{Account, Ledger, Notation, Outcome, Strain};
+use crate::check::{Account, Ledger, Notation, Outcome, Strain};
 use crate::diagnostic::some_of;
 use crate::units::{Dim, format_number};
 

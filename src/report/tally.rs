@@ -3,7 +3,7 @@
 use super::paint::{Paint, Tone};
 use super::results::other_diagnostics;
 use super::verdict_name;
-use crate::analysis::{Outcome, Verdict};
+use crate::check::{Outcome, Verdict};
 use crate::diagnostic::counted;
 
 const VERDICTS: [Verdict; 5] =

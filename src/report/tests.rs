@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::analysis::{Check, Margin, Notation, Reading, Setting, Stretches, Sweep, Table};
+use crate::check::{Check, Margin, Notation, Reading, Setting, Stretches, Sweep};
+use crate::commands::Table;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::LengthUnit;
 use crate::source::{Sources, Span};

@@ -90,7 +90,7 @@ impl Checker<'_> {
         let (ends, moves) = self.extremes_asked(asked)?;
         // An equation between moving angles holds up to whole turns.
         let turns = if moves { TAU * ((0.5 * (ends[0] + ends[1] - PI)) / TAU).round() } else { 0.0 };
-        let is_outside = |end: f64| end < -ROUNDING || end > PI + ROUNDING;
+        let is_outside = |end: f64| !(-ROUNDING..=PI + ROUNDING).contains(&end);
         ends.iter().any(|end| is_outside(end - turns)).then_some(())?;
         Some((angle, ends.into_iter().rev().find(|&end| is_outside(end))?))
     }

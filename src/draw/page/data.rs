@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Film, Notation, Outcome, Reading, Sweep, Verdict};
+use crate::check::{Notation, Outcome, Reading, Sweep, Verdict};
+use crate::commands::Animation;
 use crate::draw::figures::{Figure, Shape};
 use crate::draw::findings::Finding;
 use crate::draw::outline::Rounded;
@@ -19,7 +20,7 @@ const FINE_TURN: f64 = 0.866;
 pub struct Source<'a> {
     pub model: &'a Model,
     pub outcome: &'a Outcome,
-    pub film: &'a Film,
+    pub animation: &'a Animation,
     pub scene: &'a Scene,
 }
 
@@ -34,7 +35,7 @@ fn rounded(value: f64, decimals: i32) -> Value {
 
 impl Source<'_> {
     pub fn page(&self, findings: &[Finding], left_out: usize) -> Value {
-        let Source { outcome, film, scene, .. } = *self;
+        let Source { outcome, animation, scene, .. } = *self;
         let poses: Vec<_> = scene.stills.iter().chain(&scene.marked).map(Vec::as_slice).collect();
         let [low, high] = scene.bounds(&poses, &scene.view());
         let mut marks = 1..;
@@ -42,7 +43,7 @@ impl Source<'_> {
         let reports = outcome.reports.iter().map(
             |it| json!({ "name": it.name, "text": describe_reading(it, self.notation()), "plot": self.curve(it) }),
         );
-        let marked = film.marked.iter().map(|still| self.on_axes(|axis| still.at[axis]));
+        let marked = animation.marked.iter().map(|still| self.on_axes(|axis| still.at[axis]));
         json!({
             "title": report::path_of(outcome),
             "summary": report::summary(&[outcome], Paint::Plain).trim_end(),
@@ -53,8 +54,8 @@ impl Source<'_> {
             "centre": frames::point_from(&scene.view(), scale(0.5, add(low, high))),
             "extent": [high[0] - low[0], high[1] - low[1]],
             "unit": { "name": outcome.unit.name, "size": outcome.unit.metres / scene.metres },
-            "axes": (0..film.axes.len()).map(|index| self.axis(index)).collect::<Value>(),
-            "stills": film.stills.len(),
+            "axes": (0..animation.axes.len()).map(|index| self.axis(index)).collect::<Value>(),
+            "stills": animation.stills.len(),
             "marked": marked.collect::<Value>(),
             "parts": (0..scene.parts.len()).map(|part| self.part(part, &poses)).collect::<Value>(),
             "figures": scene.figures.iter().map(figure).collect::<Value>(),
@@ -76,11 +77,11 @@ impl Source<'_> {
     }
 
     fn on_axes(&self, si: impl Fn(usize) -> f64) -> Value {
-        self.film.axes.iter().enumerate().map(|(index, (axis, _))| self.shown(si(index), axis.dim)).collect()
+        self.animation.axes.iter().enumerate().map(|(index, (axis, _))| self.shown(si(index), axis.dim)).collect()
     }
 
     fn axis(&self, index: usize) -> Value {
-        let (axis, steps) = &self.film.axes[index];
+        let (axis, steps) = &self.animation.axes[index];
         let [from, to] = axis.range.map(|end| self.shown(end, axis.dim));
         json!({
             "name": axis.name,
@@ -95,8 +96,8 @@ impl Source<'_> {
 
     /// Whether a body turns so far in one step of an axis that a blend of two stills would shrink it.
     fn is_coarse(&self, axis: usize) -> bool {
-        let (stills, steps) = (&self.film.stills, self.film.axes[axis].1);
-        let stride: usize = self.film.axes[axis + 1..].iter().map(|(_, steps)| steps).product();
+        let (stills, steps) = (&self.animation.stills, self.animation.axes[axis].1);
+        let stride: usize = self.animation.axes[axis + 1..].iter().map(|(_, steps)| steps).product();
         let is_far = |(a, b): (&Pose, &Pose)| a.axes.into_iter().zip(b.axes).any(|(a, b)| dot(a, b) < FINE_TURN);
         let mut starts = (0..stills.len().saturating_sub(stride)).filter(|start| start / stride % steps + 1 < steps);
         starts.any(|start| stills[start].bodies.iter().zip(&stills[start + stride].bodies).any(is_far))
@@ -126,9 +127,9 @@ impl Source<'_> {
     }
 
     fn finding(&self, finding: &Finding, marked: Option<usize>) -> Value {
-        let Source { model, outcome, film, scene } = *self;
-        let marked = marked.filter(|&index| index < film.marked.len());
-        let gap = finding.gap(model, film, scene, marked.unwrap_or(0));
+        let Source { model, outcome, animation, scene } = *self;
+        let marked = marked.filter(|&index| index < animation.marked.len());
+        let gap = finding.gap(model, animation, scene, marked.unwrap_or(0));
         let span = finding.check.map(|check| check.span).or(finding.diagnostic.map(|it| it.span())).unwrap_or_default();
         let place = Place::of(&outcome.sources, span);
         let tone = match finding.check {
@@ -178,7 +179,8 @@ impl Source<'_> {
 
     /// A report's measure over the whole of the study that is played.
     fn curve(&self, reading: &Reading) -> Option<Value> {
-        let (_, values) = self.film.curves.iter().find(|it| it.0 == reading.name && !self.film.axes.is_empty())?;
+        let (_, values) =
+            self.animation.curves.iter().find(|it| it.0 == reading.name && !self.animation.axes.is_empty())?;
         let values = self.series(values.iter().copied(), reading.dim)?;
         Some(
             json!({ "unit": self.notation().unit(reading.dim).0, "margins": values, "worst": null, "failsOver": [[]] }),
@@ -186,21 +188,21 @@ impl Source<'_> {
     }
 
     fn plot(&self, finding: &Finding) -> Option<Value> {
-        let (check, index, film) = (finding.check?, finding.plot(self.film)?, self.film);
-        let dim = film.plotted[index].2;
-        let margins = self.series(film.stills.iter().map(|still| still.margins[index]), dim)?;
+        let (check, index, animation) = (finding.check?, finding.plot(self.animation)?, self.animation);
+        let dim = animation.plotted[index].2;
+        let margins = self.series(animation.stills.iter().map(|still| still.margins[index]), dim)?;
         let fails_over = |(axis, _): &(Sweep, usize)| {
             let ranges =
                 check.fails_over.iter().filter(|along| along.drive == axis.name).flat_map(|along| &along.ranges);
             ranges.map(|range| json!(range.map(|end| self.shown(end, axis.dim)))).collect::<Value>()
         };
-        let has_margin = film.stills.iter().any(|still| still.margins[index].abs() > 0.0);
-        (!film.axes.is_empty() && (has_margin || finding.is_failure())).then(|| {
+        let hinto_margin = animation.stills.iter().any(|still| still.margins[index].abs() > 0.0);
+        (!animation.axes.is_empty() && (hinto_margin || finding.is_failure())).then(|| {
             json!({
                 "unit": self.notation().unit(dim).0,
                 "margins": margins,
                 "worst": check.margin.map(|margin| self.shown(margin.found, margin.dim)),
-                "failsOver": film.axes.iter().map(fails_over).collect::<Value>(),
+                "failsOver": animation.axes.iter().map(fails_over).collect::<Value>(),
             })
         })
     }

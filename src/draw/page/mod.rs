@@ -6,7 +6,8 @@ mod data;
 
 use super::findings;
 use super::scene::Scene;
-use crate::analysis::{self, Outcome, Program};
+use crate::check::{Outcome, Program};
+use crate::commands;
 use crate::model::StudyId;
 use crate::report::{Xml, path_of};
 use crate::units::Dim;
@@ -38,11 +39,11 @@ pub fn page(program: &Program, outcome: &Outcome, study: Option<StudyId>) -> Str
     // The page opens on the assembled pose, which needs no settings.
     let posed = findings.iter().map(|finding| finding.at.clone()).filter(|at| !at.is_empty());
     let marked: Vec<_> = [Vec::new()].into_iter().chain(posed).collect();
-    let played = study.and_then(|study| analysis::study_film(program, study, stills, &marked));
-    let film = played.unwrap_or_else(|| analysis::film(program, stills, &marked));
-    let scene = Scene::new(model, &film);
+    let played = study.and_then(|study| commands::study_animation(program, study, stills, &marked));
+    let animation = played.unwrap_or_else(|| commands::animation(program, stills, &marked));
+    let scene = Scene::new(model, &animation);
 
-    let data = data::Source { model, outcome, film: &film, scene: &scene }.page(&findings, left_out);
+    let data = data::Source { model, outcome, animation: &animation, scene: &scene }.page(&findings, left_out);
     // Without a `<`, no text can end the script element that holds it.
     let data = data.to_string().replace('<', "\\u003c");
     let title = Xml(path_of(outcome)).to_string();

@@ -10,7 +10,8 @@ mod visible;
 
 use super::findings::{self, Finding, Gap};
 use super::scene::Scene;
-use crate::analysis::{self, Film, Notation, Outcome, Program, Setting, Still};
+use crate::check::{Notation, Outcome, Program, Setting};
+use crate::commands::{self, Animation, Still};
 use crate::geometry::frames::Pose;
 use crate::model::{LengthUnit, Study, StudyId};
 use crate::report::path_of;
@@ -48,17 +49,17 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
     let is_in = |study: &Study, span: Span| study.assertions.iter().any(|assertion| assertion.span == span);
     let check = worst.filter(|_| at.is_empty()).and_then(|finding| finding.check);
     let study = check.and_then(|check| model.studies.iter().position(|study| is_in(study, check.span)));
-    let film = film(program, study.map(StudyId), STILLS, &[settings.to_vec()]);
-    let scene = Scene::new(model, &film);
-    let mut subject = Subject::new(&scene, &film, outcome);
+    let animation = stills_of(program, study.map(StudyId), STILLS, &[settings.to_vec()]);
+    let scene = Scene::new(model, &animation);
+    let mut subject = Subject::new(&scene, &animation, outcome);
 
-    if let (Some(still), Some(pose)) = (film.marked.first(), scene.marked.first()) {
+    if let (Some(still), Some(pose)) = (animation.marked.first(), scene.marked.first()) {
         subject.poses = vec![pose];
-        subject.subtitle = Notation(&model.unit).pose(&reached(&film, still, settings));
+        subject.subtitle = Notation(&model.unit).pose(&reached(&animation, still, settings));
     }
-    let gap = |finding: &Finding| finding.gap(model, &film, &scene, 0);
+    let gap = |finding: &Finding| finding.gap(model, &animation, &scene, 0);
     match worst {
-        Some(finding) if at.is_empty() || film.axes.is_empty() => {
+        Some(finding) if at.is_empty() || animation.axes.is_empty() => {
             subject.gap = gap(finding);
             if finding.is_failure() {
                 subject.is_failure = true;
@@ -78,30 +79,31 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
 }
 
 /// The stills of a study, if it can begin, and else those of the sweep.
-fn film(program: &Program, study: Option<StudyId>, stills: usize, marked: &[Vec<Setting>]) -> Film {
-    let of_study = study.and_then(|study| analysis::study_film(program, study, stills, marked));
-    of_study.unwrap_or_else(|| analysis::film(program, stills, marked))
+fn stills_of(program: &Program, study: Option<StudyId>, stills: usize, marked: &[Vec<Setting>]) -> Animation {
+    let of_study = study.and_then(|study| commands::study_animation(program, study, stills, marked));
+    of_study.unwrap_or_else(|| commands::animation(program, stills, marked))
 }
 
 /// The whole motion, in a loop. A file without drives plays its first study.
 pub fn animation(program: &Program, outcome: &Outcome) -> String {
     let model = &program.model;
     let study = (model.drives.is_empty() && !model.studies.is_empty()).then_some(StudyId(0));
-    let film = film(program, study, STILLS.pow(model.drives.len().clamp(1, 2) as u32).min(2000), &[]);
-    if film.axes.is_empty() {
+    let animation = stills_of(program, study, STILLS.pow(model.drives.len().clamp(1, 2) as u32).min(2000), &[]);
+    if animation.axes.is_empty() {
         return drawing(program, outcome, &[]);
     }
-    let scene = Scene::new(model, &film);
-    let mut subject = Subject::new(&scene, &film, outcome);
+    let scene = Scene::new(model, &animation);
+    let mut subject = Subject::new(&scene, &animation, outcome);
     let notation = Notation(&outcome.unit);
-    let ranges = film.axes.iter().map(|(axis, _)| {
+    let ranges = animation.axes.iter().map(|(axis, _)| {
         let [from, to] = axis.range.map(|end| notation.place(end, axis.dim));
         format!("{} from {from} to {to}", axis.name)
     });
     subject.subtitle = ranges.collect::<Vec<_>>().join(", ");
-    subject.poses = tour(&film).into_iter().filter_map(|still| scene.stills.get(still)).map(Vec::as_slice).collect();
-    subject.seconds = SECONDS_PER_SWEEP * film.axes.len() as f64;
-    match &film.axes[..] {
+    subject.poses =
+        tour(&animation).into_iter().filter_map(|still| scene.stills.get(still)).map(Vec::as_slice).collect();
+    subject.seconds = SECONDS_PER_SWEEP * animation.axes.len() as f64;
+    match &animation.axes[..] {
         [(axis, _)] if axis.dim == Dim::TIME => subject.seconds = (axis.range[1] - axis.range[0]).clamp(2.0, 20.0),
         [_] if !scene.is_cyclic() => {
             subject.poses.extend(subject.poses.clone().into_iter().rev().skip(1));
@@ -113,13 +115,13 @@ pub fn animation(program: &Program, outcome: &Outcome) -> String {
 }
 
 impl<'a> Subject<'a> {
-    fn new(scene: &'a Scene, film: &Film, outcome: &'a Outcome) -> Self {
+    fn new(scene: &'a Scene, animation: &Animation, outcome: &'a Outcome) -> Self {
         let stills = || scene.stills.iter().map(Vec::as_slice);
         Subject {
             scene,
             poses: stills().take(1).collect(),
             seconds: 0.0,
-            route: if film.axes.len() == 1 { stills().collect() } else { Vec::new() },
+            route: if animation.axes.len() == 1 { stills().collect() } else { Vec::new() },
             focus: Vec::new(),
             gap: None,
             is_failure: false,
@@ -146,18 +148,18 @@ fn worst<'a>(findings: &'a [Finding<'a>]) -> Option<&'a Finding<'a>> {
 }
 
 /// Where a still lies on each axis, and the other settings that it was asked for.
-fn reached(film: &Film, still: &Still, asked: &[Setting]) -> Vec<Setting> {
-    let axes = film.axes.iter().zip(&still.at);
+fn reached(animation: &Animation, still: &Still, asked: &[Setting]) -> Vec<Setting> {
+    let axes = animation.axes.iter().zip(&still.at);
     let on_axes = axes.map(|((axis, _), &value)| Setting { name: axis.name.clone(), dim: axis.dim, value });
-    let others = asked.iter().filter(|setting| film.axes.iter().all(|(axis, _)| axis.name != setting.name));
+    let others = asked.iter().filter(|setting| animation.axes.iter().all(|(axis, _)| axis.name != setting.name));
     on_axes.filter(|setting| setting.value.is_finite()).chain(others.cloned()).collect()
 }
 
 /// The stills of one axis in order; with several, each in turn goes to both of its ends and back to its middle.
-fn tour(film: &Film) -> Vec<usize> {
-    let steps: Vec<_> = film.axes.iter().map(|(_, steps)| *steps).collect();
+fn tour(animation: &Animation) -> Vec<usize> {
+    let steps: Vec<_> = animation.axes.iter().map(|(_, steps)| *steps).collect();
     if steps.len() == 1 {
-        return (0..film.stills.len()).collect();
+        return (0..animation.stills.len()).collect();
     }
     let stride = |axis: usize| steps[axis + 1..].iter().product::<usize>();
     let centre: usize = (0..steps.len()).map(|axis| steps[axis] / 2 * stride(axis)).sum();

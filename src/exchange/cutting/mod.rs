@@ -10,7 +10,8 @@ use dxf::{Color, Drawing, LwPolylineVertex};
 
 use super::Translated;
 use super::markup::{Markup, Tag, tidy};
-use crate::analysis::{Assembly, Refusal};
+use crate::check::Refusal;
+use crate::commands::Assembly;
 use sheet::{Blank, Sheet};
 use union::{Edge, Point};
 

@@ -1,7 +1,8 @@
 //! Each flat body as a blank to cut, and the blanks side by side. Lengths are in millimetres.
 
 use super::union::{self, Edge, Patch, Point};
-use crate::analysis::{Assembly, Notation, Refusal};
+use crate::check::{Notation, Refusal};
+use crate::commands::Assembly;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::{Form, Piece};

@@ -99,7 +99,7 @@ impl Field {
     /// Whether it was never asked for, and may say something.
     pub fn is_neglected(&self) -> bool {
         let is_idle = |item: &str| real(item) == Some(0.0) || item.eq_ignore_ascii_case("FALSE");
-        !self.is_read.get() && !(self.is_known && self.items().all(is_idle))
+        !(self.is_read.get() || self.is_known && self.items().all(is_idle))
     }
 }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::freedoms::{self, Freedom, Motion};
 use super::geoms::placed;
 use super::{Coordinate, GROUND, Hold, Mass, Rig, SpringEnds, Terms, left_out};
-use crate::analysis::Assembly;
+use crate::commands::Assembly;
 use crate::exchange::Translated;
 use crate::exchange::markup::{Markup, Tag, number, spaced};
 use crate::geometry::frames;

@@ -15,7 +15,7 @@ pub use mjcf::mjcf;
 pub use motionsolve::motionsolve;
 
 use super::names::Names;
-use crate::analysis::Assembly;
+use crate::commands::Assembly;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::frames::{Pose, point_in, twist};
 use crate::geometry::space::Vector;

@@ -1,7 +1,7 @@
 //! A MotionSolve XML deck, in kilograms, newtons, seconds and the file's own unit of length.
 
 use super::{Bushing, Coordinate, Coupler, GROUND, Hold, Rig, Spring, SpringEnds, Tie, left_out};
-use crate::analysis::Assembly;
+use crate::commands::Assembly;
 use crate::exchange::Translated;
 use crate::exchange::markup::{Markup, Tag, number, tidy_all};
 use crate::geometry::frames::{self, Pose};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::random::any_frames;
 use super::*;
-use crate::geometry::stl::Facet;
+use crate::geometry::shapes::stl::Facet;
 
 /// The surface of a union of unit cubes, scaled by `size`.
 fn voxel_facets(cells: &[[i32; 3]], size: f64) -> Vec<Facet> {

@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 
-use super::moving::{highest, lowest};
+use super::bounds::moving::{self, highest, lowest};
 use super::space::{self, Vector};
 use super::*;
 use crate::math::{Basis, Expr, Frame, Graph, Interval, Scalar, Tape, Taylor, Var};

@@ -69,7 +69,7 @@ fn floor_and_ceiling_meet_at_a_single_pose() {
         for at in [0.0, 1e-8, 0.3] {
             let ([low, high], gap) = (scene.certify(&[at, at]), scene.gap_at(&[at, at]));
             if !(high - low <= 5e-10 && (low - 1e-11..=high + 1e-11).contains(&gap)) {
-                // A rim can have a whole circle of equally short ways out, which no cage follows exactly.
+                // A rim can have a whole circle of equally short ways out, which no polytope follows exactly.
                 assert!(is_curved && high < 0.8 * low && (gap - low).abs() < 1e-4, "seed {seed}: {low} {gap} {high}");
                 loose += 1;
             }

@@ -1,7 +1,7 @@
 //! Branch and bound: the least value of an objective over the poses that a `where` admits.
 
+mod incumbent;
 mod node;
-mod offer;
 mod sharpen;
 mod visit;
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::offer::FARTHEST_REACH;
+use super::incumbent::FARTHEST_REACH;
 use super::{Aim, PASSES, Search};
 use crate::math::{Interval, Taylor, Var};
 use crate::prove::cell::{Cell, Patch, UNIT};

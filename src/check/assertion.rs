@@ -1,0 +1,212 @@
+//! The verdict on an assertion.
+
+use std::rc::Rc;
+
+use super::evaluator::{Evaluator, Narrowing, Subject};
+use super::jumps::Leap;
+use super::messages::refuted::Failure;
+use super::messages::undecided::Doubt;
+use super::{Check, Margin, Stretches, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::math::{Expr, Interval};
+use crate::model::{Assertion, Condition};
+use crate::prove::{Aim, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
+
+/// One of the conditions that an assertion joins with `and`: over all its poses, or at one jump of a rate in it.
+struct Clause<'a, 'p> {
+    condition: &'a Condition,
+    margin: Expr,
+    objective: Objective,
+    inquiry: Rc<Inquiry<'p>>,
+    least: Extreme,
+    leap: Option<Leap>,
+    /// Whether its best pose surely breaks it.
+    is_broken: bool,
+    is_wedged: bool,
+}
+
+impl Clause<'_, '_> {
+    fn found(&self) -> f64 {
+        self.least.best.as_ref().map_or(f64::INFINITY, |best| best.ceiling)
+    }
+
+    fn has_passed(&self) -> bool {
+        // A jump need not be made in any pose. A `where` must be met in one.
+        (self.least.best.is_some() || self.leap.is_some()) && self.least.lower >= PASSES
+    }
+}
+
+impl<'p> Evaluator<'p> {
+    pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
+        let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
+        let (inquiry, narrowing) = self.prepare(&subjects, &assertion.filter, diagnostics)?;
+        for gauge in assertion.condition.comparisons().into_iter().map(|comparison| self.gauge(comparison)) {
+            inquiry.expect(gauge.difference, gauge.amount(1.0) - gauge.amount(0.0));
+        }
+        let (inquiry, mut conditions) = (Rc::new(inquiry), assertion.condition.conjuncts());
+        conditions.extend(conditions.is_empty().then_some(&assertion.condition));
+        let clauses: Vec<Clause> =
+            conditions.into_iter().flat_map(|condition| self.clauses(condition, &inquiry, &narrowing, aim)).collect();
+        if let Some((clause, pose)) = clauses.iter().find_map(|clause| Some((clause, clause.least.undefined.as_ref()?)))
+        {
+            diagnostics.push(self.undefined(assertion.span, &self.settings(&clause.inquiry, &clause.objective, pose)));
+            return None;
+        }
+        let worst = |is_wanted: &dyn Fn(&Clause) -> bool| {
+            clauses.iter().filter(|clause| is_wanted(clause)).min_by(|a, b| a.found().total_cmp(&b.found()))
+        };
+        let (verdict, shown) = match (worst(&|it| it.is_broken), clauses.iter().find(|it| !it.has_passed())) {
+            (Some(broken), _) => (Verdict::Refuted, broken),
+            (None, Some(doubtful)) => (Verdict::Undecided, doubtful),
+            (None, None) => (Verdict::Proved, worst(&|it| it.leap.is_none())?),
+        };
+        let bound =
+            |it: &Clause| if it.leap.is_some() && !it.has_passed() { f64::NEG_INFINITY } else { it.least.lower };
+        let best = shown.least.best.as_ref();
+        let mut check = Check {
+            span: assertion.span,
+            text: assertion.text.clone(),
+            context: assertion.context.clone(),
+            verdict,
+            assumptions: Vec::new(),
+            margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
+            at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
+            fails_over: Vec::new(),
+        };
+        // A measure of the whole motion has no worst pose. A failure keeps one, to show.
+        if shown.objective.is_pose_free && verdict == Verdict::Proved {
+            check.at.drain(..check.at.len().min(self.program.model.drives.len()));
+        }
+        match (verdict, best) {
+            (Verdict::Refuted, Some(witness)) => {
+                check.assumptions = self.assumptions(&[shown.margin], &narrowing, Some(witness));
+                check.fails_over = self.fails_over(&inquiry, &clauses, &narrowing.requirements, witness);
+                let failure = Failure {
+                    assertion,
+                    condition: shown.condition,
+                    objective: &shown.objective,
+                    witness,
+                    implied: &narrowing.implied,
+                    is_jump: shown.leap.is_some(),
+                    check: &check,
+                };
+                diagnostics.push(self.refutation(&inquiry, &failure));
+            }
+            (Verdict::Proved, _) => {
+                let margins: Vec<Expr> = clauses.iter().map(|clause| clause.margin).collect();
+                check.assumptions = self.assumptions(&margins, &narrowing, None);
+                check.verdict = if check.assumptions.is_empty() { Verdict::Proved } else { Verdict::Conditional };
+            }
+            _ => {
+                let Clause { margin, ref objective, is_wedged, .. } = *shown;
+                let doubt = Doubt { margin, objective, is_at_jump: shown.leap.is_some(), is_wedged };
+                diagnostics.push(self.undecided(&check, &doubt));
+            }
+        }
+        Some(check)
+    }
+
+    /// Searches one condition: first over all its poses, and then at each jump.
+    fn clauses<'a>(
+        &self,
+        condition: &'a Condition,
+        inquiry: &Rc<Inquiry<'p>>,
+        narrowing: &Narrowing,
+        aim: Aim,
+    ) -> Vec<Clause<'a, 'p>> {
+        let search = |margin: Expr, objective: Objective, inquiry: Rc<Inquiry<'p>>, aim: Aim, leap: Option<Leap>| {
+            let objective = objective.into_margin();
+            let mut least = inquiry.least(&objective, aim);
+            let is_wedged = inquiry.has_met_wedge();
+            if least.lower < PASSES && objective.may_understate_depth(self.prover) {
+                least.lower = f64::NEG_INFINITY;
+            }
+            let is_real = |best: &Witness| best.is_admitted && leap.as_ref().is_none_or(|it| self.is_made(it, best));
+            let is_broken = least.best.as_ref().is_some_and(|best| best.ceiling < FAILS && is_real(best));
+            Clause { condition, margin, objective, inquiry, least, leap, is_broken, is_wedged }
+        };
+        let (written, objective) = self.flatten(self.margin(condition));
+        let (margin, leaps) = self.split_at_jumps(narrowing.implied.simplify(written));
+        let objective = match (margin == written, objective.is_pose_free) {
+            (true, _) => objective,
+            (false, true) => self.objective(margin),
+            (false, false) => self.objective(margin).over_poses(),
+        };
+        let at_leap = |leap: Leap| {
+            let inquiry = Rc::new(self.inquiry(&[&narrowing.requirements[..], &leap.requirements].concat()));
+            search(leap.measure, self.objective(leap.measure).over_poses(), inquiry, Aim::Decide, Some(leap))
+        };
+        let whole = search(margin, objective, Rc::clone(inquiry), aim, None);
+        [whole].into_iter().chain(leaps.into_iter().map(at_leap)).collect()
+    }
+
+    fn amounts(&self, clause: &Clause, lower: f64, verdict: Verdict) -> Option<Margin> {
+        let (Condition::Compare(comparison), Some(best), None) = (clause.condition, &clause.least.best, &clause.leap)
+        else {
+            return None;
+        };
+        let gauge = self.gauge(comparison);
+        // The top of a bracket is a bound. So is all that a pose shows if it only seems to fail.
+        let is_bound = verdict == Verdict::Undecided || best.value < FAILS && best.ceiling >= FAILS;
+        let reached = || self.reached_value(&clause.inquiry, &clause.objective, best, clause.margin);
+        let found = gauge.amount(if is_bound { best.ceiling } else { reached().unwrap_or(best.value) });
+        // What rounding leaves of an exact fit reads as zero.
+        let found = if found.abs() < 0.01 * gauge.resolution { 0.0 } else { found };
+        (found.abs() < 0.5 * NO_PAIR).then(|| Margin {
+            dim: comparison.dim,
+            found,
+            lower: gauge.amount(lower).min(found),
+        })
+    }
+
+    /// For each drive, the stretches through the worst pose over which the assertion fails.
+    fn fails_over(
+        &self,
+        inquiry: &Inquiry,
+        clauses: &[Clause],
+        requirements: &[(Expr, bool)],
+        witness: &Witness,
+    ) -> Vec<Stretches> {
+        let (system, graph) = (self.system(), &self.system().graph);
+        let posed = clauses.iter().filter(|it| !it.objective.is_pose_free && it.is_broken);
+        if posed.clone().next().is_none() || !witness.has_pose() {
+            return Vec::new();
+        }
+        // A jump fails at its own pose alone.
+        let margins = posed.filter(|clause| clause.leap.is_none()).map(|clause| clause.margin);
+        let margin = margins.reduce(|a, b| graph.min(a, b)).unwrap_or(Expr::ONE);
+        let excused = self.objective(
+            requirements
+                .iter()
+                .fold(margin, |margin, &(inside, _)| graph.max(margin, graph.sub(graph.neg(inside), Expr::ONE))),
+        );
+        let excused = excused.into_margin();
+        let pinned: Vec<Objective> = requirements
+            .iter()
+            .filter(|(_, is_equality)| *is_equality)
+            .map(|&(margin, _)| self.objective(margin))
+            .collect();
+        let pose = witness.state();
+        let along = |(slot, &drive): (usize, &crate::math::Var)| {
+            let (variable, here) = (system.variable(drive), Interval::point(pose[drive.index()]));
+            let is_pinned = pinned.iter().any(|margin| !self.prover.among(margin, &[drive]).is_empty());
+            let mut ranges =
+                if is_pinned { Vec::new() } else { inquiry.stretches_through(&excused, witness, slot).unmet };
+            ranges.extend((!ranges.iter().any(|range| range.widen(1e-5).contains(here.lo))).then_some(here));
+            ranges.sort_by(|a, b| a.lo.total_cmp(&b.lo));
+            self.stretches(slot, &ranges, variable.unit)
+        };
+        system.drives.iter().enumerate().map(along).collect()
+    }
+
+    /// From scaled values of a drive.
+    pub fn stretches(&self, slot: usize, ranges: &[Interval], unit: f64) -> Stretches {
+        let (drive, whole) = (&self.program.model.drives[slot], self.prover.motion.ranges[slot]);
+        let snap = |end: f64| unit * if (whole.nearest(end) - end).abs() < 1e-9 { whole.nearest(end) } else { end };
+        Stretches {
+            drive: drive.name.clone(),
+            dim: drive.dim,
+            ranges: ranges.iter().map(|range| [snap(range.lo), snap(range.hi)]).collect(),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Runs the stages on one file, and gives each statement its verdict. `messages` words the outcomes.
+
+mod assertion;
+mod assumptions;
+pub mod evaluator;
+mod implied;
+mod jumps;
+mod messages;
+mod outcome;
+mod pipeline;
+mod program;
+mod report;
+mod resolution;
+pub mod study;
+mod undriven;
+mod whole_motion;
+
+pub use messages::notation::Notation;
+pub use outcome::{Check, Margin, Outcome, Reading, Setting, Stretches, Sweep, Verdict};
+pub use pipeline::check;
+pub use program::{Options, Program, Refusal, Watch, compile, compile_with};
+pub use study::{Account, Happening, Ledger, Strain};

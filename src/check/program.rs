@@ -1,0 +1,126 @@
+//! A compiled file, and the steps that every command takes from there.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::Notation;
+use super::evaluator::Evaluator;
+use super::messages::{conflicts, locks};
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+use crate::prove::{Atlas, Effort, Motion, Prover};
+use crate::sema::{self, Index, Override, OverrideValue};
+use crate::solve::{Machine, assemble};
+use crate::source::{Files, Sources, Span};
+
+/// Is told the fraction of the work that is done, and cancels the rest by returning false.
+pub type Watch = Arc<dyn Fn(f64) -> bool + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Each `--set`, as a name and the text of a value.
+    pub overrides: Vec<(String, String)>,
+    /// The most steps that one assertion or report may take.
+    pub budget: Option<u64>,
+    pub watch: Option<Watch>,
+    /// Saves the work of finding the least margin of each assertion that passes.
+    pub skips_margins: bool,
+    /// Fills [`Program::index`], which only an editor reads.
+    pub indexes_names: bool,
+}
+
+impl Options {
+    /// Says whether the work goes on. It asks the watch once in `period` calls, and a cancellation is final.
+    pub fn poller(&self, period: u32, done: impl Fn() -> f64) -> impl Fn() -> bool {
+        let (is_cancelled, polls) = (Cell::new(false), Cell::new(0u32));
+        move || {
+            if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(period) && !is_cancelled.get() {
+                is_cancelled.set(self.watch.as_ref().is_some_and(|watch| !watch(done())));
+            }
+            !is_cancelled.get()
+        }
+    }
+}
+
+/// A file whose names and dimensions have been checked.
+#[derive(Clone)]
+pub struct Program {
+    pub sources: Sources,
+    pub model: Model,
+    pub diagnostics: Vec<Diagnostic>,
+    pub index: Index,
+    pub bad_overrides: Vec<String>,
+}
+
+/// Why a command has no answer.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// The file is at fault.
+    Errors(Vec<Diagnostic>),
+    /// The request is.
+    Usage(String),
+}
+
+pub fn compile(path: &str, text: &str, files: &dyn Files, options: &Options) -> Program {
+    compile_with(path, text, files, options, None)
+}
+
+/// `last` overrules any `--set` of the same name.
+pub fn compile_with(path: &str, text: &str, files: &dyn Files, options: &Options, last: Option<Override>) -> Program {
+    let stated = options.overrides.iter().filter(|(name, _)| last.as_ref().is_none_or(|last| last.name != *name));
+    let mut overrides: Vec<_> =
+        stated.map(|(name, text)| Override { name: name.clone(), value: OverrideValue::Text(text.clone()) }).collect();
+    overrides.extend(last);
+    let mut sources = Sources::default();
+    let root = sources.add(path, text);
+    let sema::Analysed { model, diagnostics, index, bad_overrides } =
+        sema::analyse(&mut sources, root, files, &overrides, options.indexes_names);
+    Program { sources, model, diagnostics, index, bad_overrides }
+}
+
+impl Program {
+    pub fn notation(&self) -> Notation<'_> {
+        Notation(&self.model.unit)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// A piece of the source on one line, cut short if it is long.
+    pub fn quote(&self, span: Span) -> String {
+        let text = self.sources.text(span).split_whitespace().take(40).collect::<Vec<_>>().join(" ");
+        text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+    }
+
+    pub fn assemble(&self) -> Result<Machine<'_>, Vec<Diagnostic>> {
+        assemble(&self.model).map_err(|failure| {
+            failure.1.iter().map(|conflict| conflicts::conflict(self, &failure.0, conflict)).collect()
+        })
+    }
+
+    /// The machine of a file without errors.
+    pub fn machine(&self) -> Result<Machine<'_>, Refusal> {
+        let errors: Vec<_> = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect();
+        if errors.is_empty() { self.assemble().map_err(Refusal::Errors) } else { Err(Refusal::Errors(errors)) }
+    }
+
+    /// Encloses the motion, and lends `work` the means to ask about it, with the errors that kept it from moving.
+    pub fn evaluate<T>(
+        &self,
+        machine: &Machine,
+        options: &Options,
+        work: impl FnOnce(&Evaluator, Vec<Diagnostic>) -> T,
+    ) -> T {
+        let done = Cell::new(0.0);
+        let goes_on = options.poller(8, || done.get());
+        let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
+        let atlas = Atlas::new(machine);
+        let (motion, errors) = match Motion::enclose(&atlas, effort) {
+            Ok(motion) => (motion, Vec::new()),
+            Err(halt) => (Motion::at_rest(&atlas), locks::halt(self, &atlas, &halt)),
+        };
+        let prover = Prover::new(&atlas, motion, effort);
+        work(&Evaluator::new(self, &prover, errors.is_empty(), &done), errors)
+    }
+}

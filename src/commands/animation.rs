@@ -1,0 +1,214 @@
+//! Sampled poses, for pictures.
+
+use crate::check::evaluator::{Evaluator, Gauge, Subject};
+use crate::check::{Options, Program, Setting, Sweep};
+use crate::geometry::Form;
+use crate::lower::{Role, System};
+use crate::math::{Expr, Frame, Tape};
+use crate::model::{Assertion, Condition, Model, Solid};
+use crate::prove::{Cell, Inquiry, NO_PAIR, Objective, Scene};
+use crate::solve::State;
+use crate::source::Span;
+use crate::units::Dim;
+
+#[derive(Clone, Debug)]
+pub struct Animation {
+    /// What the stills range over, and how many steps each takes. The last axis varies fastest.
+    pub axes: Vec<(Sweep, usize)>,
+    /// A grid over the axes, in the nominal build. If the mechanism does not assemble, the drawing alone.
+    pub stills: Vec<Still>,
+    /// The poses that were asked for, or the nearest that exist. They may be of other builds.
+    pub marked: Vec<Still>,
+    /// The span of each assertion that [`Still::margins`] follows, with its context and its margin's dimension.
+    pub plotted: Vec<(Span, String, Dim)>,
+    /// In a study, the name of each report and its value in each still.
+    pub curves: Vec<(String, Vec<f64>)>,
+    /// The form of each of the model's shapes in the nominal build.
+    pub forms: Vec<Form<f64>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Still {
+    /// The value on each axis.
+    pub at: Vec<f64>,
+    /// World frames and positions, in the order of the model's lists.
+    pub bodies: Vec<Frame<f64>>,
+    pub features: Vec<Frame<f64>>,
+    pub pins: Vec<[f64; 2]>,
+    pub shaft_angles: Vec<f64>,
+    /// NaN where the assertion's `where` leaves this pose out.
+    pub margins: Vec<f64>,
+    /// In a marked still, for each plotted assertion on a clearance, the closest pair.
+    pub gaps: Vec<Option<GapMark>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GapMark {
+    pub solids: [Solid; 2],
+    pub points: [[f64; 3]; 2],
+    pub gap: f64,
+}
+
+/// Places everything that a picture shows.
+pub struct Camera<'a> {
+    model: &'a Model,
+    tape: Tape,
+}
+
+struct Plot<'a> {
+    inquiry: Inquiry<'a>,
+    margin: Objective,
+    gauge: Gauge,
+}
+
+/// About `stills` poses of the motion, and one for each of `marked`, whose settings name drives or tolerances.
+pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> Animation {
+    let model = &program.model;
+    let forms = model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect();
+    let Some(machine) = model.is_whole.then(|| program.assemble().ok()).flatten() else {
+        let pins: Vec<_> = model.pins.iter().map(|pin| pin.position).collect();
+        let drawing =
+            Camera::new(model, &model.graph, pins.as_flattened(), |expr| expr).shoot(&model.drawn, Vec::new());
+        return Animation {
+            axes: Vec::new(),
+            marked: vec![drawing.clone(); marked.len()],
+            stills: vec![drawing],
+            plotted: Vec::new(),
+            curves: Vec::new(),
+            forms,
+        };
+    };
+    program.evaluate(&machine, &Options::default(), |evaluator, _| {
+        let system = evaluator.system();
+        let camera = Camera::of(system);
+        let plots = model.assertions.iter().filter_map(|assertion| evaluator.plot(assertion));
+        let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
+        let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
+            let (mut still, pose) = (camera.shoot(state, at), Cell::of_state(state));
+            still.margins = plots.iter().map(|plot| plot.margin_at(&pose)).collect();
+            still.gaps = plots.iter().filter(|_| is_marked).map(|plot| plot.gap_at(&pose)).collect();
+            still
+        };
+        let sweeps = evaluator.sweeps();
+        let steps = ((stills as f64).powf(1.0 / sweeps.len().max(1) as f64).round() as usize).max(2);
+        let grid =
+            (0..steps.saturating_pow(sweeps.len() as u32).min(1 << 16)).map(|index| evaluator.grid_pose(index, steps));
+        let stills = grid.map(|(at, state)| shoot(at[..sweeps.len()].to_vec(), &state, false)).collect();
+        let mark = |settings: &Vec<Setting>| {
+            let state = evaluator.pose_at(settings);
+            let at = system
+                .drives
+                .iter()
+                .take(sweeps.len())
+                .map(|&drive| state[drive.index()] * system.variable(drive).unit);
+            shoot(at.collect(), &state, true)
+        };
+        Animation {
+            marked: marked.iter().map(mark).collect(),
+            axes: sweeps.into_iter().map(|sweep| (sweep, steps)).collect(),
+            stills,
+            plotted,
+            curves: Vec::new(),
+            forms,
+        }
+    })
+}
+
+impl<'a> Camera<'a> {
+    pub fn of(system: &System<'a>) -> Self {
+        let shafts =
+            system.vars().filter(|&var| matches!(system.role(var), Role::Shaft)).map(|var| system.quantity(var));
+        let rest: Vec<Expr> = system.pins.iter().flatten().copied().chain(shafts).collect();
+        Self::new(system.model, &system.graph, &rest, |expr| system.measure(expr))
+    }
+
+    /// `lower` takes an expression of the model into `graph`. `rest` has the pins' coordinates and the shafts' angles.
+    fn new(model: &'a Model, graph: &crate::math::Graph, rest: &[Expr], lower: impl Fn(Expr) -> Expr) -> Self {
+        let lowered = |frame: &Frame| frame.map(|&entry| lower(entry));
+        let poses: Vec<Frame> = model.bodies.iter().map(|body| lowered(&body.pose)).collect();
+        let carried = model.features.iter().map(|feature| (feature.body, &feature.frame));
+        let frames =
+            poses.iter().copied().chain(carried.map(|(body, frame)| graph.compose(&poses[body.0], &lowered(frame))));
+        let mut outputs: Vec<Expr> = frames.flat_map(|frame| frame.entries().copied().collect::<Vec<_>>()).collect();
+        outputs.extend(rest);
+        Self { model, tape: Tape::new(graph, &outputs) }
+    }
+
+    pub fn shoot(&self, state: &[f64], at: Vec<f64>) -> Still {
+        let mut values = self
+            .tape
+            .evaluate(|var| state[var.index()])
+            .into_iter()
+            .map(|value| if value.is_finite() { value } else { 0.0 });
+        let mut next = || values.next().unwrap_or(0.0);
+        let counts = [self.model.bodies.len(), self.model.features.len()];
+        let [bodies, features] = counts.map(|count| (0..count).map(|_| Frame::IDENTITY.map(|_| next())).collect());
+        let pins = self.model.pins.iter().map(|_| [next(), next()]).collect();
+        let shaft_angles = self.model.shafts.iter().map(|_| next()).collect();
+        Still { at, bodies, features, pins, shaft_angles, margins: Vec::new(), gaps: Vec::new() }
+    }
+}
+
+impl Plot<'_> {
+    fn margin_at(&self, pose: &Cell) -> f64 {
+        let amount = self.gauge.amount(self.inquiry.estimate(&self.margin, pose));
+        if self.inquiry.admits(pose) && amount.abs() < 0.5 * NO_PAIR { amount } else { f64::NAN }
+    }
+
+    fn gap_at(&self, pose: &Cell) -> Option<GapMark> {
+        let contacts =
+            self.margin.pair_sets().iter().filter_map(|set| Scene::new(&self.inquiry, pose, &[]).contact(set));
+        let (items, contact) = contacts.min_by(|a, b| a.1.gap.total_cmp(&b.1.gap))?;
+        let solids = items.map(|item| match self.inquiry.prover.solids.owner(item) {
+            Solid::Body(_) => Solid::Shape(crate::model::ShapeId(item)),
+            pin => pin,
+        });
+        Some(GapMark { solids, points: [contact.on_a, contact.on_b], gap: contact.gap })
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// The margin of an assertion's first clause, and of any others that are measured alike.
+    fn plot(&self, assertion: &Assertion) -> Option<((Span, String, Dim), Plot<'a>)> {
+        let comparisons = assertion.condition.comparisons();
+        let subjects: Vec<Subject> = comparisons.iter().copied().map(Subject::from).collect();
+        let (inquiry, _) = self.prepare(&subjects, &assertion.filter, &mut Vec::new())?;
+        let first = comparisons.first()?;
+        let (gauge, graph) = (self.gauge(first), &self.system().graph);
+        let in_first_units = |condition: &Condition| {
+            condition.margin(graph, &mut |comparison| {
+                let own = self.gauge(comparison);
+                let (step, zero) = (own.amount(1.0) - own.amount(0.0), own.amount(0.0) - gauge.amount(0.0));
+                let amount = graph.add(graph.times(step, own.margin), graph.constant(zero));
+                if comparison.dim == first.dim {
+                    graph.times(1.0 / (gauge.amount(1.0) - gauge.amount(0.0)), amount)
+                } else {
+                    own.margin
+                }
+            })
+        };
+        let margin = self.flatten(in_first_units(&assertion.condition)).1;
+        Some(((assertion.span, assertion.context.clone(), first.dim), Plot { inquiry, margin, gauge }))
+    }
+
+    fn pose_at(&self, settings: &[Setting]) -> State {
+        let (system, motion) = (self.system(), &self.prover.motion);
+        let wanted = |var: crate::math::Var| stated(system, settings, var).unwrap_or(motion.start[var.index()]);
+        let (cell, point) =
+            motion.locate(system, &system.drives.iter().map(|&drive| wanted(drive)).collect::<Vec<_>>());
+        let state = cell.exact_state(&point);
+        let mut targets: Vec<_> = system.tolerances.iter().map(|&var| (var, wanted(var))).collect();
+        // Where the motion was cut short, the pose that is asked for is usually the one where it locked.
+        targets.extend(system.drives.iter().filter(|_| !self.has_motion).map(|&drive| (drive, wanted(drive))));
+        let chart = cell.chart().cloned().or_else(|| self.prover.atlas.chart(&system.drives, &state));
+        match chart.filter(|_| !targets.is_empty()) {
+            Some(chart) => chart.plan.walk(&state, &targets, |state| chart.strain(state) <= 1.0).state,
+            None => state,
+        }
+    }
+}
+
+fn stated(system: &System, settings: &[Setting], var: crate::math::Var) -> Option<f64> {
+    let variable = system.variable(var);
+    settings.iter().find(|setting| setting.name == variable.name).map(|setting| setting.value / variable.unit)
+}

@@ -1,0 +1,25 @@
+//! What the commands other than `check` work out. None of it prints.
+
+mod animation;
+mod assembly;
+mod layers;
+mod lower;
+mod playback;
+mod size;
+mod trace;
+
+pub use animation::{Animation, Still, animation};
+pub use assembly::{Assembly, assembly};
+pub use layers::layers;
+pub use lower::lowering;
+pub use playback::{study_animation, study_trace};
+pub use size::size;
+pub use trace::{Table, trace};
+
+/// Text for a person to read.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub text: String,
+    /// False if it says that there is no stack, or no size that passes.
+    pub is_success: bool,
+}

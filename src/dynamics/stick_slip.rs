@@ -1,0 +1,348 @@
+//! Chooses the modes at an event: what is engaged, what knocks, what sticks or slips, and what breaks.
+
+use super::equations_of_motion::{Duty, Tally};
+use super::guards::{Grip, Mode, Modes};
+use super::mover::Mover;
+use super::{Change, Event, Fault, Party};
+use crate::model::ElementId;
+use crate::solve::largest;
+
+/// After this many rounds of changing all that is wrong at once, one thing is changed at a time, which cannot cycle.
+const BOLD_ROUNDS: usize = 12;
+/// A slip of up to this many times its noise counts as none.
+const STILL: f64 = 4.0;
+
+impl Modes {
+    fn record(&mut self, mover: &Mover, element: ElementId, change: Change) {
+        self.events.push(Event { time: mover.time(), element, change });
+    }
+
+    fn record_row(&mut self, mover: &Mover, row: usize, change: Change) {
+        if let Party::Element(element) = mover.equations.rows[row].party {
+            self.record(mover, element, change);
+        }
+    }
+
+    /// Gives the state the speeds that `start` asks for.
+    pub fn launch(&mut self, mover: &mut Mover) -> Result<(), Fault> {
+        let rows = &mover.equations.rows;
+        self.throw_switches(mover);
+        self.engage(mover, &[]);
+        for (index, row) in rows.iter().enumerate() {
+            let is_rigid = matches!(row.duty, Duty::Mesh { .. }) && self.rows[index].grip == Grip::Held;
+            mover.is_held[index] = is_rigid || matches!(row.duty, Duty::Structure | Duty::Start);
+        }
+        mover.choose_rows();
+        mover.project();
+        self.note(mover);
+        self.check_fights(mover)?;
+        for (index, row) in rows.iter().enumerate() {
+            if let (Party::Element(element), false) = (row.party, matches!(row.duty, Duty::Loss { .. })) {
+                mover.set(mover.equations.tally(element, Tally::FirstSpeed), mover.slip(index) + mover.target(index));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_fights(&self, mover: &mut Mover) -> Result<(), Fault> {
+        let is_beaten = |&row: &usize| {
+            mover.is_held[row] && !mover.kkt.is_active[row] && mover.equations.rows[row].duty != Duty::Structure
+        };
+        let fights = |&row: &usize| mover.slip(row).abs() > 1e4 * self.speed_noise(mover, row);
+        (0..self.rows.len()).filter(is_beaten).find(fights).map_or(Ok(()), |row| Err(mover.fight(row)))
+    }
+
+    /// Brings every mode into line with the state, which may take a knock.
+    pub fn resolve(&mut self, mover: &mut Mover) -> Result<(), Fault> {
+        let (before, is_first) = (self.rows.clone(), mover.time() == 0.0);
+        for _ in 0..self.fragile.len() + 8 {
+            mover.survey();
+            let positions: Vec<f64> = (0..self.rows.len()).map(|row| mover.position(row)).collect();
+            let (weights, was_engaged) =
+                (mover.kkt.jacobian.clone(), self.rows.iter().map(|it| it.is_engaged).collect::<Vec<_>>());
+            self.throw_switches(mover);
+            self.engage(mover, &positions);
+            for (index, row) in
+                mover.equations.rows.iter().enumerate().filter(|it| matches!(it.1.duty, Duty::Mesh { .. }))
+            {
+                let is_changed = weights[row.entries.clone()] != mover.kkt.jacobian[row.entries.clone()];
+                let is_gearbox = mover
+                    .equations
+                    .switches
+                    .iter()
+                    .any(|it| matches!(row.party, Party::Element(own) if own == it.element));
+                if (is_changed || was_engaged[index] != self.rows[index].is_engaged) && is_gearbox {
+                    self.record_row(mover, index, Change::Shifts);
+                }
+            }
+            self.knock(mover)?;
+            self.find_grips(mover)?;
+            self.show_slips(mover);
+            self.watched.run(&mover.state);
+            self.check_strengths(mover);
+            if !(self.break_weakest(mover) | self.watch_stalls(mover)) {
+                break;
+            }
+        }
+        for (row, old) in
+            before.into_iter().enumerate().filter(|it| matches!(mover.equations.rows[it.0].duty, Duty::Friction { .. }))
+        {
+            let change = match (old.seeming(), self.rows[row].seeming()) {
+                (Grip::Free | Grip::Held, Grip::Slipping(_)) => Change::Slips,
+                (Grip::Free | Grip::Slipping(_), Grip::Held) if !is_first => Change::Sticks,
+                (Grip::Held | Grip::Slipping(_), Grip::Free) => Change::Opens,
+                _ => continue,
+            };
+            self.record_row(mover, row, change);
+        }
+        Ok(())
+    }
+
+    fn throw_switches(&mut self, mover: &mut Mover) {
+        // One switch may stand in the cause of a later one.
+        for _ in 0..=mover.equations.switches.len() {
+            let mut is_settled = true;
+            for (switch, &cause) in mover.equations.switches.iter().zip(self.watched.run(&mover.state)) {
+                let mode = if switch.is_step && cause.is_finite() {
+                    cause.floor()
+                } else if cause >= 0.0 {
+                    1.0
+                } else {
+                    -1.0
+                };
+                is_settled &= std::mem::replace(&mut mover.state[switch.mode.index()], mode) == mode;
+            }
+            if is_settled {
+                break;
+            }
+        }
+        mover.survey();
+    }
+
+    /// Engages and frees the ties. `positions` are those of the rows before the last shift of gear.
+    pub fn engage(&mut self, mover: &mut Mover, positions: &[f64]) {
+        for (index, row) in mover.equations.rows.iter().enumerate().filter(|(_, row)| row.duty != Duty::Structure) {
+            let (terms, position, noise) = (self.terms(index), mover.position(index), self.gap_noise(mover, index));
+            let mode = &mut self.rows[index];
+            let was_engaged = std::mem::replace(&mut mode.is_engaged, terms.engaged > 0.0 && row.duty != Duty::Start);
+            mode.middle = if was_engaged { mode.middle + (position - positions[index]) } else { position };
+            mover.anchors[index] = position;
+            match row.duty {
+                _ if !mode.is_engaged => mode.grip = Grip::Free,
+                Duty::Mesh { .. } if terms.size > 0.0 && mode.grip != Grip::Held => {
+                    let gap = position - mode.middle;
+                    (mode.flank, mode.grip) =
+                        (gap.signum(), if gap.abs() >= terms.size - noise { Grip::Held } else { Grip::Free });
+                    // The event is found a little past the flank, which must not count as a further one.
+                    mode.middle = position - gap.clamp(-terms.size, terms.size);
+                }
+                Duty::Mesh { .. } | Duty::Source => mode.grip = Grip::Held,
+                _ => {}
+            }
+        }
+    }
+
+    /// The meshes with backlash whose flanks touch.
+    fn contacts(&self, mover: &Mover) -> Vec<usize> {
+        let has_play =
+            |row: usize| matches!(mover.equations.rows[row].duty, Duty::Mesh { .. }) && self.terms(row).size > 0.0;
+        (0..self.rows.len()).filter(|&row| has_play(row) && self.rows[row].grip == Grip::Held).collect()
+    }
+
+    /// Makes the speeds meet every rigid tie at once, without a rebound. Friction has no time to act.
+    fn knock(&mut self, mover: &mut Mover) -> Result<(), Fault> {
+        let (equations, contacts) = (mover.equations, self.contacts(mover));
+        let slips: Vec<f64> = (0..self.rows.len()).map(|row| mover.slip(row)).collect();
+        for round in 0..BOLD_ROUNDS + 4 * contacts.len() {
+            for (index, row) in equations.rows.iter().enumerate() {
+                let is_rigid =
+                    matches!(row.duty, Duty::Mesh { .. } | Duty::Source) && self.rows[index].grip == Grip::Held;
+                mover.is_held[index] = is_rigid || row.duty == Duty::Structure;
+            }
+            mover.choose_rows();
+            mover.kkt.factor_metric();
+            mover.find_jolt();
+            let wrong = contacts.iter().copied().filter(|&row| {
+                let Mode { grip, flank, .. } = self.rows[row];
+                let after = flank
+                    * (slips[row] + mover.kkt.row(row).map(|(column, slope)| slope * mover.work[column]).sum::<f64>());
+                match (grip, mover.kkt.is_active[row]) {
+                    (Grip::Held, true) => flank * mover.work[equations.size() + row] > 0.0,
+                    (Grip::Held, false) => after < -self.speed_noise(mover, row),
+                    _ => after > self.speed_noise(mover, row),
+                }
+            });
+            let wrong: Vec<usize> = wrong.take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
+            if wrong.is_empty() {
+                break;
+            }
+            for row in wrong {
+                self.rows[row].grip = if self.rows[row].grip == Grip::Held { Grip::Free } else { Grip::Held };
+            }
+        }
+        mover.take_jolt();
+        self.note(mover);
+        for (index, row) in equations.rows.iter().enumerate() {
+            if let Party::Element(element) = row.party {
+                let mean = mover.target(index) + 0.5 * (slips[index] + mover.slip(index));
+                mover.state[equations.tally(element, Tally::Work).index()] +=
+                    mover.work[equations.size() + index] * mean;
+            }
+        }
+        for row in contacts {
+            let (flank, noise) = (self.rows[row].flank, STILL * self.speed_noise(mover, row));
+            if flank * slips[row] > 1e4 * noise {
+                self.record_row(mover, row, Change::Knocks);
+            }
+            // Two meshes can knock each other open ever faster. A hop too low to be told from none ends that.
+            let pull = largest(mover.accelerations().iter().copied()) * mover.leverage(row);
+            let hop = (200.0 * pull * self.gap_noise(mover, row)).sqrt();
+            self.rows[row].grip = if flank * mover.slip(row) < -noise.max(hop) { Grip::Free } else { Grip::Held };
+        }
+        self.check_fights(mover)
+    }
+
+    /// Settles which of the frictions, losses and flanks that stand still go on doing so.
+    fn find_grips(&mut self, mover: &mut Mover) -> Result<(), Fault> {
+        let (rows, mut open) = (&mover.equations.rows, self.contacts(mover));
+        for (index, row) in rows.iter().enumerate() {
+            let (slip, is_loss) = (mover.slip(index), matches!(row.duty, Duty::Loss { .. }));
+            if self.rows[index].is_engaged && (is_loss || matches!(row.duty, Duty::Friction { .. })) {
+                let is_still = slip.abs() <= STILL * self.speed_noise(mover, index);
+                open.extend(is_still.then_some(index));
+                // A loss is first left out, to see which way its term would go.
+                self.rows[index].grip = if !is_still {
+                    Grip::Slipping(slip.signum())
+                } else if is_loss {
+                    Grip::Free
+                } else {
+                    Grip::Held
+                };
+            }
+        }
+        let mut unresisted = None;
+        for round in 0..2 * BOLD_ROUNDS + 6 * open.len() {
+            unresisted = self.apply(mover);
+            self.note(mover);
+            let wanted = open.iter().map(|&row| (row, self.better_grip(mover, row)));
+            let wrong = wanted.filter(|&(row, grip)| grip != self.rows[row].grip);
+            let wrong: Vec<(usize, Grip)> = wrong.take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
+            let mut is_settled = wrong.is_empty();
+            wrong.into_iter().for_each(|(row, grip)| self.rows[row].grip = grip);
+            for row in
+                (0..rows.len()).filter(|&row| mover.laws.has_losses && matches!(rows[row].duty, Duty::Mesh { .. }))
+            {
+                if self.rows[row].pull * mover.force(row) < -self.force_noise(mover, row) {
+                    (self.rows[row].pull, is_settled) = (-self.rows[row].pull, false);
+                }
+            }
+            if is_settled {
+                break;
+            }
+        }
+        self.find_pinned(mover, open);
+        unresisted.map_or(Ok(()), |var| Err(Fault::NoInertia(var)))
+    }
+
+    fn find_pinned(&mut self, mover: &mut Mover, mut still: Vec<usize>) {
+        self.rows.iter_mut().for_each(|mode| mode.is_pinned = false);
+        still.retain(|&row| {
+            matches!((mover.equations.rows[row].duty, self.rows[row].grip), (Duty::Friction { .. }, Grip::Slipping(_)))
+                && mover.gain(row).abs() <= self.gain_noise(mover, row)
+        });
+        if !still.is_empty() {
+            let mut echelon = mover.choose_rows();
+            still.into_iter().for_each(|row| self.rows[row].is_pinned = !mover.offer(&mut echelon, row));
+        }
+    }
+
+    /// The grip that a row which stands still should have, given the last solution.
+    fn better_grip(&self, mover: &Mover, row: usize) -> Grip {
+        let (mode, force, slack) = (self.rows[row], mover.force(row), self.force_noise(mover, row));
+        let gain = Some(mover.gain(row)).filter(|gain| gain.abs() > self.gain_noise(mover, row)).unwrap_or(0.0);
+        let following = if gain == 0.0 { Grip::Held } else { Grip::Slipping(gain.signum()) };
+        match (mover.equations.rows[row].duty, mode.grip) {
+            (Duty::Mesh { .. }, Grip::Held)
+                if mode.flank * force > slack || mode.flank * gain < 0.0 && !mover.kkt.is_active[row] =>
+            {
+                Grip::Free
+            }
+            (Duty::Mesh { .. }, Grip::Free) if mode.flank * gain > 0.0 => Grip::Held,
+            (Duty::Mesh { .. }, grip) => grip,
+            (_, Grip::Held) if mover.kkt.is_active[row] => match self.bounds(mover, row) {
+                [_, high] if force > high + slack => Grip::Slipping(-1.0),
+                [low, _] if force < low - slack => Grip::Slipping(1.0),
+                _ => Grip::Held,
+            },
+            (_, Grip::Free | Grip::Held) => following,
+            (_, Grip::Slipping(way)) if way * gain < 0.0 => Grip::Held,
+            (_, grip) => grip,
+        }
+    }
+
+    /// Puts the grips into the state, and solves for the accelerations.
+    fn apply(&mut self, mover: &mut Mover) -> Option<crate::math::Var> {
+        self.hold(mover);
+        mover.survey();
+        mover.accelerate(0.0)
+    }
+
+    /// Tells the mover which rows hold, and which way the others slip.
+    pub fn hold(&mut self, mover: &mut Mover) {
+        for (index, row) in mover.equations.rows.iter().enumerate() {
+            let way = if let Grip::Slipping(way) = self.rows[index].grip { way } else { 0.0 };
+            mover.is_held[index] = self.rows[index].grip == Grip::Held || row.duty == Duty::Structure;
+            match row.duty {
+                Duty::Friction { slide, .. } => mover.set(slide, way),
+                Duty::Loss { mesh, share, .. } => {
+                    let terms = self.terms(index);
+                    mover.is_held[index] &= self.rows[mesh].grip == Grip::Held;
+                    mover.set(share, if way * terms.weight * self.rows[mesh].pull > 0.0 { terms.size } else { 1.0 });
+                }
+                _ => {}
+            }
+        }
+        mover.choose_rows();
+    }
+
+    /// Sets what `slipping` reads.
+    pub fn show_slips(&self, mover: &mut Mover) {
+        for (row, mode) in mover.equations.rows.iter().zip(&self.rows) {
+            if let (Party::Element(element), Duty::Friction { .. }) = (row.party, row.duty) {
+                mover.set(
+                    mover.equations.tally(element, Tally::Slipping),
+                    f64::from(matches!(mode.seeming(), Grip::Slipping(_))),
+                );
+            }
+        }
+    }
+
+    /// Breaks the one element that is most overloaded, if any is. That may relieve the others.
+    pub fn break_weakest(&mut self, mover: &mut Mover) -> bool {
+        let broken = |index: usize| mover.equations.tally(self.fragile[index], Tally::Broken);
+        let strain = |&index: &usize| self.pair(index)[0].abs() / self.pair(index)[1];
+        let overloaded =
+            (0..self.fragile.len()).filter(|&index| self.is_overloaded(index) && mover.get(broken(index)) == 0.0);
+        let Some(weakest) = overloaded.max_by(|a, b| strain(a).total_cmp(&strain(b))) else { return false };
+        let var = broken(weakest);
+        mover.set(var, 1.0);
+        self.record(mover, self.fragile[weakest], Change::Breaks);
+        true
+    }
+
+    /// Returns whether any driver has stalled or recovered.
+    fn watch_stalls(&mut self, mover: &mut Mover) -> bool {
+        let known = self.events.len();
+        for index in 0..self.stalling.len() {
+            let ([slowness, patience], time) = (self.pair(self.fragile.len() + index), mover.time());
+            let (element, since) = &mut self.stalling[index];
+            *since = since.or(Some(time)).filter(|_| slowness > 0.0);
+            let (element, is_stalled) = (*element, since.is_some_and(|since| time >= since + patience));
+            let var = mover.equations.tally(element, Tally::Stalled);
+            if std::mem::replace(&mut mover.state[var.index()], f64::from(is_stalled)) != f64::from(is_stalled) {
+                self.record(mover, element, if is_stalled { Change::Stalls } else { Change::Recovers });
+            }
+        }
+        self.events.len() > known
+    }
+}

@@ -1,0 +1,287 @@
+//! Closed triangle meshes.
+
+mod patches;
+mod shells;
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::form::enclosing;
+use super::obb_tree::Tree;
+use super::stl::{self, Facet};
+use crate::geometry::space::{Vector, add, norm};
+use patches::Patches;
+pub use shells::Hit;
+use shells::{Shells, Survey, vector_area};
+
+/// Corners of open edges are joined if they are this close, as a fraction of the largest coordinate.
+const WELD: f64 = 1e-6;
+/// The steps that may go into telling inside from outside: a few seconds' worth. A plain mesh takes none.
+const STEPS: usize = 200_000_000;
+
+#[derive(Debug)]
+pub struct Mesh {
+    vertices: Vec<[f64; 3]>,
+    triangles: Vec<[u32; 3]>,
+    bounds: [Vector; 2],
+    surfaces: Vec<usize>,
+    shells: Shells,
+    tree: OnceLock<Tree>,
+}
+
+impl Mesh {
+    /// Reads text or binary STL whose numbers are `metres` long each. The error is worded for the user.
+    pub fn from_stl(bytes: &[u8], metres: f64) -> Result<Self, String> {
+        let mut facets = stl::read(bytes)?;
+        facets.iter_mut().flatten().flatten().for_each(|x| *x = *x * metres + 0.0);
+        Self::from_facets(&facets)
+    }
+
+    pub fn from_facets(facets: &[Facet]) -> Result<Self, String> {
+        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < 1e30)) {
+            return Err(format!("triangle {} has a coordinate that is huge or not a finite number", bad + 1));
+        }
+        let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
+        let mut index_of = |point: [f64; 3]| {
+            *known.entry(point.map(f64::to_bits)).or_insert_with(|| {
+                vertices.push(point);
+                vertices.len() as u32 - 1
+            })
+        };
+        let mut triangles: Vec<[u32; 3]> = facets.iter().map(|facet| facet.map(&mut index_of)).collect();
+        weld_seams(&vertices, &mut triangles);
+        triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+        if triangles.is_empty() {
+            return Err("the mesh has no triangles".into());
+        }
+        let vertices = keep_used(&vertices, &mut triangles);
+        let bounds = enclosing(vertices.iter().map(|&vertex| [vertex; 2]));
+        let unpaired = open_edges(&triangles);
+        let mut votes = merge_copies(&mut triangles);
+        let (patches, is_turned) = Patches::orient(&mut triangles);
+        votes.iter_mut().zip(is_turned).filter(|it| it.1).for_each(|(vote, _)| *vote = -*vote);
+        let surfaces = surfaces(vertices.len(), &triangles);
+        let mut mesh = Self { vertices, triangles, bounds, surfaces, shells: Shells::default(), tree: OnceLock::new() };
+        let [budget, elimination] = [(); 2].map(|()| Budget(STEPS.into()));
+        let shells = Survey { mesh: &mesh, patches: &patches, votes: &votes, budget, elimination }.shells();
+        mesh.shells =
+            shells.ok_or("its surfaces are too tangled to tell inside from outside; export one united solid")?;
+        mesh.require_closed(&patches, &unpaired)?;
+        Ok(mesh)
+    }
+
+    /// A patch that encloses nothing may only be a fin: two-sided, and too flat to be meant as the skin of a solid.
+    fn require_closed(&self, patches: &Patches, unpaired: &[[u32; 2]]) -> Result<(), String> {
+        let mut open = Vec::new();
+        for (patch, members) in patches.triangles.iter().enumerate().filter(|it| !self.shells.has(it.0)) {
+            let triangles: Vec<_> = members.iter().map(|&index| self.triangles[index as usize]).collect();
+            let areas = members.iter().map(|&index| vector_area(self.facet(index as usize)));
+            let is_flat = 2.0 * norm(areas.clone().fold([0.0; 3], add)) >= areas.map(norm).sum();
+            let rim = open_edges(&triangles);
+            if rim.is_empty() && !patches.rims[patch].is_empty() {
+                return Err("the mesh passes through itself so that it has no inside".into());
+            }
+            let lone = rim.iter().filter(|edge| unpaired.binary_search(edge).is_ok());
+            if is_flat || lone.clone().next().is_some() { open.extend(lone) } else { open.extend(&rim) }
+        }
+        open.sort_unstable_by_key(|edge: &[u32; 2]| *edge);
+        open.dedup();
+        match open.len() {
+            0 => Ok(()),
+            count => Err(format!("the mesh is open: {count} of its edges have a triangle on one side only")),
+        }
+    }
+
+    pub fn vertices(&self) -> &[[f64; 3]] {
+        &self.vertices
+    }
+
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    pub fn facet(&self, index: usize) -> Facet {
+        self.triangles[index].map(|vertex| self.vertices[vertex as usize])
+    }
+
+    pub fn bounds(&self) -> [Vector; 2] {
+        self.bounds
+    }
+
+    /// One triangle of each connected surface.
+    pub fn surfaces(&self) -> &[usize] {
+        &self.surfaces
+    }
+
+    /// Whether a point is in the solid, given all the triangles that one ray from it passes.
+    pub fn is_solid(&self, hits: &[Hit]) -> bool {
+        self.shells.is_solid(hits)
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::of_facets((0..self.triangles.len()).map(|index| self.facet(index))))
+    }
+}
+
+/// The vertices that some triangle uses, with the triangles renumbered to match.
+fn keep_used(vertices: &[Vector], triangles: &mut [[u32; 3]]) -> Vec<Vector> {
+    let (mut used, mut numbers) = (Vec::with_capacity(vertices.len()), vec![None; vertices.len()]);
+    for vertex in triangles.as_flattened_mut() {
+        *vertex = *numbers[*vertex as usize].get_or_insert_with(|| {
+            used.push(vertices[*vertex as usize]);
+            used.len() as u32 - 1
+        });
+    }
+    used
+}
+
+/// The steps that are left.
+struct Budget(Cell<usize>);
+
+impl Budget {
+    fn spend(&self, steps: usize) -> Option<()> {
+        self.0.set(self.0.get().saturating_sub(steps));
+        (self.0.get() > 0).then_some(())
+    }
+}
+
+/// Disjoint sets of numbers, each known by its least.
+struct Sets(Vec<u32>);
+
+impl Sets {
+    fn new(count: usize) -> Sets {
+        Sets((0..count as u32).collect())
+    }
+
+    fn root(&mut self, mut item: u32) -> usize {
+        while self.0[item as usize] != item {
+            self.0[item as usize] = self.0[self.0[item as usize] as usize];
+            item = self.0[item as usize];
+        }
+        item as usize
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+    }
+}
+
+fn surfaces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
+    let (mut sets, mut seen) = (Sets::new(vertices), vec![false; vertices]);
+    directed_edges(triangles).for_each(|[a, b]| sets.join(a, b));
+    (0..triangles.len()).filter(|&i| !std::mem::replace(&mut seen[sets.root(triangles[i][0])], true)).collect()
+}
+
+/// Keeps the first of the triangles with the same corners, and counts how many more face its way than the other.
+fn merge_copies(triangles: &mut Vec<[u32; 3]>) -> Vec<i32> {
+    let (mut votes, mut firsts) = (Vec::new(), FxHashMap::default());
+    triangles.retain(|&[a, b, c]| {
+        let (mut corners, way) = ([a, b, c], (a < b) ^ (b < c) ^ (c < a));
+        corners.sort_unstable();
+        let &mut (index, first_way) = firsts.entry(corners).or_insert((votes.len(), way));
+        let is_first = index == votes.len();
+        votes.extend(is_first.then_some(0));
+        votes[index] += if way == first_way { 1 } else { -1 };
+        is_first
+    });
+    votes
+}
+
+fn directed_edges(triangles: &[[u32; 3]]) -> impl Iterator<Item = [u32; 2]> {
+    triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).filter(|[a, b]| a != b)
+}
+
+/// The edges that an odd number of triangles share.
+fn open_edges(triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
+    let mut edges: Vec<_> = directed_edges(triangles).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    edges.sort_unstable();
+    edges.chunk_by(|a, b| a == b).filter(|run| run.len() % 2 == 1).map(|run| run[0]).collect()
+}
+
+/// Joins the corners that an exporter rounded differently on the two sides of a seam.
+fn weld_seams(vertices: &[[f64; 3]], triangles: &mut [[u32; 3]]) {
+    let reach = WELD * vertices.iter().flatten().fold(0.0, |size, x| x.abs().max(size));
+    let mut distinct = triangles.to_vec();
+    merge_copies(&mut distinct);
+    let mut loose = open_edges(triangles).into_flattened();
+    if distinct.len() < triangles.len() {
+        loose.extend(open_edges(&distinct).into_flattened());
+    }
+    loose.sort_unstable();
+    loose.dedup();
+    let mut grid: FxHashMap<[i64; 3], u32> = FxHashMap::default();
+    let mut joined: Vec<u32> = (0..vertices.len() as u32).collect();
+    for vertex in loose {
+        let point = vertices[vertex as usize];
+        let [x, y, z] = point.map(|x| (x / reach).floor() as i64);
+        let around = (0..27).filter_map(|k| grid.get(&[x + k % 3 - 1, y + k / 3 % 3 - 1, z + k / 9 - 1]));
+        let is_near = |&other: &u32| (0..3).all(|k| (vertices[other as usize][k] - point[k]).abs() <= reach);
+        let near = around.copied().find(is_near);
+        joined[vertex as usize] = near.unwrap_or_else(|| *grid.entry([x, y, z]).or_insert(vertex));
+    }
+    triangles.iter_mut().flatten().for_each(|vertex| *vertex = joined[*vertex as usize]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tetrahedron() -> Vec<Facet> {
+        let [o, x, y, z] = [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.]];
+        vec![[o, y, x], [o, x, z], [o, z, y], [x, y, z]]
+    }
+
+    fn text(facets: &[Facet]) -> Vec<u8> {
+        let corners = |facet: &Facet| facet.map(|[x, y, z]| format!("  vertex {x:e} {y} {z}\r\n")).concat();
+        let facet = |facet| format!("facet normal 0 0 0\r\n outer loop\r\n{} endloop\r\nendfacet\r\n", corners(facet));
+        format!("solid vertex\r\n{}endsolid", facets.iter().map(facet).collect::<String>()).into_bytes()
+    }
+
+    fn binary(facets: &[Facet]) -> Vec<u8> {
+        let mut bytes = format!("{:80}", "solid in name only").into_bytes();
+        bytes.extend((facets.len() as u32).to_le_bytes());
+        for facet in facets {
+            let numbers = [0.0; 3].iter().chain(facet.as_flattened());
+            bytes.extend(numbers.flat_map(|&x| (x as f32).to_le_bytes()).chain([0, 0]));
+        }
+        bytes
+    }
+
+    #[test]
+    fn both_formats_are_read_scaled_and_welded() {
+        let mut facets = tetrahedron();
+        facets[3][0][1] = 1e-9;
+        for bytes in [text(&facets), binary(&facets)] {
+            let mesh = Mesh::from_stl(&bytes, 0.5).unwrap();
+            assert_eq!((mesh.triangles().len(), mesh.vertices().len(), mesh.surfaces().len()), (4, 4, 1));
+            assert!(mesh.vertices().contains(&[0.0, 0.0, 0.5]));
+        }
+    }
+
+    #[test]
+    fn bad_files_are_refused_in_words() {
+        let error = |bytes: &[u8]| Mesh::from_stl(bytes, 1.0).unwrap_err();
+        let mut broken = tetrahedron();
+        broken[1][2][0] = f64::NAN;
+        for write in [text, binary] {
+            let whole = write(&tetrahedron());
+            (84..whole.len()).for_each(|length| assert!(error(&whole[..length]).contains("truncated"), "{length}"));
+            assert!(error(&write(&tetrahedron()[1..])).contains("open: 3 of"));
+            assert!(error(&write(&[])).contains("no triangles"));
+            assert!(error(&write(&broken)).contains("triangle 2"));
+        }
+        let mut miscounted = binary(&[tetrahedron(), tetrahedron()].concat());
+        for count in [0, 4] {
+            miscounted[80] = count;
+            assert!(error(&miscounted).contains(&format!("counts {count} triangles, but it holds 8")));
+        }
+        let commas = String::from_utf8(text(&tetrahedron())).unwrap().replace(" 1 ", " 1,0 ");
+        assert!(error(commas.as_bytes()).contains("decimal comma"));
+        assert!(error(b"").contains("empty"));
+        assert!(error(b"v 0 0 0").contains("not STL"));
+        assert!(error(&[&[0; 80][..], &[255; 60]].concat()).contains("4294967295"));
+    }
+}

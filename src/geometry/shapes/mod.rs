@@ -1,0 +1,8 @@
+//! What shapes are made of: convex pieces, polygons and meshes, in their own frames.
+
+pub mod dents;
+pub mod form;
+pub mod mesh;
+pub mod obb_tree;
+pub mod polygon;
+pub mod stl;

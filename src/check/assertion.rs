@@ -126,7 +126,7 @@ impl<'p> Evaluator<'p> {
             Clause { condition, margin, objective, inquiry, least, leap, is_broken, is_wedged }
         };
         let (written, objective) = self.flatten(self.margin(condition));
-        let (margin, leaps) = self.split_at_jumps(narrowing.implied.simplify(written));
+        let (margin, leaps) = self.split_at_jumps(narrowing.implied.least(written));
         let objective = match (margin == written, objective.is_pose_free) {
             (true, _) => objective,
             (false, true) => self.objective(margin),

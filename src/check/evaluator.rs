@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::implied::Implied;
+use super::implied::{Contents, Implied};
 use super::undriven::Trials;
 use super::whole_motion::Finding;
 use super::{Program, Setting, Sweep};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lower::{Opaque, Role, System};
-use crate::math::{Expr, Interval, Var};
+use crate::math::{Binary, Expr, Interval, Node, Unary, Var};
 use crate::model::{Comparison, Condition, Relation, Report, Symbol};
 use crate::prove::{Filter, Inquiry, Miss, Objective, Prover, Requirement, Witness};
 use crate::solve::State;
@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
         filter: &Option<(Condition, Span)>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<(Inquiry<'a>, Narrowing<'a>)> {
-        let has_rate = subjects.iter().flat_map(|it| &it.sides).any(|&(side, _)| self.reads_rate(side));
+        let contents = self.contents(subjects);
         let narrowing = filter.iter().flat_map(|(filter, _)| filter.comparisons()).map(Subject::from);
         let subjects: Vec<Subject> = subjects.iter().cloned().chain(narrowing).collect();
         for subject in &subjects {
@@ -174,7 +174,8 @@ impl<'a> Evaluator<'a> {
                 self.establish_facts(measure, span).map_err(|error| diagnostics.push(*error)).ok()?;
             }
         }
-        if let Some(error) = subjects.iter().find_map(|subject| self.undriven(subject)) {
+        if let Some(error) = subjects.iter().find_map(|subject| self.undriven(subject).or_else(|| self.unheld(subject)))
+        {
             diagnostics.push(error);
             return None;
         }
@@ -184,17 +185,34 @@ impl<'a> Evaluator<'a> {
             let is_met = self.is_met_by_every_build(filter, &requirements, *span);
             is_met_by_all = is_met.map_err(|error| diagnostics.push(*error)).ok()?;
         }
-        let implied = Implied::new(self, filter.as_ref().map(|(filter, _)| filter), has_rate);
+        let implied = Implied::new(self, filter.as_ref().map(|(filter, _)| filter), contents);
         Some((self.inquiry(&requirements), Narrowing { requirements, implied, is_met_by_all }))
     }
 
-    /// For a measure of the model.
-    fn reads_rate(&self, measure: Expr) -> bool {
+    fn contents(&self, subjects: &[Subject]) -> Contents {
         let model = &self.program.model;
-        model.graph.variables(&[measure]).into_iter().any(|var| match *model.symbol(var) {
-            Symbol::Lowest(inner) => self.reads_rate(inner),
-            ref symbol => matches!(symbol, Symbol::Rate(..)),
-        })
+        let sides: Vec<Expr> = subjects.iter().flat_map(|it| &it.sides).map(|side| side.0).collect();
+        let is_step = |expr: Expr| {
+            matches!(
+                model.graph.node(expr),
+                Node::Select(..) | Node::Unary(Unary::Floor, _) | Node::Binary(Binary::Guard, ..)
+            )
+        };
+        Contents {
+            has_rate: sides.iter().any(|&side| !self.rates_in(side).is_empty()),
+            has_step: model.graph.reachable(&sides).into_iter().any(is_step),
+        }
+    }
+
+    /// The `rate`s that a measure of the model reads.
+    pub fn rates_in(&self, measure: Expr) -> Vec<Var> {
+        let model = &self.program.model;
+        let rates = |var: Var| match *model.symbol(var) {
+            Symbol::Lowest(inner) => self.rates_in(inner),
+            Symbol::Rate(..) => vec![var],
+            _ => Vec::new(),
+        };
+        model.graph.variables(&[measure]).into_iter().flat_map(rates).collect()
     }
 
     /// The measures without a formula that `measure` reads, at any depth.

@@ -45,6 +45,10 @@ impl Linear {
         sum
     }
 
+    fn negated(&self) -> Self {
+        Self { terms: self.terms.iter().map(|(&atom, factor)| (atom, -factor)).collect(), constant: -self.constant }
+    }
+
     /// `k` and `c` such that this is `k·other + c`.
     fn in_terms_of(&self, other: &Self) -> Option<(f64, f64)> {
         let is_same = |a: f64, b: f64| (a - b).abs() <= SAME * a.abs().max(b.abs());
@@ -74,6 +78,7 @@ fn multiple(system: &System, node: Node) -> Option<(Expr, f64)> {
 }
 
 /// A form that is at least zero, or above it, in every admitted pose.
+#[derive(Clone)]
 struct Premise {
     form: Linear,
     is_strict: bool,
@@ -91,11 +96,25 @@ struct Limit {
 pub struct Implied<'a> {
     system: &'a System<'a>,
     premises: Vec<Premise>,
+    /// A form that the `where` keeps at zero, if a `rate` may have a kink there.
+    pinned: Option<Linear>,
+}
+
+/// What a statement's own measures have in them.
+#[derive(Clone, Copy)]
+pub struct Contents {
+    pub has_rate: bool,
+    /// An `if`, a `floor` or a domain, which unlike a kink has one value at its edge.
+    pub has_step: bool,
 }
 
 impl<'a> Implied<'a> {
-    pub fn new(evaluator: &Evaluator<'a>, filter: Option<&Condition>, has_rate: bool) -> Self {
-        let (system, mut premises) = (evaluator.system(), Vec::new());
+    pub fn new(
+        evaluator: &Evaluator<'a>,
+        filter: Option<&Condition>,
+        Contents { has_rate, has_step }: Contents,
+    ) -> Self {
+        let (system, mut premises, mut pinned) = (evaluator.system(), Vec::new(), None);
         let graph = &system.graph;
         for (&var, range) in system.drives.iter().zip(&evaluator.prover.motion.ranges) {
             // Builds that turn back at limits of their own go beyond the nominal range.
@@ -116,10 +135,31 @@ impl<'a> Implied<'a> {
                 Relation::Equal => (vec![excess, graph.neg(excess)], false),
                 Relation::NotEqual => continue,
             };
+            if comparison.relation == Relation::Equal && has_rate && !has_step {
+                pinned.get_or_insert_with(|| Linear::of(system, excess));
+            }
             let premise = |margin| Premise { form: Linear::of(system, margin), is_strict, includes_edge: !has_rate };
             premises.extend(margins.into_iter().map(premise));
         }
-        Self { system, premises }
+        Self { system, premises, pinned }
+    }
+
+    /// What holds just to each side of a kink that the `where` pins, where a `rate` takes both its values.
+    pub fn sides(&self) -> Vec<Self> {
+        let side = |form: Option<Linear>| {
+            let strict = form.map(|form| Premise { form, is_strict: true, includes_edge: true });
+            Self { system: self.system, premises: self.premises.iter().cloned().chain(strict).collect(), pinned: None }
+        };
+        match &self.pinned {
+            Some(form) => vec![side(Some(form.clone())), side(Some(form.negated()))],
+            None => vec![side(None)],
+        }
+    }
+
+    /// The least value that a measure takes in each admitted pose, in its simplest form.
+    pub fn least(&self, measure: Expr) -> Expr {
+        let values = self.sides().into_iter().map(|side| side.simplify(measure));
+        values.reduce(|a, b| if a == b { a } else { self.system.graph.min(a, b) }).unwrap_or(measure)
     }
 
     /// Whether a condition only keeps one drive to a range.

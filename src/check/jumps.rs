@@ -95,7 +95,10 @@ impl Evaluator<'_> {
         for &(var, jumps) in impulses.iter().filter(|(var, _)| !self.prover.facts.borrow().contains_key(var)) {
             for (&jump, sign) in jumps.iter().flat_map(|jump| [(jump, 1.0), (jump, -1.0)]) {
                 // Other impulses stay. They are nothing away from their own jumps, and unknown at them.
-                let measure = with(&|other| (other == var).then(|| graph.constant(sign * IMPULSE)));
+                let [up, down] =
+                    [IMPULSE, -IMPULSE].map(|it| with(&|other| (other == var).then(|| graph.constant(it))));
+                // There is no rate at a jump, so it meets no bound on either side.
+                let measure = graph.min(up, down);
                 leaps.extend(self.on_jump(&jump, sign).map(|requirements| Leap { jump, sign, requirements, measure }));
             }
         }

@@ -37,7 +37,7 @@ impl Evaluator<'_> {
             // With one build, both ends are the same `lowest`, which is found once.
             let is_opened = !system.tolerances.is_empty() || self.may_jump(signed);
             let written = if is_opened { self.flatten(signed).0 } else { signed };
-            let (smooth, leaps) = self.split_at_jumps(narrowing.implied.simplify(written));
+            let (smooth, leaps) = self.split_at_jumps(narrowing.implied.least(written));
             let is_posed = smooth != written && !self.objective(written).is_pose_free;
             let objective = if is_posed { self.objective(smooth).over_poses() } else { self.objective(smooth) };
             let mut least = inquiry.least(&objective, Aim::Bracket(0.25 * resolution));

@@ -226,6 +226,11 @@ const SHARP: u8 = SMOOTH_DEGREE + 1;
 
 /// The parts of `roots` that their samples may not show.
 pub fn sharp_parts(equations: &EquationsOfMotion, roots: &[Expr]) -> FxHashSet<Expr> {
+    sharp_parts_given(equations, roots, &equations.twists)
+}
+
+/// The same, where samples are taken to show each of `smooth`.
+pub fn sharp_parts_given(equations: &EquationsOfMotion, roots: &[Expr], smooth: &FxHashSet<Expr>) -> FxHashSet<Expr> {
     let (graph, mut degrees) = (&equations.system.graph, FxHashMap::<Expr, u8>::default());
     let varying = equations.varying();
     for expr in graph.reachable(roots) {
@@ -235,7 +240,7 @@ pub fn sharp_parts(equations: &EquationsOfMotion, roots: &[Expr]) -> FxHashSet<E
             Node::Var(var) if equations.is_of_shapes(var) => SHARP,
             Node::Var(var) => u8::from(varying[var.index()]),
             _ if highest == 0 => 0,
-            _ if equations.twists.contains(&expr) => 1,
+            _ if smooth.contains(&expr) => 1,
             Node::Unary(Unary::Neg, _) | Node::Binary(Binary::Add | Binary::Sub, ..) => highest,
             Node::Binary(Binary::Mul, a, b) => (degrees[&a] + degrees[&b]).min(SHARP),
             Node::Select(condition, ..) if degrees[&condition] == 0 => highest,

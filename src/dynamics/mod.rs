@@ -3,6 +3,7 @@
 //! A [`EquationsOfMotion`] names the unknowns, rows and forces of a study. A mover solves for its accelerations, with all its
 //! rows together. `simulate` steps that through time and changes modes at events; `settle` walks it downhill.
 
+mod barriers;
 mod envelope;
 mod equations_of_motion;
 mod guards;

@@ -117,6 +117,12 @@ impl EquationsOfMotion<'_> {
         self.system.graph.variables(readings).iter().any(is_solved)
     }
 
+    /// Whether any of them reads such a force, or the work or the heat that comes of one.
+    pub fn reads_shares(&self, readings: &[Expr]) -> bool {
+        let accounts: FxHashSet<Var> = self.accounts.iter().map(|account| account.0).collect();
+        self.reads_forces(readings) || self.system.graph.variables(readings).iter().any(|var| accounts.contains(var))
+    }
+
     /// Works out the energy in each store that has no formula.
     pub(super) fn fill_stores(&self, state: &mut [f64]) {
         for &(id, element) in &self.elements {

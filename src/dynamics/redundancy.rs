@@ -12,6 +12,9 @@ use crate::solve::{Jitter, largest};
 /// A reading is open if a self-stress changes it by this share of what unbalanced forces of that size do.
 const LEAST_SHARE: f64 = 1e-6;
 
+/// Forces this many times the greatest are tried too, which takes a reading past a `max` or an `if`.
+const FAR: f64 = 1e3;
+
 /// Takes some readings of a state.
 pub type Reader<'r> = dyn FnMut(&[f64]) -> Vec<f64> + 'r;
 
@@ -34,12 +37,22 @@ impl Mover<'_> {
     fn changes(&self, stress: &[f64], read: &mut Reader) -> Vec<f64> {
         let own = largest((0..stress.len()).map(|row| self.force(row)));
         let scale = if own > 0.0 { own } else { 1.0 } / largest(stress.iter().copied());
-        let [less, same, more] = [-scale, 0.0, scale].map(|factor| {
+        let (mut rates, equations) = (self.laws.accounts.clone(), self.equations);
+        let usual = rates.run(&self.state).to_vec();
+        let [same, others @ ..] = [0.0, -1.0, 1.0, -FAR, FAR].map(|factor| {
             let mut state = self.state.clone();
-            self.equations.rows.iter().zip(stress).for_each(|(row, force)| state[row.force.index()] += factor * force);
+            equations
+                .rows
+                .iter()
+                .zip(stress)
+                .for_each(|(row, force)| state[row.force.index()] += factor * scale * force);
+            // Work and heat are as open as the forces that they add up, here over one second.
+            for ((account, rate), usual) in equations.accounts.iter().zip(rates.run(&state)).zip(&usual) {
+                state[account.0.index()] += rate - usual;
+            }
             read(&state)
         });
-        (0..same.len()).map(|it| (more[it] - same[it]).abs().max((less[it] - same[it]).abs())).collect()
+        (0..same.len()).map(|it| others.iter().map(|other| (other[it] - same[it]).abs()).fold(0.0, f64::max)).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Walks downhill to a stable equilibrium: damped Newton steps along the rows, and off every saddle point.
 
+use super::barriers::Barriers;
 use super::equations_of_motion::Duty;
 use super::guards::{Grip, Modes};
 use super::laws::{Formulas, Laws};
@@ -11,6 +12,10 @@ use crate::solve::{Jitter, largest};
 const MOST_STEPS: usize = 2000;
 /// How far any scaled unknown moves in a step, until the energy has proved to be as good as quadratic.
 const STRIDE: f64 = 0.25;
+/// A step is halved while a sharp force may take up more than this share of its work unseen.
+const MOST_UNSEEN: f64 = 0.25;
+/// A step this short passes a jump in a force, if the work that it does allows.
+const SHORTEST_STRIDE: f64 = 1e-9;
 /// A scaled unknown that has moved this far is not coming back.
 const RUNAWAY: f64 = 1e7;
 /// The share of the greatest stiffness below which a motion counts as neutral.
@@ -29,6 +34,7 @@ struct Descent<'a> {
     /// What is added to the curvature, to shorten the step and to keep it downhill.
     damping: f64,
     stride: f64,
+    barriers: Option<Barriers>,
 }
 
 /// The one state of an equilibrium.
@@ -66,7 +72,8 @@ pub fn settle(
     let loads: Vec<Expr> = equations.loads.iter().flat_map(|load| [load.coordinate, load.force]).collect();
     let (mut modes, first) = (Modes::new(&mover, &[], 1.0), mover.state.clone());
     let loads = Formulas::new(&equations.system.graph, &loads);
-    let mut descent = Descent { mover, loads, taken: Vec::new(), damping: 0.0, stride: STRIDE };
+    let mut descent =
+        Descent { mover, loads, taken: Vec::new(), damping: 0.0, stride: STRIDE, barriers: Barriers::new(equations) };
     let fault = descent.settle(&mut modes, request, on_the_way).err();
     observe(&mut Rest { mover: &mut descent.mover, modes: &modes });
     let Modes { events, open_loads, .. } = modes;
@@ -103,7 +110,10 @@ impl Descent<'_> {
                     }
                 }
                 None if modes.break_weakest(mover) => {}
-                None => return Ok(()),
+                None => {
+                    modes.share_frictions(mover);
+                    return Ok(());
+                }
             }
         }
     }
@@ -235,6 +245,14 @@ impl Descent<'_> {
             let step = self.response(forces);
             let mut share = (self.stride / largest(step.iter().copied())).min(1.0);
             let [slope, square] = [forces, &step].map(|other| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>());
+            if let Some(barriers) = &mut self.barriers {
+                let length = largest(step.iter().copied());
+                while share * length > SHORTEST_STRIDE
+                    && barriers.unseen_work(&mut self.mover, from, &step, share) > MOST_UNSEEN * share * slope
+                {
+                    share *= 0.5;
+                }
+            }
             for attempt in 0..3 {
                 let foreseen = share * slope - 0.5 * share * share * (slope - self.damping * square);
                 let (work, noise) = self.try_move(from, &step, share);

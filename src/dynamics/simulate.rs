@@ -20,6 +20,11 @@ const SAMPLING_COST: u64 = 200 * SAMPLES as u64;
 const MOST_HASTY_EVENTS: usize = 200;
 /// A scaled speed, times the duration, that no machine has.
 const RUNAWAY: f64 = 1e15;
+/// A step that is taken again goes this many times as far as its event.
+const OVERRUN: f64 = 1.5;
+
+/// The last time before an event and the next time there is, with the element at stake.
+type Crossing = ([f64; 2], ElementId);
 
 struct Run<'a> {
     mover: Mover<'a>,
@@ -106,6 +111,7 @@ impl Run<'_> {
         equations.fill_stores(&mut mover.state);
         mover.set(equations.first_energy, equations.system.value(equations.energy(), &mover.state));
         self.stepper.note(mover);
+        self.stepper.start_short(mover);
         Ok(())
     }
 
@@ -117,25 +123,24 @@ impl Run<'_> {
                 .stops
                 .get(request.stops.partition_point(|&stop| stop <= now))
                 .map_or(duration, |stop| stop.min(duration));
-            let arc = self.step(stop)?;
-            let (mut end, mut event) = (arc.to, None);
-            for span in
-                self.lookout.stretches(&mut Course { stepper: &self.stepper, arc: &arc, mover: &mut self.mover })
-            {
-                self.mover.spent += SAMPLING_COST;
-                (end, event) = (span[1], self.first_event(&arc, &sample_times(span)));
-                let span = [span[0], event.map_or(end, |([before, _], _)| before)];
+            let mut arc = self.step(stop)?;
+            let length = arc.to - arc.from;
+            let (mut spans, mut event) = self.survey(&arc);
+            while let Some(([_, after], _)) = event.filter(|&([_, after], _)| self.ends_far_beyond(&arc, after)) {
+                self.stepper.load(&arc, now, &mut self.mover);
+                arc = self.step(now + OVERRUN * (after - now))?;
+                (spans, event) = self.survey(&arc);
+            }
+            let end = spans.last().map_or(arc.to, |span| span[1]);
+            for span in spans {
                 observe(&mut Leg { run: self, arc: Some(&arc), span });
                 if self.is_exhausted() {
                     return Err(Fault::Exhausted);
-                } else if event.is_some() {
-                    break;
                 }
             }
             self.stepper.load(&arc, event.map_or(end, |([_, after], _)| after), &mut self.mover);
             self.arrive(event.is_some())?;
-            let is_hasty =
-                self.mover.time() - now < 1e-4 * (arc.to - arc.from) || self.mover.time() - now < 1e-9 * duration;
+            let is_hasty = self.mover.time() - now < 1e-4 * length || self.mover.time() - now < 1e-9 * duration;
             hasty = if is_hasty && event.is_some() { hasty + 1 } else { 0 };
             if let Some((_, element)) = event.filter(|_| hasty > MOST_HASTY_EVENTS + 4 * self.modes.rows.len()) {
                 return Err(Fault::Chatter(element));
@@ -143,6 +148,28 @@ impl Run<'_> {
         }
         observe(&mut Leg { run: self, arc: None, span: [duration; 2] });
         Ok(())
+    }
+
+    /// The stretches of an arc up to its first event, and that event.
+    fn survey(&mut self, arc: &Arc) -> (Vec<[f64; 2]>, Option<Crossing>) {
+        let mut spans = self.lookout.stretches(&mut Course { stepper: &self.stepper, arc, mover: &mut self.mover });
+        for index in 0..spans.len() {
+            self.mover.spent += SAMPLING_COST;
+            if let Some(event @ ([before, _], _)) = self.first_event(arc, &sample_times(spans[index])) {
+                spans[index][1] = before;
+                spans.truncate(index + 1);
+                return (spans, Some(event));
+            }
+        }
+        (spans, None)
+    }
+
+    /// A force that is frozen in its mode goes on growing past its event, and so do the errors of the arc.
+    fn ends_far_beyond(&mut self, arc: &Arc, event: f64) -> bool {
+        let (elapsed, length) = (event - arc.from, arc.to - arc.from);
+        elapsed > 1e3 * self.stepper.shortest(arc.from)
+            && 2.0 * OVERRUN * elapsed < length
+            && self.stepper.dwarfs(arc, event, &mut self.mover)
     }
 
     fn is_exhausted(&self) -> bool {
@@ -207,8 +234,7 @@ impl Run<'_> {
         margins.iter().find(|margin| margin.0 < 0.0).map(|margin| margin.1)
     }
 
-    /// The last time before the first event and the next time there is, with the element at stake.
-    fn first_event(&mut self, arc: &Arc, times: &[f64]) -> Option<([f64; 2], ElementId)> {
+    fn first_event(&mut self, arc: &Arc, times: &[f64]) -> Option<Crossing> {
         self.modes.can_change.then_some(())?;
         let (mut recent, mut scratch): ([Vec<_>; 3], Vec<_>) = Default::default();
         self.due_at(arc, times[0], &mut recent[2]);

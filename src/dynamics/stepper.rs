@@ -14,6 +14,10 @@ const MOST_RUNS: usize = 8;
 const STIFF_LEAD: usize = 3;
 /// A row that seemed to follow from the others may miss by this much after a step.
 const MOST_STRAY: f64 = 1e-6;
+/// A step that is cut short by an event is taken again if it would have changed anything this many times its size.
+const DWARFING: f64 = 16.0;
+/// The share of the duration below which the first step is not shortened for a spring. One without a mass has no period.
+const SHORTEST_START: f64 = 1e-9;
 
 /// The sizes against which errors are measured.
 pub struct Scales {
@@ -102,6 +106,27 @@ impl Stepper {
         }
         mover.set(mover.equations.time, time);
         mover.spent += (self.slots.len() * arc.terms.len()) as u64;
+    }
+
+    /// Whether an arc ends so far beyond its state at `time` that its errors, which go with its end, would swamp that.
+    pub fn dwarfs(&self, arc: &Arc, time: f64, mover: &mut Mover) -> bool {
+        self.load(arc, time, mover);
+        self.slots.iter().enumerate().any(|(index, &slot)| {
+            let own = mover.state[slot].abs().max(arc.start[index].abs());
+            arc.terms[0][index].abs() > DWARFING * own.max(self.usual(index, mover.equations.size()))
+        })
+    }
+
+    /// The size against which an error in a slot is measured, unless the slot itself is larger.
+    fn usual(&self, index: usize, size: usize) -> f64 {
+        index.checked_sub(size).map_or(1.0, |at| self.scales.speeds.get(at).copied().unwrap_or(self.scales.energy))
+    }
+
+    /// Shortens the next step to about the period of the stiffest spring, so that no first swing is damped away.
+    pub fn start_short(&mut self, mover: &mut Mover) {
+        while self.springs.is_some() && self.length > SHORTEST_START * self.duration && mover.is_stiff(self.length) {
+            self.length /= 16.0;
+        }
     }
 
     /// Tries one step that ends by `limit`. If that fails, the mover is put back and the next try is shorter.
@@ -233,15 +258,10 @@ impl Stepper {
         // Differences magnify rounding, which sets a floor for the error within the arc.
         let within = arc.highest_share() / self.tolerance.max(1e-10);
         largest((0..change.len()).map(|index| {
-            let usual = if index < size {
-                1.0
-            } else {
-                self.scales.speeds.get(index - size).copied().unwrap_or(self.scales.energy)
-            };
             let scale =
                 if index < size { 1e-4 * arc.start[index].abs() } else { (arc.start[index] + change[index]).abs() };
             ((change[index] - cruder[index]).abs() / self.tolerance).max(highest[index].abs() * within)
-                / usual.max(scale).max(change[index].abs())
+                / self.usual(index, size).max(scale).max(change[index].abs())
         }))
     }
 }

@@ -256,6 +256,17 @@ impl Modes {
         }
     }
 
+    /// At rest, a friction that has given way beside another which holds is not slipping: it carries all that it can.
+    pub fn share_frictions(&mut self, mover: &mut Mover) {
+        let slips = |&row: &usize| matches!(self.rows[row].grip, Grip::Slipping(_));
+        self.find_pinned(mover, (0..self.rows.len()).filter(slips).collect());
+        for (row, _) in mover.equations.rows.iter().zip(&self.rows).filter(|(_, mode)| mode.is_pinned) {
+            let is_own = |event: &Event| matches!(row.party, Party::Element(own) if own == event.element);
+            self.events.retain(|event| event.change != Change::Slips || !is_own(event));
+        }
+        self.show_slips(mover);
+    }
+
     /// The grip that a row which stands still should have, given the last solution.
     fn better_grip(&self, mover: &Mover, row: usize) -> Grip {
         let (mode, force, slack) = (self.rows[row], mover.force(row), self.force_noise(mover, row));

@@ -126,7 +126,7 @@ impl Sizes {
             shapes.push(bounds.diagonal());
         }
         let mut with_features = bodies.clone();
-        model.features.iter().zip(features).for_each(|(feature, place)| with_features[feature.body.0].add(place));
+        model.features.iter().zip(&features).for_each(|(feature, &place)| with_features[feature.body.0].add(place));
 
         let mut sizes = Self {
             bodies,
@@ -144,6 +144,11 @@ impl Sizes {
         let own = sizes.together(&moving).unwrap_or(stroke);
         let mut places = Bounds::EMPTY;
         moving.iter().for_each(|&body| places.add(poses[body].origin));
+        for constraint in &model.constraints {
+            if let ConstraintKind::Mate { features: mated, .. } = &constraint.kind {
+                mated.iter().for_each(|&feature| places.add(features[feature]));
+            }
+        }
         let free = model.pins.iter().zip(&pins).filter(|(pin, _)| pin.placement != Placement::Fixed);
         free.for_each(|(_, &[x, y, _])| places.add([x, y, 0.0]));
         let own = if own > 0.0 { own } else { places.diagonal().max(SIZE_OF_A_POINT) };

@@ -186,3 +186,12 @@ impl Element {
         all
     }
 }
+
+/// What one `effort` holds still.
+#[derive(Clone, Debug, Default)]
+pub struct Effort {
+    /// The rate of each coordinate along the drive, by which a measure is known to read it.
+    pub rates: Vec<Expr>,
+    /// Each coordinate, and the force along it.
+    pub loads: Vec<[Expr; 2]>,
+}

@@ -11,7 +11,7 @@ mod unit;
 
 pub use claims::{Assertion, Comparison, Condition, Relation, Report};
 pub use forces::{
-    Anchor, Element, ElementKind, Linear, Mass, Observed, Push, Seat, Store, Study, StudyKind, Tie, TieKind,
+    Anchor, Effort, Element, ElementKind, Linear, Mass, Observed, Push, Seat, Store, Study, StudyKind, Tie, TieKind,
 };
 pub use symbol::{Count, GapQuery, Solid, Symbol};
 pub use things::{
@@ -44,7 +44,7 @@ pub struct Model {
     /// Each variable's value in the drawing of the nominal build; NaN where the drawing does not tell.
     pub drawn: Vec<f64>,
     pub unit: LengthUnit,
-    /// The diagonal of the drawing, shapes included, or one length unit if it has none. It sets the resolution.
+    /// The diagonal of the drawing, shapes included, or one length unit if it has none.
     pub size: f64,
     /// The ground comes first.
     pub bodies: Vec<Body>,
@@ -64,6 +64,7 @@ pub struct Model {
     pub masses: Vec<Mass>,
     pub elements: Vec<Element>,
     pub studies: Vec<Study>,
+    pub efforts: Vec<Effort>,
     /// Those of the sweep that are free of errors, in source order.
     pub assertions: Vec<Assertion>,
     pub reports: Vec<Report>,

@@ -24,10 +24,13 @@ pub(super) struct Live {
     rest: f64,
     /// Whether overlaps are bounded only by their pieces, which tells whether there is one but not how deep it is.
     is_by_pieces: bool,
+    /// Whether the depth in a mesh is that of the shortest move found. That is a value to show, and no bound.
+    finds_mesh_depth: bool,
 }
 
 impl Live {
-    pub const ALL: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false };
+    pub const ALL: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false, finds_mesh_depth: false };
+    pub const SHOWN: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false, finds_mesh_depth: true };
 
     pub fn fresh(objective: &Objective) -> Vec<Self> {
         objective.asks_only_sign.iter().map(|&is_by_pieces| Self { is_by_pieces, ..Self::ALL }).collect()
@@ -149,7 +152,10 @@ impl Scene<'_> {
         if pairs.len() > 4 && !self.is_point() {
             self.piece_floors(set, live, most);
         }
-        if most < 0.0 && self.is_point() {
+        if most < 0.0 && live.finds_mesh_depth {
+            let depth = self.closest(&pairs).and_then(|it| self.with_things(set, it.0, Posed::placed, |it| it.depth()));
+            return depth.map_or(terms, |depth| smallvec![Taylor::constant(most.min(-depth))]);
+        } else if most < 0.0 && self.is_point() {
             let solids = &self.inquiry.prover.solids;
             let compound: Vec<_> = pairs.iter().copied().filter(|&pair| solids.is_compound(set, pair)).collect();
             let deepest = self.closest(&compound).filter(|(_, contact)| contact.gap < 0.0);
@@ -191,6 +197,9 @@ impl Scene<'_> {
 
     /// Terms whose least is at most the gap.
     pub(super) fn gap_floors(&self, set: &PairSet, live: &mut Live, enough: f64) -> Terms {
+        if live.finds_mesh_depth {
+            return self.gap_ceilings(set, live, f64::INFINITY);
+        }
         let (mut terms, overlaps) = self.piece_floors(set, live, enough);
         for (pair, by_pieces) in overlaps {
             let (term, is_wedged) = self.with_things(set, pair, Posed::placed, |things| things.floor(&by_pieces));

@@ -184,6 +184,16 @@ impl<'a> Inquiry<'a> {
         if ceiling.1.is_finite() { ceiling.0 } else { f64::NAN }
     }
 
+    /// The same with the whole depth of an overlap with a mesh, which takes long to find.
+    pub fn value_shown(&self, objective: &Objective, pose: &Cell) -> f64 {
+        self.has_met_mesh_overlap.set(false);
+        let estimate = self.estimate(objective, pose);
+        if !self.has_met_mesh_overlap.get() {
+            return estimate;
+        }
+        Scene::at(self, pose, &[]).ceiling(objective, &mut vec![Live::SHOWN; objective.gaps.len()]).0
+    }
+
     /// Whether a pose meets the `where`, to within the resolution.
     pub fn admits(&self, pose: &Cell) -> bool {
         self.filter.0.iter().all(|requirement| {

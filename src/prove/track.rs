@@ -7,7 +7,7 @@ use super::scene::{Inquiry, Scene};
 use crate::geometry::lowest;
 use crate::math::{Basis, Interval, Taylor, Var};
 
-/// The share of an overlap's depth by which it may lessen unseen between samples.
+/// The share of an overlap's depth by which it may change unseen between samples.
 const DEPTH_PLAY: f64 = 1e-2;
 
 /// What a measure can do along a track.
@@ -62,13 +62,16 @@ impl Inquiry<'_> {
             let parting = -lowest(&floors(&middle, -1.0, f64::INFINITY)) - lowest(&floors(&middle, 1.0, enough));
             looseness = 2.0 * Some(parting).filter(|parting| parting.is_finite())?.max(0.0);
         }
-        // A depth is bounded from above only to a share of itself, however short the stretch.
-        let play = if is_overlap { -DEPTH_PLAY * fit.range().hi.min(0.0) } else { 0.0 };
-        let under = below.iter().map(|term| (&fit - term).range().hi);
+        // A depth is bounded only to a share of itself, however short the stretch; that of wedged things not even so.
+        let play = -DEPTH_PLAY * fit.range().hi.min(0.0);
+        if play > 0.0 && looseness > play {
+            return None;
+        }
+        let under = below.iter().map(|term| (&fit - term).range().hi - play);
         let over = above.iter().map(|term| -(&fit + term).range().lo - play);
         let top = (-lowest(&above) - play).max(values.iter().copied().fold(f64::NEG_INFINITY, f64::max));
         Some(Excursion {
-            range: Interval::new((lowest(&below) + looseness).min(top), top),
+            range: Interval::new((lowest(&below) + looseness + play).min(top), top),
             deviation: (under.chain(over).fold(0.0, f64::max) - looseness).max(0.0),
             steps: self.steps.get() - spent,
         })

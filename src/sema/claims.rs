@@ -11,7 +11,7 @@ use super::unsigned::UnsignedAngles;
 use super::values::{Number, Origin, Range, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
-use crate::model::{Assertion, Condition, Drive, DriveId, Relation, Report, Symbol};
+use crate::model::{Assertion, Comparison, Condition, Drive, DriveId, Relation, Report, Symbol};
 use crate::source::Span;
 use crate::syntax::tree::{self, Statement, Text};
 use crate::units::Dim;
@@ -36,6 +36,8 @@ pub struct Claims {
     /// The `limits` of joints.
     pub limits: FxHashSet<Span>,
     pub unsigned: UnsignedAngles,
+    /// The `constrain`s that may ask too much of one, once every drive is known.
+    pub angle_equations: Vec<Comparison>,
 }
 
 type Filter = Option<(Condition, Span)>;

@@ -44,6 +44,7 @@ pub fn empty_model(program: &Program) -> Model {
         masses: Vec::new(),
         elements: Vec::new(),
         studies: Vec::new(),
+        efforts: Vec::new(),
         assertions: Vec::new(),
         reports: Vec::new(),
         is_whole: !program.is_damaged,
@@ -79,6 +80,7 @@ impl Checker<'_> {
         self.finish_params();
         self.take_override_errors();
         self.check_nothing_is_lost();
+        self.check_angle_equations();
         self.warn_of_unused();
         self.warn_of_dropped_tolerances();
         let index = if is_indexed { self.take_index() } else { Index::default() };

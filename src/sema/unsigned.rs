@@ -130,6 +130,13 @@ impl Checker<'_> {
         }
     }
 
+    /// Looks at each equation again, since it may come before the drives that it reads.
+    pub fn check_angle_equations(&mut self) {
+        for equation in std::mem::take(&mut self.claims.angle_equations) {
+            self.model.is_whole &= self.require_angle_equation(&equation).is_some();
+        }
+    }
+
     /// Warns of a bound on an unsigned angle that the angle never comes to, so that it tests nothing.
     pub fn suspect_angle_bounds(&mut self, condition: &Condition) {
         if self.claims.unsigned.is_empty() {

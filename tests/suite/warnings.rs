@@ -290,3 +290,9 @@ fn a_part_in_a_moving_body_leaves_the_ground_behind() {
     ];
     expect(setting, "suspect", &rows);
 }
+
+#[test]
+fn a_depth_that_is_shown_is_the_poses_own() {
+    let shown = crate::support::mech(&["check", "tests/cases/soundness/ball_sunk_in_a_mesh.mech"]).stdout;
+    assert!(shown.contains("runs 20.75 mm into") && shown.contains("margin 1.01 mm"), "{shown}");
+}

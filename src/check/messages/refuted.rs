@@ -95,8 +95,14 @@ impl Evaluator<'_> {
                 .find(|pair| pair.0 == relation)
                 .map_or(relation, |pair| pair.1);
         }
-        let admitted = |side| self.split_at_jumps(failure.implied.simplify(system.measure(side))).0;
-        let [value, limit] = sides.map(|(side, _)| inquiry.estimate(&self.objective(admitted(side)), pose));
+        let at_pose = |implied: &Implied, measure| {
+            inquiry.value_shown(&self.objective(self.split_at_jumps(implied.simplify(measure)).0), pose)
+        };
+        let (mut choices, margin) = (failure.implied.sides(), self.gauge(comparison).margin);
+        if choices.len() > 1 {
+            choices.sort_by(|a, b| at_pose(a, margin).total_cmp(&at_pose(b, margin)));
+        }
+        let [value, limit] = sides.map(|(side, _)| at_pose(&choices[0], system.measure(side)));
         let resolution = self.gauge(comparison).resolution;
         // Enough digits to tell the two apart.
         let digits =

@@ -58,7 +58,7 @@ pub struct Probe<'a> {
     readings: usize,
     /// Those of each comparison's difference, and of a report's measure; unless its samples show all there is.
     pub envelopes: Option<EnvelopeTape>,
-    reads_forces: bool,
+    reads_shares: bool,
     /// Those of the `where` that are not about the time alone, and then those of the condition.
     pub scales: Vec<Scale<'a>>,
     pub requirements: usize,
@@ -182,7 +182,7 @@ impl<'a> Probe<'a> {
         };
         let mut scales: Vec<Scale> = comparisons.into_iter().map(scale).collect();
         share_units(stage, &mut scales[requirements..]);
-        let (readings, reads_forces) = (measures.len(), equations.reads_forces(&measures));
+        let (readings, reads_shares) = (measures.len(), equations.reads_shares(&measures));
         let envelopes = envelopes(stage, question, &scales, &measures);
         measures.extend(envelopes.iter().flat_map(|tape| &tape.leaves));
         Self {
@@ -191,7 +191,7 @@ impl<'a> Probe<'a> {
             meter: Meter::new(stage, measures),
             readings,
             envelopes,
-            reads_forces,
+            reads_shares,
             scales,
             requirements,
             window,
@@ -320,7 +320,7 @@ impl<'a> Probe<'a> {
 
     /// Looks in the middle of what is admitted: at an end, the pose may be singular for an instant.
     fn find_sharers(&mut self, points: &[Point], passage: &mut Sampled) {
-        if !self.reads_forces || self.sharers.is_some() {
+        if !self.reads_shares || self.sharers.is_some() {
             return;
         }
         let admitted: Vec<f64> = points.iter().filter(|point| point.is_admitted).map(|point| point.time).collect();

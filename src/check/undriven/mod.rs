@@ -2,6 +2,7 @@
 //!
 //! All of this is in floats. A change that is found is real. Where none is, the verdict says that it assumes so.
 
+mod loaded;
 mod roaming;
 mod windows;
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::evaluator::Evaluator;
 use crate::lower::{Cause, Role};
-use crate::math::Var;
+use crate::math::{Interval, Var};
 use crate::prove::Chart;
 use crate::solve::{Fit, Jitter, State, largest};
 
@@ -19,6 +19,9 @@ pub struct Trials(RefCell<FxHashMap<Vec<Var>, Paths>>);
 
 /// A freedom is moved each way in so many steps, from all of the starting poses together.
 const STEPS: usize = 112;
+/// The starting poses of the nominal build; and those of others, in two opposite corners of the tolerances and inside.
+const NOMINAL_STARTS: usize = 7;
+const BUILD_STARTS: usize = 3;
 /// How far a path goes, in radians or in the system's lengths: half a turn, and a little.
 const REACH: f64 = 3.2;
 /// The first path of each way goes so many times as far, which takes a loop past its dead centres and all round.
@@ -102,15 +105,35 @@ impl<'a> Rover<'a> {
 }
 
 impl Evaluator<'_> {
+    /// Poses from all over the motion, and from builds that are off the nominal one. A runout may be zero in that.
+    pub(super) fn starts(&self) -> Vec<State> {
+        let (system, mut jitter) = (self.system(), Jitter::new());
+        let ends = [1e-3, 0.999].into_iter().filter(|_| !system.drives.is_empty());
+        let mut starts: Vec<State> =
+            self.samples().iter().cloned().chain(ends.map(|end| self.pose_along(|_| end))).collect();
+        for trial in (0..BUILD_STARTS).filter(|_| !system.tolerances.is_empty()) {
+            let from = &self.samples()[trial % self.samples().len()];
+            let place = |(&var, range): (&Var, &Interval)| {
+                let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| jitter.draw());
+                (var, range.nearest(range.mid() + share * range.radius()))
+            };
+            let build: Vec<_> = system.tolerances.iter().zip(&self.prover.motion.builds).map(place).collect();
+            let Some(chart) = self.prover.atlas.chart(&system.drives, from) else { continue };
+            let mut walk = chart.plan.walk(from, &build, |state| chart.strain(state) <= 1.0);
+            chart.rates.iter().for_each(|rates| _ = rates.solve(&mut walk.state));
+            starts.extend(walk.has_arrived.then_some(walk.state));
+        }
+        starts
+    }
+
     pub fn paths(&self, holds: &[Var]) -> Paths {
         let known = self.trials.0.borrow().get(holds).cloned();
         let paths = known.unwrap_or_else(|| {
             let (rover, mut jitter) = (Rover::new(self, holds), Jitter::new());
-            let ends = [1e-3, 0.999].into_iter().filter(|_| !self.system().drives.is_empty());
-            let starts: Vec<State> =
-                self.samples().iter().cloned().chain(ends.map(|end| self.pose_along(|_| end))).collect();
+            let starts = self.starts();
             // Steps of different lengths leave no direction untried from every pose.
-            let steps = |index: usize| STEPS / starts.len() + index - starts.len() / 2;
+            let steps =
+                |index: usize| STEPS / starts.len().min(NOMINAL_STARTS) + index - starts.len().min(NOMINAL_STARTS) / 2;
             let from = |(index, start): (usize, &State)| {
                 rover.both_ways(start, steps(index), &mut jitter, if index == 0 { CIRCUIT } else { 1 })
             };

@@ -36,6 +36,8 @@ struct Lead {
     /// An index into the rivals. Without one, `own` takes over at zero, from either side.
     rival: Option<usize>,
     holds: Vec<Var>,
+    /// Whether it follows only the drives and tolerances, and may let the holds take effect.
+    is_gate: bool,
 }
 
 #[derive(Default)]
@@ -61,7 +63,7 @@ impl Evaluator<'_> {
                 let (first, mut others) = (own(&path[0]), path[1..].iter().step_by(1 + path.len() / 3).map(own));
                 others.any(|other| (other - first).abs() > 1e-9 * first.abs().max(other.abs()).max(1e-3))
             };
-            if !paths.iter().step_by(3).any(varies) {
+            if !lead.is_gate && !paths.iter().rev().step_by(2).any(varies) {
                 continue;
             }
             let sign = if lead.rival.is_none() && own(&paths[0][0]) < 0.0 { -1.0 } else { 1.0 };
@@ -119,13 +121,19 @@ impl Evaluator<'_> {
         ways.iter().any(|path| watched.changes_along(path))
     }
 
-    /// Those of a measure, and of the equations that its pose comes from, that any of `holds` can change.
+    /// Those of a measure, and of the equations that its pose comes from, that any of `holds` can change or be let through by.
     fn leads(&self, measure: Expr, holds: &[Var]) -> Leads {
         let (system, graph, prover) = (self.system(), &self.system().graph, self.prover);
         let (mut leads, mut rivals) = (Vec::new(), Vec::new());
         let mut add = |own: Objective, rival: Option<usize>| {
             let holds = prover.among(&own, holds);
-            leads.extend((!holds.is_empty()).then_some(Lead { own, rival, holds }));
+            leads.extend((!holds.is_empty()).then_some(Lead { own, rival, holds, is_gate: false }));
+        };
+        let (mut gates, given) = (Vec::new(), [&system.drives[..], &system.tolerances].concat());
+        let mut add_gate = |expr: Expr| {
+            let own = self.objective(expr);
+            let is_gate = prover.among(&own, holds).is_empty() && !prover.among(&own, &given).is_empty();
+            gates.extend(is_gate.then(|| Lead { own, rival: None, holds: holds.to_vec(), is_gate }));
         };
         let is_written = |cause: Cause| matches!(cause, Cause::Constraint(it) if matches!(system.model.constraints[it].kind, ConstraintKind::Equation));
         let (written, built): (Vec<_>, Vec<_>) = system.rows.iter().partition(|row| is_written(row.cause));
@@ -134,6 +142,11 @@ impl Evaluator<'_> {
         let of_mates: FxHashSet<Expr> = graph.reachable(&residuals(&built)).into_iter().collect();
         let reached = graph.reachable(&[residuals(&written), vec![measure]].concat());
         for expr in reached.into_iter().filter(|expr| !of_mates.contains(expr)) {
+            match graph.node(expr) {
+                Node::Binary(Binary::Min | Binary::Max, a, b) => add_gate(graph.sub(a, b)),
+                Node::Select(a, ..) | Node::Unary(Unary::Abs | Unary::Exp | Unary::Recip, a) => add_gate(a),
+                _ => {}
+            }
             match graph.node(expr) {
                 Node::Binary(Binary::Min | Binary::Max, a, b) => add(self.objective(graph.sub(a, b)), None),
                 Node::Select(a, ..)
@@ -170,6 +183,7 @@ impl Evaluator<'_> {
                 _ => {}
             }
         }
+        leads.append(&mut gates);
         Leads { leads, rivals }
     }
 

@@ -11,6 +11,11 @@ use crate::contour::{Fault, Marks, Stroke};
 const ANNOTATIONS: &str = "TEXT MTEXT RTEXT ARCALIGNEDTEXT ATTDEF ATTRIB ACAD_TABLE WIPEOUT DIMENSION ARC_DIMENSION \
     LARGE_RADIAL_DIMENSION LEADER MLEADER MULTILEADER TOLERANCE POINT RAY XLINE VIEWPORT LIGHT SUN SEQEND";
 
+/// How far 2π can be off when it is written with two decimals, or more.
+const ROUNDED_TURN: f64 = 5e-3;
+/// A normal this near z tilts nothing by more than rounding does.
+const LEVEL: f64 = 1e-6;
+
 pub fn is_annotation(kind: &str) -> bool {
     ANNOTATIONS.split(' ').any(|it| it == kind)
 }
@@ -78,15 +83,16 @@ fn unread(record: &Record) -> Fault {
 /// From an entity's own coordinates to the world's. One that faces −z has its own x axis along −x.
 pub fn facing(record: &Record) -> Result<Map, Fault> {
     let (across, up) = (record.group().point(210)?.norm(), record.group().number_or(230, 1.0)?);
-    if across <= 1e-9 * up.abs() {
+    if across <= LEVEL * up.abs() {
         return Ok(Map::new_nonuniform_scaling(&Point::new(up.signum(), 1.0)));
     }
     Err(record.fault("is not drawn in the xy plane").help("export the face or the sketch, laid flat"))
 }
 
-/// Anticlockwise, and a whole turn if the two angles are the same.
+/// Anticlockwise. It is a whole turn if the two angles are the same, or a turn apart but for their last digits.
 pub fn sweep(start: f64, end: f64) -> f64 {
-    Some((end - start).rem_euclid(TAU)).filter(|&sweep| sweep > 1e-9).unwrap_or(TAU)
+    let rounding = if (end - start).abs() > 1.0 { ROUNDED_TURN } else { 1e-9 };
+    Some((end - start).rem_euclid(TAU)).filter(|&sweep| sweep > rounding || end < start && sweep > 1e-6).unwrap_or(TAU)
 }
 
 /// The corners come in a zigzag. Where the sides then cross, it shows as two triangles.
@@ -114,4 +120,17 @@ pub fn spline(record: &Record, group: Group, [degree, weight]: [u16; 2]) -> Resu
     let spans = curve::spline(group.number(degree)? as usize, &group.numbers(40)?, &controls);
     let spans = spans.filter(|spans| !spans.is_empty() && weights.len() == points.len());
     spans.ok_or_else(|| record.fault("has knots or weights that do not fit its degree and its control points"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_that_is_rounded_up_is_whole() {
+        for [start, end] in [["0", "6.28318531"], ["0", "6.2832"], ["1.5708", "7.854"], ["6.283185", "0"], ["2", "2"]] {
+            assert_eq!(sweep(start.parse().unwrap(), end.parse().unwrap()), TAU, "{start} {end}");
+        }
+        assert!((sweep(TAU - 1e-3, 0.0) - 1e-3).abs() < 1e-12 && sweep(0.0, 1e-3) == 1e-3);
+    }
 }

@@ -16,9 +16,34 @@ use entities::facing;
 use records::{Record, records};
 
 /// Metres in each unit, by the value of `$INSUNITS`; zero for none, and for those of astronomy.
-const UNITS: [f64; 17] = [
-    0.0, 0.0254, 0.3048, 1609.344, 1e-3, 1e-2, 1.0, 1e3, 2.54e-8, 2.54e-5, 0.9144, 1e-10, 1e-9, 1e-6, 0.1, 10.0, 100.0,
+const UNITS: [f64; 25] = [
+    0.0,
+    0.0254,
+    0.3048,
+    1609.344,
+    1e-3,
+    1e-2,
+    1.0,
+    1e3,
+    2.54e-8,
+    2.54e-5,
+    0.9144,
+    1e-10,
+    1e-9,
+    1e-6,
+    0.1,
+    10.0,
+    100.0,
+    0.0,
+    0.0,
+    0.0,
+    0.0,
+    SURVEY_FOOT,
+    SURVEY_FOOT / 12.0,
+    3.0 * SURVEY_FOOT,
+    5280.0 * SURVEY_FOOT,
 ];
+const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 const BLOCK_DEPTH: usize = 32;
 /// So many pairs take about as long to look through as a visit does.
 const PAIRS_IN_A_VISIT: usize = 50;

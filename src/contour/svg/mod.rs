@@ -77,6 +77,11 @@ fn is_definition(node: Node) -> bool {
     DEFINITIONS.split(' ').chain(ANIMATIONS).any(|name| name == node.tag_name().name())
 }
 
+fn is_label(node: Node) -> bool {
+    let is_called = |node: Option<Node>, name: &str| node.is_some_and(|it| it.tag_name().name() == name);
+    is_called(node.parent_element(), "switch") && is_called(node.next_sibling_element(), "text")
+}
+
 /// As for a viewer that has no extensions, and is set to English.
 fn passes_conditions(node: Node) -> bool {
     let is_english = |tag: &str| tag.trim().split('-').next().is_some_and(|it| it.eq_ignore_ascii_case("en"));
@@ -173,6 +178,8 @@ impl<'a> Reader<'a> {
             _ if !context.is_selected || !context.paint.is_visible => Ok(Marks::default()),
             _ if shapes::SHAPES.contains(&name) => self.shape(style, context),
             _ if TEXT.contains(&name) && !context.is_clip => Ok(Marks::default()),
+            // Diagram editors write each label twice: as HTML, and as text for viewers that have none.
+            "foreignObject" if is_label(node) && !context.is_clip => Ok(Marks::default()),
             "image" => Err(unread(node, "an `image`", "trace it")),
             _ => Err(unread(node, &format!("the element `{name}`"), "turn it into paths")),
         }
@@ -184,7 +191,9 @@ impl<'a> Reader<'a> {
         } else if !(is_clip || paint.fills() || paint.strokes()) {
             return Ok(Marks::default());
         }
-        let paths = shapes::subpaths(style, space)?;
+        let mut paths = shapes::subpaths(style, space)?;
+        // One straight line has no inside, so without a stroke it does not show.
+        paths.retain(|path| paint.strokes() || !matches!(&path[..], [only] if only.is_line()));
         self.effort.spend(paths.iter().map(Vec::len).sum(), 0)?;
         if is_clip {
             return Ok(Marks { fills: vec![paths], ..Marks::default() });

@@ -11,7 +11,7 @@ use super::{fault, is_svg};
 use crate::contour::{Fault, VISITS};
 
 /// Those that are worked out. `transform` is apart, as the attribute has another grammar.
-const READ: &str = "display visibility opacity fill stroke fill-opacity stroke-opacity overflow clip-path \
+const READ: &str = "display visibility opacity fill stroke fill-opacity stroke-opacity stroke-width overflow clip-path \
     transform transform-origin transform-box x y width height cx cy r rx ry d marker marker-start marker-mid marker-end";
 /// Those that change what shows in a way that is not worked out, unless they are `none`.
 pub const UNREAD: [&str; 12] = [
@@ -116,7 +116,8 @@ impl<'a> Sheet<'a> {
                 }
                 let block_rules: std::rc::Rc<[_]> = declarations(block).collect();
                 for text in split(head, &[',']).map(|it| it.trim_end_matches(',').trim()) {
-                    let selector = Selector::parse(text).filter(|_| is_for_all && !block.contains('{'));
+                    let selector = Selector::parse(if text == ":root" { "svg" } else { text })
+                        .filter(|_| is_for_all && !block.contains('{'));
                     let selector = selector.filter(|_| !text.contains(":lang")).ok_or_else(|| {
                         let shown: String = text.chars().take(60).collect();
                         fault(*node, &format!("the style sheet's rule `{shown}` cannot be read"))
@@ -176,12 +177,18 @@ pub struct Paint {
     /// For the fill and for the stroke.
     has_colour: [bool; 2],
     has_opacity: [bool; 2],
+    has_width: bool,
     has_markers: [bool; 3],
 }
 
 impl Paint {
-    pub const INITIAL: Paint =
-        Paint { is_visible: true, has_colour: [true, false], has_opacity: [true; 2], has_markers: [false; 3] };
+    pub const INITIAL: Paint = Paint {
+        is_visible: true,
+        has_colour: [true, false],
+        has_opacity: [true; 2],
+        has_width: true,
+        has_markers: [false; 3],
+    };
 
     pub fn within(mut self, style: &Style) -> Paint {
         let update = |flag: &mut bool, name: &str, own: bool| {
@@ -197,6 +204,8 @@ impl Paint {
             update(&mut self.has_colour[index], name, !is_clear && !style.is(name, &["none"]));
             update(&mut self.has_opacity[index], opacity, !style.is_clear(opacity));
         }
+        let width = style.get("stroke-width").and_then(|it| it.parse::<svgtypes::Length>().ok());
+        update(&mut self.has_width, "stroke-width", width.is_none_or(|width| width.number != 0.0));
         for (flag, own) in self.has_markers.iter_mut().zip(["marker-start", "marker-mid", "marker-end"]) {
             ["marker", own].into_iter().for_each(|name| update(flag, name, style.sets(name)));
         }
@@ -208,7 +217,7 @@ impl Paint {
     }
 
     pub fn strokes(self) -> bool {
-        self.has_colour[1] && self.has_opacity[1]
+        self.has_colour[1] && self.has_opacity[1] && self.has_width
     }
 
     pub fn has_markers(self) -> bool {

@@ -20,6 +20,8 @@ fn the_cascade_decides_what_shows() {
         ("g{opacity:0}", "opacity='1'", false),
         ("g{fill:none}", "", false),
         ("g{fill:none}", "stroke='red'", true),
+        ("g{fill:none;stroke-width:0px}", "stroke='red'", false),
+        (":root{fill:none} [r='1']{fill:red}", "", false),
         ("g{fill:transparent}", "stroke='red' stroke-opacity='0'", false),
         (":hover{display:none} :nth-child(2){font-size:3px}", "", true),
         ("", "systemLanguage='fr, de'", false),
@@ -159,4 +161,10 @@ fn what_is_not_worked_out_is_refused_unless_it_is_left_out() {
     {
         assert!(reason(&svg(&format!("<style>{sheet}</style>{UNIT}"))).contains("rule"), "{sheet}");
     }
+}
+
+#[test]
+fn a_line_without_a_stroke_and_a_label_are_no_material() {
+    let label = "<switch><foreignObject width='9' height='9'/><text>A</text></switch>";
+    assert_spans(&svg(&format!("{UNIT}<line x2='9'/><path d='M5 5L9 9'/>{label}")), [-1.0, -1.0, 1.0, 1.0]);
 }

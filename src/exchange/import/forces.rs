@@ -153,7 +153,7 @@ impl Importer<'_> {
     /// A torsion spring with no hinge beside it is a bushing that resists only a turn about z.
     fn free_torsion(&mut self, record: &Record, [i, j]: [Marker; 2], law: Law) -> Read<()> {
         if law.rest != 0.0 || law.load != 0.0 {
-            return record.skip("it is wound, and lies across no hinge");
+            return record.skip("it has a torque in the deck's pose, and lies across no hinge");
         }
         let rates = [("angular_stiffness", law.stiffness, ABOUT[1]), ("angular_damping", law.damping, ABOUT[2])];
         let rates =

@@ -99,7 +99,9 @@ impl Field {
     /// Whether it was never asked for, and may say something.
     pub fn is_neglected(&self) -> bool {
         let is_idle = |item: &str| real(item) == Some(0.0) || item.eq_ignore_ascii_case("FALSE");
-        !(self.is_read.get() || self.is_known && self.items().all(is_idle))
+        // A first place of zero need not be where the deck draws it.
+        let is_place = matches!(&*self.name, "IC" | "ICDISP" | "ICROT" | "ICTRAN");
+        !(self.is_read.get() || self.is_known && !is_place && self.items().all(is_idle))
     }
 }
 

@@ -139,7 +139,7 @@ impl<'a> Wedged<'a> {
             let axes = (0..2).flat_map(|side| self.still[side][first.0[side]].0.axes);
             let is_flat = self.is_flat();
             for way in normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]) {
-                let limit = best.map_or(self.deepest, |(_, length)| length * (1.0 - CLOSE));
+                let limit = best.map_or(self.deepest, |(_, length)| length - self.touch);
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
                 let found =
                     way.and_then(|way| Some((way, self.narrowed(way, self.exit(way, limit)?, 0.1 * self.touch))));
@@ -163,6 +163,11 @@ impl<'a> Wedged<'a> {
             best = next;
         }
         best
+    }
+
+    /// The length of the shortest move that is found to part them, at the centre of the box. It is no bound.
+    pub fn depth(&self) -> Option<f64> {
+        self.best_move().map(|(_, length, _)| length)
     }
 
     /// Whether a move along z changes nothing.

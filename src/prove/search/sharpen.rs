@@ -35,11 +35,13 @@ impl Search<'_> {
             }
         }
         let Some(best) = self.best.as_ref() else { return };
-        if is_rough(best) || self.inquiry.has_met_compound.get() {
+        let is_in_mesh = self.inquiry.has_met_mesh_overlap.get();
+        if is_rough(best) || self.inquiry.has_met_compound.get() || is_in_mesh {
             let (cell, point) = best.whole();
             let values = cell.pinpoint(&point).into_iter().map(Taylor::within).collect();
             let pose = Cell::new(Patch::POINT, values, cell.origin.clone());
             let (value, ceiling) = Scene::at(self.inquiry, &pose, &[]).value_and_ceiling(self.objective);
+            let value = if is_in_mesh { self.inquiry.value_shown(self.objective, &pose) } else { value };
             // Beside a `where`, the ceiling also covers the way to it.
             let is_own = self.inquiry.filter.0.is_empty();
             if let Some(best) = self.best.as_mut().filter(|_| ceiling.is_finite()) {

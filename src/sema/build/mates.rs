@@ -69,6 +69,9 @@ impl<'a> Checker<'a> {
             self.require_smooth(it.left, Varies::WithPose, it.left_span, "`constrain`")?;
             self.require_smooth(it.right, Varies::WithPose, it.right_span, "`constrain`")?;
             self.require_angle_equation(it)?;
+            if !self.claims.unsigned.is_empty() {
+                self.claims.angle_equations.push(it.clone());
+            }
             let residual = self.graph.sub(it.left, it.right);
             equations.push(Equation { residual, dim: it.dim, up_to_turns: it.dim == Dim::ANGLE, side: None });
         }

@@ -39,12 +39,13 @@ impl Folded {
 
     pub fn product(self, other: Self, divides: bool) -> f64 {
         let (a, b) = (self.value, other.value);
+        let underflow = |result: f64| if a != 0.0 && b != 0.0 && !result.is_normal() { f64::MIN_POSITIVE } else { 0.0 };
         if !divides {
             let carried = a.abs() * other.doubt + b.abs() * self.doubt + self.doubt * other.doubt;
-            return carried + libm::fma(a, b, -(a * b)).abs();
+            return carried + libm::fma(a, b, -(a * b)).abs() + underflow(a * b);
         }
         let carried = self.doubt + (a / b).abs() * other.doubt + libm::fma(a / b, b, -a).abs();
-        if carried == 0.0 { 0.0 } else { carried / (b.abs() - other.doubt).max(0.0) }
+        underflow(a / b) + if carried == 0.0 { 0.0 } else { carried / (b.abs() - other.doubt).max(0.0) }
     }
 
     pub fn power(self, exponent: Self) -> f64 {

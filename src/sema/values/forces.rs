@@ -190,13 +190,18 @@ impl Checker<'_> {
         let standing = self.model.elements.iter().filter(|it| it.study.is_none());
         let pushes: Vec<_> = standing.flat_map(|element| element.pushes.iter().copied()).collect();
         self.spend(pushes.len(), call.span)?;
-        let mut effort = Expr::ZERO;
+        let (mut effort, mut held) = (Expr::ZERO, crate::model::Effort::default());
         for push in pushes {
             let force = self.resting(graph.add(push.elastic, push.other));
             if force != Expr::ZERO && self.varies(push.coordinate) > Varies::ByBuild {
-                effort =
-                    graph.sub(effort, graph.mul(force, self.symbol(Symbol::Rate(push.coordinate, drive), f64::NAN)));
+                let rate = self.symbol(Symbol::Rate(push.coordinate, drive), f64::NAN);
+                effort = graph.sub(effort, graph.mul(force, rate));
+                held.rates.push(rate);
+                held.loads.push([push.coordinate, force]);
             }
+        }
+        if !held.rates.is_empty() && self.model.efforts.iter().all(|known| known.rates != held.rates) {
+            self.model.efforts.push(held);
         }
         Some(Number::new(effort, Dim::ENERGY / self.model.drives[drive.0].dim.without_angle()).into())
     }

@@ -120,8 +120,11 @@ impl Trial {
     /// What the formula gives at a pose, or in a build, that the checker names.
     fn at_witness(&self, question: &Question, pose: &Pose) -> Option<f64> {
         let read = |axes: &[Axis], build: &[f64]| -> Option<Vec<f64>> {
-            let value =
-                |axis: &Axis| Some((axis.read)(pose.value(&axis.name)?, build).clamp(axis.range[0], axis.range[1]));
+            let value = |axis: &Axis| {
+                let value = (axis.read)(pose.value(&axis.name)?, build).clamp(axis.range[0], axis.range[1]);
+                // At a dead centre, the root of the drive's rounding would move the pose by resolutions.
+                Some(axis.range.into_iter().find(|end| (value - end).abs() < 1e-12).unwrap_or(value))
+            };
             axes.iter().map(value).collect()
         };
         let (quantity, build) = (&question.quantity, read(&self.tolerances, &[])?);
@@ -174,7 +177,7 @@ impl Trial {
             let statement = &threshold.statement;
             record.findings.push(match check {
                 Some(check @ Check { verdict, margin, at, .. }) => (
-                    known.judge_check(threshold, check, value),
+                    known.judge_check(threshold, check, value, question.quantity.summary),
                     format!("`{statement}` is {verdict:?} with {margin:?} at {at:?}, which has {value:?} of {truth:?}"),
                 ),
                 None => self.missing(answer, statement),
@@ -243,13 +246,21 @@ struct Known {
 
 impl Known {
     /// `value` is the formula's at the pose that the check names.
-    fn judge_check(&self, &Threshold { sign, limit, .. }: &Threshold, check: &Check, value: Option<f64>) -> Finding {
+    fn judge_check(
+        &self,
+        &Threshold { sign, limit, .. }: &Threshold,
+        check: &Check,
+        value: Option<f64>,
+        summary: Summary,
+    ) -> Finding {
         let miss = sign * (limit - self.truth[usize::from(sign < 0.0)]);
         let is_near = |value: f64, to: f64| (value - to).abs() < self.resolution;
         let [found, lower] = check.margin.map_or([None; 2], |it| [it.found, it.lower]).map(|it| Some(it? / self.unit));
         let is_own = match check.verdict {
-            // The top of a bracket is a bound.
-            Verdict::Undecided => found.is_none_or(|found| found >= -miss - self.resolution),
+            // The top of a bracket is a bound. So is the least margin found of a `lowest`, which belongs to no one pose.
+            verdict if verdict == Verdict::Undecided || verdict.passes() && summary != Summary::Each => {
+                found.is_none_or(|found| found >= -miss - self.resolution)
+            }
             _ => found.zip(value).is_none_or(|(found, value)| is_near(value, limit + sign * found)),
         };
         let is_bound = lower.is_none_or(|lower| lower <= self.resolution - miss);

@@ -11,6 +11,9 @@ use crate::random::trial::{Claim, Trial, Unit};
 use crate::random::view::{View, Wrapping};
 use crate::random::{between, braces, direction, magnitude, perhaps, pick, spot, tuple};
 
+/// From the values of the drives and tolerances to a pose.
+type Placer = Rc<dyn Fn(&[f64]) -> Pose>;
+
 /// The first five have coordinates of their own.
 const JOINTS: [&str; 8] = ["revolute", "prismatic", "cylindrical", "screw", "weld", "planar", "universal", "spherical"];
 
@@ -133,7 +136,7 @@ impl Chain {
     }
 
     /// The trial with its bodies, and the pose of the last.
-    fn finish(self) -> (Trial, Rc<dyn Fn(&[f64]) -> Pose>) {
+    fn finish(self) -> (Trial, Placer) {
         let Self { mut trial, stages, bodies, probes } = self;
         for (k, (placing, inner)) in bodies.iter().enumerate() {
             let (word, view) = (if k == 0 { "at" } else { "near" }, &trial.view);

@@ -22,8 +22,10 @@ fn arm(view: &View) -> Option<Trial> {
     Some(trial)
 }
 
+type OfTwo = fn(f64, f64) -> f64;
+
 /// Functions of `A` and `B`, which take values from −1 to 1 to such values.
-const FUNCTIONS: [(&str, fn(f64, f64) -> f64); 20] = [
+const FUNCTIONS: [(&str, OfTwo); 20] = [
     ("sin(3 rad * A)", |a, _| (3.0 * a).sin()),
     ("cos(2 rad * A + 1 rad * B)", |a, b| (2.0 * a + b).cos()),
     ("tan(0.7 rad * A)", |a, _| (0.7 * a).tan()),
@@ -85,6 +87,7 @@ pub fn jump(random: &mut Rng, view: &View) -> Option<Trial> {
     let bounded = |measure: &str| format!("abs(rate({measure}, theta)) * 1 rad <= 50");
     trial.claim(false, bounded(&step));
     trial.claim(true, format!("{} where theta >= {} rad", bounded(&step), place + 0.05));
+    trial.claim(false, format!("rate({step}, theta) * 1 rad {}", pick(random, &["<= 50", ">= -50"])));
     trial.claim(true, bounded(&kink));
     trial.refusal = (step.contains("if") || step.contains("mod")).then_some("wrong-type");
     trial.budget = Some(3000);

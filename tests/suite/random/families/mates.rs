@@ -174,8 +174,8 @@ pub fn heap(random: &mut Rng, view: &View) -> Option<Trial> {
         for (body, end, senses) in [(k - 1, "head", [1.0; 2]), (k, "tail", senses)] {
             let seen = places[body].pose().inverse();
             contents[body].push(format!("point {end} at {}", local.spot(seen * corner)));
-            for face in 0..2 {
-                let normal = local.way(seen.rotation * faces * Vector::AXES[face] * senses[face]);
+            for (face, sense) in senses.into_iter().enumerate() {
+                let normal = local.way(seen.rotation * faces * Vector::AXES[face] * sense);
                 contents[body].push(format!("plane {end}{face} at {} {{ axis: {normal} }}", local.spot(seen * corner)));
             }
         }

@@ -33,6 +33,8 @@ struct Run<'a> {
     lookout: Lookout,
     effort: Effort<'a>,
     reads_forces: bool,
+    /// The greatest account in the middle of a step. Work that is given and taken back within one shows at no end.
+    most_work: f64,
 }
 
 /// A stretch of an arc, before its first event.
@@ -92,12 +94,19 @@ pub fn simulate(
         mover,
         modes,
         reads_forces,
+        most_work: 0.0,
     };
     let begun = run.begin();
     let first = run.mover.state.clone();
     let fault = begun.and_then(|()| run.go(request, observe)).err();
     let Modes { events, open_loads, .. } = run.modes;
-    Record { ends: [first, run.mover.state], events, energy_scale: run.stepper.scales.energy, open_loads, fault }
+    Record {
+        ends: [first, run.mover.state],
+        events,
+        energy_scale: run.stepper.scales.energy.max(run.most_work),
+        open_loads,
+        fault,
+    }
 }
 
 impl Run<'_> {
@@ -132,6 +141,9 @@ impl Run<'_> {
                 (spans, event) = self.survey(&arc);
             }
             let end = spans.last().map_or(arc.to, |span| span[1]);
+            self.stepper.load(&arc, 0.5 * (now + end), &mut self.mover);
+            let accounts = self.mover.equations.accounts.iter().map(|account| self.mover.get(account.0));
+            self.most_work = self.most_work.max(largest(accounts));
             for span in spans {
                 observe(&mut Leg { run: self, arc: Some(&arc), span });
                 if self.is_exhausted() {

@@ -22,7 +22,7 @@ const MOST_REFUSALS: usize = 8;
 
 /// The square of the rate at which the things turn that may not spin freely, and then that of the others.
 ///
-/// A body without a mass has most likely been forgotten. A rod between two
+/// A shaft is nothing but its speed, and a body without a mass has most likely been forgotten. A rod between two
 /// joints is the exception: it is there to keep a distance.
 fn turning(equations: &EquationsOfMotion) -> [Expr; 2] {
     let (model, graph, mut squares) = (equations.system.model, &equations.system.graph, [Expr::ZERO; 2]);
@@ -32,7 +32,7 @@ fn turning(equations: &EquationsOfMotion) -> [Expr; 2] {
     };
     for (_, element) in &equations.elements {
         if let ElementKind::Shaft(angle, _) = element.kind {
-            add(true, equations.reading(angle));
+            add(false, equations.reading(angle));
         }
     }
     for (index, (body, pose)) in model.bodies.iter().zip(&equations.system.poses).enumerate() {

@@ -205,3 +205,14 @@ fn only_the_forces_that_redundant_hinges_leave_open_are_suspect() {
         }
     }
 }
+
+#[test]
+fn work_that_is_given_and_taken_back_balances() {
+    let result = checked(
+        "shaft a { inertia: 1 kg*m^2 }
+        torque blow(a) { value: if time in 1 s .. 1.002 s then 1000 N*m * (1 - (time - 1 s) / 1 ms) else 0 }
+        simulate run { duration: 3600 s, report given = work(blow) }",
+    );
+    assert_near(&result["reports"][0]["max"], 0.125);
+    assert_eq!(result["diagnostics"].as_array().unwrap().len(), 0, "{result}");
+}

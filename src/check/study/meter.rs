@@ -6,6 +6,9 @@ use crate::lower::{Opaque, RESOLUTION, Role};
 use crate::math::{Expr, Interval, Node, Tape, Var};
 use crate::prove::{Cell, Filter, Inquiry, NO_PAIR, Objective};
 
+/// A stretch that overlaps throughout is halved only so often. The bounds on a depth need not close in.
+const DEEPEST_IN_OVERLAP: usize = 12;
+
 pub struct Meter<'a> {
     pub measures: Vec<Expr>,
     tape: Tape,
@@ -58,7 +61,9 @@ impl<'a> Meter<'a> {
         let system = self.inquiry.prover.system();
         let shape = self.shapes.iter().find(|shape| system.graph.node(leaf) == Node::Var(shape.0));
         let is_measured = values.iter().all(|value| value.abs() < 0.5 * NO_PAIR);
-        let excursion = shape.filter(|_| is_measured).and_then(|it| self.inquiry.excursion(&it.1, poses, &values));
+        let is_sunk = depth >= DEEPEST_IN_OVERLAP && values.iter().all(|&value| value < 0.0);
+        let excursion =
+            shape.filter(|_| is_measured && !is_sunk).and_then(|it| self.inquiry.excursion(&it.1, poses, &values));
         let Some(excursion) = excursion else { return Envelope::smooth(values, depth) };
         *cost += STEP_COST * excursion.steps;
         let resolution = RESOLUTION * system.scale.min(system.sizes.of_mechanisms([]));

@@ -29,6 +29,8 @@ const SHORTEST: f64 = 1e-8;
 const FARTHEST: f64 = 4096.0;
 /// The share of a rival that is left out of a lead. It keeps a slope there after the lead has taken over.
 const SLOPE: f64 = 1e-3;
+/// How far past its edge a gate is tried, as a share of how far off it began.
+const AJAR: f64 = 1e-5;
 
 /// A hidden part of a measure. It is nearer to taking over where `own − rival` is less.
 struct Lead {
@@ -79,7 +81,13 @@ impl Evaluator<'_> {
         }
         trails.sort_by(|a, b| a.0.total_cmp(&b.0));
         let opens = |(_, lead, sign, starts): &(f64, &Lead, f64, Vec<State>)| {
-            starts.iter().any(|start| self.follow(watched, lead, start, |state| sign * score(lead, state)))
+            let to_its_end = |start: &State| self.follow(watched, lead, start, |state| sign * score(lead, state));
+            // Another gate may shut again soon after this one opens.
+            let just_past = |start: &State| {
+                let past = AJAR * score(lead, start).abs();
+                self.follow(watched, lead, start, |state| (sign * score(lead, state) + past).abs())
+            };
+            starts.iter().any(to_its_end) || lead.is_gate && starts.first().is_some_and(just_past)
         };
         trails.into_iter().take(MOST_LEADS).find(opens).map(|(_, lead, ..)| lead.holds.clone())
     }

@@ -107,25 +107,26 @@ def main() -> None:
     bars, chain = "tests/cases/bench/jansen_bars.mech", "tests/cases/bench/chain.mech"
     thousand = process(MECH, "check", chain, "--set", "n=1000")
     sampler = ("the script", script)
-    rows = [
+    rows: list[tuple[str, Cost, str, Cost | None]] = [
         ("Jansen's 40 pairs, whole process", process(MECH, "check", bars, status=1), *sampler),
         ("the same with `--format short`", process(MECH, "check", "--format", "short", bars, status=1), *sampler),
         ("the 40 verdicts, in process", stage["verdicts"], "parry", stage["parry"]),
         ("the same with their margins", stage["verdicts_and_margins"], "parry", stage["parry"]),
         ("one position of Jansen's leg", stage["leg_position"], "pylinkage", pylinkage_position()),
         ("one position of a triad", stage["triad_position"], "SolveSpace", solvespace_position()),
-        ("Jansen's leg with 11 tolerances", process(MECH, "check", "benches/workloads/jansen_tolerances.mech"), *sampler),
-        ("the twelve-leg walker", process(MECH, "check", "examples/walker.mech"), *sampler),
-        ("the double wishbone, two drives", process(MECH, "check", "examples/double_wishbone.mech"), *sampler),
-        ("two meshes of 10,000 triangles", rings(), *sampler),
-        ("a chain of 1,000 loops", thousand, *sampler),
+        ("Jansen's leg with 11 tolerances", process(MECH, "check", "benches/workloads/jansen_tolerances.mech"), "", None),
+        ("the twelve-leg walker", process(MECH, "check", "examples/walker.mech"), "", None),
+        ("the double wishbone, two drives", process(MECH, "check", "examples/double_wishbone.mech"), "", None),
+        ("two meshes of 10,000 triangles", rings(), "", None),
+        ("a chain of 1,000 loops", thousand, "", None),
         ("a chain of 10,000 loops", process(MECH, "check", chain, "--set", "n=10000"), "1,000 loops", thousand),
-        ("parsing and checking 100,000 lines", stage["lines_100000"], *sampler),
+        ("parsing and checking 100,000 lines", stage["lines_100000"], "", None),
         ("the same for 10,000 lines", stage["lines_10000"], "100,000 lines", stage["lines_100000"]),
     ]
     print("| work | mech | against | its cost | ratio |\n| --- | --- | --- | --- | --- |")
     for work, ours, peer, theirs in rows:
-        print(f"| {work} | {ours} | {peer} | {theirs} | {theirs.seconds / ours.seconds:.3g} |")
+        against = f"{peer} | {theirs} | {theirs.seconds / ours.seconds:.3g}" if theirs else "| |"
+        print(f"| {work} | {ours} | {against} |")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import math
 import os
 import resource
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -97,8 +96,6 @@ def main() -> None:
         seconds, tip = exudyn_tip(steps)
         print(f"double four-bar, Exudyn in {steps} steps: {seconds:.3f} s, off by {abs(tip - exact):.1e} m")
     print(f"a net of 10,224 springs settles: {timed(MECH, 'check', 'benches/workloads/spring_net.mech')[0]:.2f} s")
-    seconds, output = timed(sys.executable, "benches/peer_script.py")
-    print(f"the peer script, which is its target: {seconds:.2f} s; {output.strip()}")
 
 
 if __name__ == "__main__":

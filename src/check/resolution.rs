@@ -1,7 +1,7 @@
 //! The resolution of a measure: the miss that may pass in it.
 
 use super::evaluator::Evaluator;
-use crate::lower::{Opaque, RESOLUTION};
+use crate::lower::{Opaque, RESOLUTION, Role};
 use crate::math::Expr;
 use crate::prove::Cell;
 use crate::units::Dim;
@@ -68,13 +68,20 @@ impl Evaluator<'_> {
             }
         }
         posewise.retain(|&measure| system.graph.value(measure).is_none());
+        // A drive is worked out from nothing, and stands for the measure that it drives.
+        let driven = |var| if let Role::Drive(measure) = *system.role(var) { Some(measure) } else { None };
+        posewise.extend(system.graph.variables(&posewise).into_iter().filter_map(driven));
         let unknowns: Vec<_> = system.vars().filter(|&var| system.role(var).moves()).collect();
         let mut is_needed = vec![false; system.variables.len()];
         let needs = posewise.into_iter().flat_map(|measure| self.prover.among(&self.objective(measure), &unknowns));
         needs.for_each(|var| is_needed[var.index()] = true);
         let as_drawn = || {
             let sides = measures.iter().map(|&it| system.value(it, &system.drawn).abs().powf(1.0 / f64::from(power)));
-            let largest = sides.filter(|side| side.is_finite()).fold(0.0, f64::max);
+            let strokes = system.drives.iter().zip(&self.prover.motion.ranges).filter_map(|(&var, range)| {
+                let drive = system.variable(var);
+                (is_needed[var.index()] && drive.dim == Dim::LENGTH).then(|| range.width() * drive.unit)
+            });
+            let largest = sides.chain(strokes).filter(|side| side.is_finite()).fold(0.0, f64::max);
             largest.clamp(LEAST_SHARE * system.sizes.overall, system.sizes.overall)
         };
         let size = system.size_of_parts(|var| is_needed[var.index()]).or_else(|| system.sizes.of_smallest(things));

@@ -1,5 +1,6 @@
 //! What shows in a DXF file's model space, as seen from +z.
 
+mod codes;
 mod entities;
 mod hatch;
 mod polyline;

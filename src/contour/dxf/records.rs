@@ -4,8 +4,7 @@
 
 use std::borrow::Cow;
 
-use dxf::ExpectedType;
-
+use super::codes::{Kind, kind_of};
 use crate::contour::Fault;
 use crate::contour::curve::Point;
 use crate::source::decode;
@@ -98,17 +97,17 @@ fn binary_pair(bytes: &mut &[u8], is_wide: bool) -> Option<Pair<'static>> {
     }
     let narrow = if is_wide { None } else { Some(take::<1>(bytes)?[0]).filter(|&code| code != u8::MAX) };
     let code = narrow.map(u16::from).or_else(|| take(bytes).map(u16::from_le_bytes))?;
-    let value = match ExpectedType::new(code.into())? {
-        ExpectedType::Boolean if is_wide => take::<1>(bytes)?[0].to_string(),
-        ExpectedType::Boolean | ExpectedType::Short => i16::from_le_bytes(take(bytes)?).to_string(),
-        ExpectedType::Integer => i32::from_le_bytes(take(bytes)?).to_string(),
-        ExpectedType::Long => i64::from_le_bytes(take(bytes)?).to_string(),
-        ExpectedType::Double => format!("{:?}", f64::from_le_bytes(take(bytes)?)),
-        ExpectedType::Str => {
+    let value = match kind_of(code)? {
+        Kind::Flag if is_wide => take::<1>(bytes)?[0].to_string(),
+        Kind::Flag | Kind::Int16 => i16::from_le_bytes(take(bytes)?).to_string(),
+        Kind::Int32 => i32::from_le_bytes(take(bytes)?).to_string(),
+        Kind::Int64 => i64::from_le_bytes(take(bytes)?).to_string(),
+        Kind::Real => format!("{:?}", f64::from_le_bytes(take(bytes)?)),
+        Kind::Text => {
             let length = bytes.iter().position(|&byte| byte == 0)?;
             decode(&bytes.split_off(..=length)?[..length])
         }
-        ExpectedType::Binary => {
+        Kind::Bytes => {
             let [length] = take(bytes)?;
             bytes.split_off(..usize::from(length)).map(|_| String::new())?
         }

@@ -67,8 +67,9 @@ pub fn thin_stop(random: &mut Rng, view: &View) -> Option<Trial> {
 pub fn passing_post(random: &mut Rng, view: &View) -> Option<Trial> {
     let view = &view.sized_for_forces();
     let (radius, place) = (magnitude(random, -3.0, -1.5), between(random, 1.0, 9.0));
+    // Any deeper than the rail is far, and the slug would be wedged between the two where they are one body.
     let (mut trial, gap) =
-        (slider(view, &format!(", disc {{ radius: {} }}", view.length(radius))), between(random, -0.5, 0.3) * radius);
+        (slider(view, &format!(", disc {{ radius: {} }}", view.length(radius))), between(random, -0.38, 0.3) * radius);
     let (edge, tip) = (1.4 * radius, Point::new(place, radius + gap));
     let mut corners =
         vec![Point::new(31.0, edge), Point::new(31.0, 1.0), Point::new(-1.0, 1.0), Point::new(-1.0, edge)];

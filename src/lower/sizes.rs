@@ -106,11 +106,13 @@ impl Sizes {
         let mut world = |body: usize| point_from(&poses[body], [next(), next(), next()]);
         seats().for_each(|(body, _)| bodies[body.0].add(world(body.0)));
         let features: Vec<Vector> = model.features.iter().map(|feature| world(feature.body.0)).collect();
+        let mut mated: Vec<usize> = Vec::new();
         for constraint in &model.constraints {
-            if let ConstraintKind::Mate { features: mated, .. } = &constraint.kind {
-                mated.iter().for_each(|&feature| bodies[model.features[feature].body.0].add(features[feature]));
+            if let ConstraintKind::Mate { features, .. } = &constraint.kind {
+                mated.extend(features);
             }
         }
+        mated.iter().for_each(|&feature| bodies[model.features[feature].body.0].add(features[feature]));
         let mut shapes = Vec::with_capacity(model.shapes.len());
         for (shape, own) in model.shapes.iter().zip(&shape_frames) {
             let frame = frame_from(&poses[shape.body.0], own).map(|&entry| Taylor::constant(entry));
@@ -144,11 +146,7 @@ impl Sizes {
         let own = sizes.together(&moving).unwrap_or(stroke);
         let mut places = Bounds::EMPTY;
         moving.iter().for_each(|&body| places.add(poses[body].origin));
-        for constraint in &model.constraints {
-            if let ConstraintKind::Mate { features: mated, .. } = &constraint.kind {
-                mated.iter().for_each(|&feature| places.add(features[feature]));
-            }
-        }
+        mated.iter().for_each(|&feature| places.add(features[feature]));
         let free = model.pins.iter().zip(&pins).filter(|(pin, _)| pin.placement != Placement::Fixed);
         free.for_each(|(_, &[x, y, _])| places.add([x, y, 0.0]));
         let own = if own > 0.0 { own } else { places.diagonal().max(SIZE_OF_A_POINT) };

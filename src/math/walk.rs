@@ -1,6 +1,6 @@
 //! Finds the part of a graph that some expressions need.
 
-use super::graph::{Expr, Graph, Node, Var};
+use super::graph::{Expr, Graph, Node, Unary, Var};
 
 /// Nodes in the order of the graph, so operands first.
 pub(super) struct Part {
@@ -17,6 +17,11 @@ pub(super) struct PartNode {
 }
 
 impl Graph {
+    /// Whether `expr` reads a constant whose digits have cancelled.
+    pub fn has_doubt(&self, expr: Expr) -> bool {
+        self.reachable(&[expr]).into_iter().any(|part| matches!(self.node(part), Node::Unary(Unary::Doubt, _)))
+    }
+
     /// Every node that `roots` need, operands first.
     pub fn reachable(&self, roots: &[Expr]) -> Vec<Expr> {
         self.reachable_until(roots, |_| false)

@@ -233,8 +233,7 @@ impl Motion {
             let mut pose = self.start.clone();
             for (var, range) in system.drives.iter().zip(&self.ranges).chain(system.tolerances.iter().zip(&self.builds))
             {
-                let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| jitter.draw());
-                pose[var.index()] = range.nearest(range.mid() + share * range.radius());
+                pose[var.index()] = jitter.within(*range, trial);
             }
             placement.is_same([self.ranges[slot].lo, self.ranges[slot].hi].map(|end| {
                 pose[system.drives[slot].index()] = end;

@@ -20,6 +20,8 @@ pub use plan::{Block, Plan};
 pub use square::{Column, Square};
 pub use structure::{Structure, independent_rows};
 
+use crate::math::Interval;
+
 /// The value of every variable of a system.
 pub type State = Vec<f64>;
 
@@ -34,6 +36,12 @@ impl Jitter {
     pub fn draw(&mut self) -> f64 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 11) as f64 / (1u64 << 52) as f64 - 1.0
+    }
+
+    /// A value from `range` for a trial: its low end for the first, its high end for the second, and then any.
+    pub fn within(&mut self, range: Interval, trial: usize) -> f64 {
+        let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| self.draw());
+        range.nearest(range.mid() + share * range.radius())
     }
 }
 

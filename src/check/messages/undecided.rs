@@ -3,7 +3,7 @@
 use crate::check::evaluator::{Evaluator, located};
 use crate::check::{Check, Margin};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::{Expr, Node, Unary};
+use crate::math::Expr;
 use crate::prove::Objective;
 
 /// The condition that was left open.
@@ -40,9 +40,7 @@ impl Evaluator<'_> {
             "raise `--budget` from {}, narrow the ranges and tolerances, or leave more margin",
             self.prover.effort.budget
         );
-        let graph = &self.system().graph;
-        let is_doubt = |expr: &Expr| matches!(graph.node(*expr), Node::Unary(Unary::Doubt, _));
-        let cause = if graph.reachable(&[doubt.margin]).iter().any(is_doubt) {
+        let cause = if self.system().graph.has_doubt(doubt.margin) {
             "rounding has cancelled the digits of a constant in it: write that number in another way\nor "
         } else if doubt.is_at_jump || self.may_jump(doubt.margin) {
             "smooth the step in what it takes the `rate` of, or leave that pose out with `where`\nor "

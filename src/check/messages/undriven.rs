@@ -10,7 +10,8 @@ use crate::source::Span;
 use crate::units::format_number;
 
 impl Evaluator<'_> {
-    pub fn undriven_error(&self, span: Span, before: &[f64], after: &[f64]) -> Diagnostic {
+    /// `effect` is a clause that says why the freedom matters.
+    pub fn undriven_error(&self, span: Span, effect: &str, before: &[f64], after: &[f64]) -> Diagnostic {
         let message = format!("`{}` depends on a freedom that has no drive", self.program.quote(span));
         let error = Diagnostic::new(Code::Undriven, span, message);
         let Some(Freedom { name, span, words, measure }) = self.freedom(before, after) else { return error };
@@ -18,7 +19,7 @@ impl Evaluator<'_> {
             format!("add a drive, such as `drive theta = {measure}`")
         });
         error
-            .label(format!("`{name}` can {words}, and that changes this"))
+            .label(format!("`{name}` can {words}, and {effect}"))
             .also(span, format!("free to {words}"))
             .help(format!("{remedy}, or a constraint that holds it"))
     }

@@ -22,26 +22,25 @@ impl Evaluator<'_> {
             let effort = model.efforts.iter().find(|effort| effort.rates.iter().all(|rate| rates.contains(rate)))?;
             let alone = holds.iter().take(MOST_MOVED_ALONE).map(std::slice::from_ref);
             let mut sets = alone.chain((holds.len() > MOST_MOVED_ALONE).then_some(&holds[..]));
-            let [before, after] = sets.find_map(|moved| self.working_move(effort, moved))?;
-            let mut error = self.undriven_error(span, &before, &after);
-            error.labels[0].message = error.labels[0].message.replace("that changes this", "the loads would move it");
-            Some(error)
+            let starts = self.starts();
+            let [before, after] = sets.find_map(|moved| self.working_move(effort, moved, &starts))?;
+            Some(self.undriven_error(span, "the loads would move it", &before, &after))
         })
     }
 
     /// Two poses close together, a move of these holds apart, between which the loads do work.
-    fn working_move(&self, effort: &Effort, holds: &[Var]) -> Option<[State; 2]> {
+    fn working_move(&self, effort: &Effort, holds: &[Var], starts: &[State]) -> Option<[State; 2]> {
         let (system, rover, mut jitter) = (self.system(), Rover::new(self, holds), Jitter::new());
         let entries: Vec<Expr> = effort.loads.iter().flatten().map(|&entry| system.measure(entry)).collect();
         let tape = Tape::new(&system.graph, &entries);
-        self.starts().into_iter().find_map(|start| {
+        starts.iter().find_map(|start| {
             let heading: Vec<f64> = holds.iter().map(|_| 1.5 + jitter.draw()).collect();
             let stride = |way: f64| {
                 let heading: Vec<f64> = heading.iter().map(|share| way * share).collect();
-                rover.path(&start, &heading, LEAST_STRIDE, 1).into_iter().nth(1)
+                rover.path(start, &heading, LEAST_STRIDE, 1).into_iter().nth(1)
             };
             let ends = [stride(-1.0)?, stride(1.0)?];
-            let [before, here, after] = [&ends[0], &start, &ends[1]].map(|it| tape.evaluate(|var| it[var.index()]));
+            let [before, here, after] = [&ends[0], start, &ends[1]].map(|it| tape.evaluate(|var| it[var.index()]));
             let works = (0..entries.len()).step_by(2).map(|at| here[at + 1] * (after[at] - before[at]));
             let forces: f64 = here.iter().skip(1).step_by(2).map(|force| force.abs()).sum();
             let noise = BALANCED * works.clone().map(f64::abs).sum::<f64>() + ROUNDING * forces * system.scale;

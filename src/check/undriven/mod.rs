@@ -136,6 +136,6 @@ impl Evaluator<'_> {
         let side = sides.iter().position(|&side| self.holds_in(side).iter().any(|hold| moved.contains(hold)));
         let (span, start) = (subject.sides[side.unwrap_or(0)].1, &self.prover.atlas.machine.start);
         let step = paths.iter().find_map(|path| Some((&path[0], path.get(1)?))).unwrap_or((start, start));
-        Some(self.undriven_error(span, step.0, step.1))
+        Some(self.undriven_error(span, "that changes this", step.0, step.1))
     }
 }

@@ -113,10 +113,7 @@ impl Evaluator<'_> {
             self.samples().iter().cloned().chain(ends.map(|end| self.pose_along(|_| end))).collect();
         for trial in (0..BUILD_STARTS).filter(|_| !system.tolerances.is_empty()) {
             let from = &self.samples()[trial % self.samples().len()];
-            let place = |(&var, range): (&Var, &Interval)| {
-                let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| jitter.draw());
-                (var, range.nearest(range.mid() + share * range.radius()))
-            };
+            let place = |(&var, &range): (&Var, &Interval)| (var, jitter.within(range, trial));
             let build: Vec<_> = system.tolerances.iter().zip(&self.prover.motion.builds).map(place).collect();
             let Some(chart) = self.prover.atlas.chart(&system.drives, from) else { continue };
             let mut walk = chart.plan.walk(from, &build, |state| chart.strain(state) <= 1.0);

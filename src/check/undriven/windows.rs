@@ -133,15 +133,14 @@ impl Evaluator<'_> {
     fn leads(&self, measure: Expr, holds: &[Var]) -> Leads {
         let (system, graph, prover) = (self.system(), &self.system().graph, self.prover);
         let (mut leads, mut rivals) = (Vec::new(), Vec::new());
-        let mut add = |own: Objective, rival: Option<usize>| {
-            let holds = prover.among(&own, holds);
-            leads.extend((!holds.is_empty()).then_some(Lead { own, rival, holds, is_gate: false }));
-        };
         let (mut gates, given) = (Vec::new(), [&system.drives[..], &system.tolerances].concat());
-        let mut add_gate = |expr: Expr| {
-            let own = self.objective(expr);
-            let is_gate = prover.among(&own, holds).is_empty() && !prover.among(&own, &given).is_empty();
-            gates.extend(is_gate.then(|| Lead { own, rival: None, holds: holds.to_vec(), is_gate }));
+        let mut add_either = |own: Objective, rival: Option<usize>, may_gate: bool| {
+            let moved = prover.among(&own, holds);
+            if !moved.is_empty() {
+                leads.push(Lead { own, rival, holds: moved, is_gate: false });
+            } else if may_gate && !prover.among(&own, &given).is_empty() {
+                gates.push(Lead { own, rival, holds: holds.to_vec(), is_gate: true });
+            }
         };
         let is_written = |cause: Cause| matches!(cause, Cause::Constraint(it) if matches!(system.model.constraints[it].kind, ConstraintKind::Equation));
         let (written, built): (Vec<_>, Vec<_>) = system.rows.iter().partition(|row| is_written(row.cause));
@@ -150,12 +149,13 @@ impl Evaluator<'_> {
         let of_mates: FxHashSet<Expr> = graph.reachable(&residuals(&built)).into_iter().collect();
         let reached = graph.reachable(&[residuals(&written), vec![measure]].concat());
         for expr in reached.into_iter().filter(|expr| !of_mates.contains(expr)) {
-            match graph.node(expr) {
-                Node::Binary(Binary::Min | Binary::Max, a, b) => add_gate(graph.sub(a, b)),
-                Node::Select(a, ..) | Node::Unary(Unary::Abs | Unary::Exp | Unary::Recip, a) => add_gate(a),
-                _ => {}
-            }
-            match graph.node(expr) {
+            let node = graph.node(expr);
+            let may_gate = !matches!(
+                node,
+                Node::Var(_) | Node::Binary(Binary::Guard, ..) | Node::Unary(Unary::Sqrt | Unary::Floor, _)
+            );
+            let mut add = |own: Objective, rival: Option<usize>| add_either(own, rival, may_gate);
+            match node {
                 Node::Binary(Binary::Min | Binary::Max, a, b) => add(self.objective(graph.sub(a, b)), None),
                 Node::Select(a, ..)
                 | Node::Binary(Binary::Guard, a, _)

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::convert::is_compatible;
 use super::{Item, Number, Origin, Range, Scale, Value, Vector};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::{Binary, Expr, Node, Unary};
+use crate::math::{Binary, Expr, Unary};
 use crate::sema::checker::Checker;
 use crate::sema::limits;
 use crate::source::Span;
@@ -216,8 +216,7 @@ impl Checker<'_> {
         if self.graph.value(b).is_some_and(|half| half < 0.0) {
             return self.bad_value(right.span, "what follows `+-` cannot be negative");
         }
-        let is_doubt = |&part: &Expr| matches!(self.graph.node(part), Node::Unary(Unary::Doubt, _));
-        if self.graph.value(b).is_none() && self.graph.reachable(&[b]).iter().any(is_doubt) {
+        if self.graph.has_doubt(b) {
             return self
                 .bad_value(right.span, "what follows `+-` must be known exactly, and its digits have cancelled");
         }

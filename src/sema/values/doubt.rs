@@ -55,7 +55,8 @@ impl Folded {
         // The ends of a small doubt round to the value itself, so the slope counts too.
         let slope = (exponent.value * value / self.value).abs() * self.doubt;
         let is_whole = exponent.value.fract() == 0.0 && self.value.fract() == 0.0 && exponent.value >= 0.0;
-        carried.max(slope) + if is_whole && is_exact(value) { 0.0 } else { ROUNDING * value.abs() }
+        let underflow = if self.value != 0.0 && !value.is_normal() { f64::MIN_POSITIVE } else { 0.0 };
+        underflow + carried.max(slope) + if is_whole && is_exact(value) { 0.0 } else { ROUNDING * value.abs() }
     }
 
     /// How far from `value` a function is at the ends of the doubt.

@@ -104,6 +104,11 @@ impl<'a> Checker<'a> {
         if span.end - span.start >= LONG_LITERAL {
             number.doubt = f64::EPSILON * value.abs();
         }
+        let digits = || self.sources.text(span).chars().take_while(|&it| it.is_ascii_digit() || it == '.' || it == '_');
+        if !value.is_normal() && digits().any(|digit| ('1'..='9').contains(&digit)) {
+            // It has underflowed, and is not the zero that it seems.
+            number.doubt = f64::MIN_POSITIVE;
+        }
         if factors.is_empty() {
             number.scale = Scale::Written(self.unit_at(span));
         }

@@ -41,6 +41,9 @@ impl Evaluator<'_> {
             ),
             (moves && is_pass && !narrowing.is_met_by_all, "every build meets the `where` in some pose"),
         ];
-        assumptions.into_iter().filter(|&(is_made, _)| is_made).map(|(_, words)| words.to_owned()).collect()
+        let made = assumptions.into_iter().filter(|&(is_made, _)| is_made).map(|(_, words)| words.to_owned());
+        let lines = self.program.model.ties.iter().map(|&span| self.program.sources.position(span).line);
+        let tie = |line| format!("the constants on line {line}, which agree to the last digits, are equal");
+        made.chain(std::collections::BTreeSet::from_iter(lines).into_iter().map(tie)).collect()
     }
 }

@@ -78,6 +78,9 @@ impl Cover {
 
     /// Whether any of it is inside.
     pub fn meets(&self, line: &[Point]) -> bool {
-        line.windows(2).any(|two| self.samples(two[0], two[1]).into_iter().any(|it| self.contains(it)))
+        let [low, high] = bounds(line.iter().copied());
+        low <= self.bounds[1]
+            && high >= self.bounds[0]
+            && line.windows(2).any(|two| self.samples(two[0], two[1]).into_iter().any(|it| self.contains(it)))
     }
 }

@@ -93,7 +93,7 @@ struct Marks {
     strokes: Vec<Stroke>,
     /// The loops round each area that is painted. A gap in one stands for a line.
     fills: Vec<Vec<Path>>,
-    /// The holes that a clip has cut through, and that have been filled.
+    /// The holes that reach the edge, or that a clip has cut through, and that have been filled.
     cut_holes: usize,
 }
 

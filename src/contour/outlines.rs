@@ -1,12 +1,14 @@
 //! Finds the outlines among the marks of a drawing, or says why there are none.
 
 use super::cover::{Cover, traced};
-use super::curve::{Curve, Path, Point, bounds, reversed};
+use super::curve::{Curve, Path, Point, bounds, left_of, reversed};
 use super::enclose::Fit;
 use super::{CORNERS, Fault, GAP, Marks, NOISE, Place, ROUGH, Stroke, loops, size_of};
 
 /// So many layers are tried, for one that would read by itself.
 const LAYERS: usize = 20;
+/// A share of the size that takes a point clear of an edge.
+const INSET: f64 = 4.0 * GAP;
 
 /// Closed curves, all anticlockwise.
 #[derive(Default)]
@@ -107,6 +109,35 @@ pub fn nest(closed: Vec<Path>, size: f64) -> Result<Nest, Fault> {
         }
     }
     Ok(nest)
+}
+
+/// How many loops of one filled shape cut into another without lying within it, which [`nest`] would count.
+///
+/// Two loops cancel where they overlap if the rule is even-odd, or if they run opposite ways.
+pub fn notches(paths: &[Path], is_even_odd: bool) -> Result<usize, Fault> {
+    let size = size_of(paths);
+    let closed: Vec<Path> = paths.iter().filter_map(|path| loops::closed(path, GAP * size)).collect();
+    let is_clockwise = |path: &Path| area(path) < 0.0;
+    if closed.len() < 2
+        || !size.is_normal()
+        || !is_even_odd && closed.iter().all(|it| is_clockwise(it) == is_clockwise(&closed[0]))
+    {
+        return Ok(0);
+    }
+    let (mut covers, mut count) = (Vec::<(Cover, bool)>::new(), 0);
+    for path in nest(closed.clone(), size)?.outer {
+        let was_reversed = !closed.iter().any(|own| own.len() == path.len() && own[0].0 == path[0].0);
+        // Just inside the loop, so that one which only touches another from outside does not count.
+        let inward = |two: &[Point]| {
+            let along = (two[1] - two[0]).try_normalize(2.0 * INSET * size)? * INSET * size;
+            Some([two[0] + along + left_of(along), two[1] - along + left_of(along)])
+        };
+        let line: Vec<Point> = traced(&path, size)?.windows(2).filter_map(inward).flatten().collect();
+        let cancels = |(cover, other): &(Cover, bool)| (is_even_odd || *other != was_reversed) && cover.meets(&line);
+        count += usize::from(covers.iter().any(cancels));
+        covers.push((Cover::new(&path, size)?, was_reversed));
+    }
+    Ok(count)
 }
 
 /// Roughly, and positive if the loop runs anticlockwise.

@@ -40,6 +40,20 @@ impl Graph {
         new[&expr]
     }
 
+    /// For each choice and each `floor` in the whole graph, an expression that is zero where it switches.
+    #[cfg(feature = "cli")]
+    pub fn switch_surfaces(&self) -> Vec<Expr> {
+        let surface = |expr: Expr| match self.node(expr) {
+            Node::Select(condition, ..) => Some(condition),
+            Node::Unary(Unary::Floor, a) => Some(self.sin(self.times(PI, a))),
+            _ => None,
+        };
+        let mut surfaces: Vec<Expr> = (0..self.node_count() as u32).map(Expr).filter_map(surface).collect();
+        surfaces.sort_unstable();
+        surfaces.dedup();
+        surfaces
+    }
+
     /// Every surface on which `expr` may jump. Off all of them it is continuous wherever it has a value.
     ///
     /// The steps of all choices on one condition are taken together, so that those which cancel come to zero.

@@ -21,6 +21,16 @@ pub struct Comparison {
     pub dim: Dim,
     pub left_span: Span,
     pub right_span: Span,
+    /// If both sides are constant.
+    pub order: Option<Order>,
+}
+
+/// How two constants compare as they are written, which their floats may not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Known(std::cmp::Ordering),
+    /// They are too close to tell, and count as equal.
+    Tied,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ mod symbol;
 mod things;
 mod unit;
 
-pub use claims::{Assertion, Comparison, Condition, Relation, Report};
+pub use claims::{Assertion, Comparison, Condition, Order, Relation, Report};
 pub use forces::{
     Anchor, Effort, Element, ElementKind, Linear, Mass, Observed, Push, Seat, Store, Study, StudyKind, Tie, TieKind,
 };
@@ -68,6 +68,8 @@ pub struct Model {
     /// Those of the sweep that are free of errors, in source order.
     pub assertions: Vec<Assertion>,
     pub reports: Vec<Report>,
+    /// Where a choice was made by taking two constants as equal, which are too close to tell apart.
+    pub ties: Vec<crate::source::Span>,
     /// False if an error may have cost the mechanism a thing, a constraint or a drive, so that solving it would mislead.
     pub is_whole: bool,
 }

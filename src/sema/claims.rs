@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
         let Some(filter) = filter else { return Some(None) };
         let item = self.item(filter, self.slot(slot).scope)?;
         let condition = self.truth(&item)?;
-        if self.decide(&condition) == Some(false) {
+        if self.act_on(&condition) == Some(false) {
             return self.bad_value(item.span, "this `where` is never met, so nothing would be checked");
         }
         let mut parts = Vec::new();

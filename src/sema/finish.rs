@@ -41,6 +41,7 @@ pub fn empty_model(program: &Program) -> Model {
         tolerances: Vec::new(),
         ignored: Vec::new(),
         ignored_pins: Vec::new(),
+        ties: Vec::new(),
         masses: Vec::new(),
         elements: Vec::new(),
         studies: Vec::new(),

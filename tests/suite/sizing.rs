@@ -61,6 +61,16 @@ fn whole_numbers_come_in_runs() {
 }
 
 #[test]
+fn a_sampled_stretch_is_cut_where_a_choice_makes_it_fail() {
+    let source = "units mm\nparam L = 30\npin O at (0, 0)\npin A near (20, 0)\n\
+        link l(O, A) { length: if L > 41.3 and L < 41.4 then 100 else 20 }\n\
+        drive theta = angle(l)\nassert A.x <= 50\nassert L in 10 .. 80";
+    let answer = size(source, "L");
+    let lines = headlines(&answer);
+    assert!(lines.len() == 2 && lines[0].contains("up to 41.") && lines[1].contains("from 41.4"), "{answer}");
+}
+
+#[test]
 fn what_follows_the_drawing_is_only_sampled() {
     let source = "units mm\nparam reach = 50\npin O at (0, 0)\npin T near (reach, 0)\n\
         link arm(O, T) { disc tip at uv(1, 0) { radius: 0.1 } }\ndisc post at (0, 61.3) { radius: 0.1 }\n\

@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 
 use crate::check::{Options, Outcome, Program, check};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::GOLDEN;
+use crate::math::{Basis, GOLDEN, Interval, Tape, Taylor, Var};
 use crate::sema::OverrideValue;
 use crate::source::Span;
+
+/// A switch is located to this share of a range, far below the digits that are shown, in at most so many steps.
+const SWITCH_WIDTH: f64 = 1e-8;
+const MOST_SWITCH_STEPS: usize = 4000;
 
 pub struct Prober<'a> {
     name: &'a str,
@@ -36,8 +40,8 @@ pub enum Proof {
     Holds(Vec<String>),
     /// Nothing is proved. These values of the parameter are named in the errors.
     Lacks(Vec<f64>),
-    /// A wide tolerance would be another mechanism.
-    Impossible,
+    /// A wide tolerance would be another mechanism. These values are named in its errors, and are worth a try.
+    Impossible(Vec<f64>),
 }
 
 fn assumptions(outcome: &Outcome) -> Vec<String> {
@@ -97,15 +101,43 @@ impl<'a> Prober<'a> {
         let others = [low, high, low + GOLDEN * (high - low)].map(|nominal| self.over(nominal, ends));
         if others.iter().chain([&program]).any(Program::has_errors) {
             return Proof::Lacks(Vec::new());
-        } else if !others.iter().all(|other| other.model.has_dimensions_of(&program.model)) {
-            return Proof::Impossible;
         }
+        let is_same = others.iter().all(|other| other.model.has_dimensions_of(&program.model));
         let outcome = self.outcome(program, false);
-        if !outcome.has_errors() {
-            return Proof::Holds(assumptions(&outcome));
-        }
         let named = outcome.diagnostics.iter().filter(|it| it.is_error()).flat_map(|error| &error.at);
-        Proof::Lacks(named.filter(|(name, _)| name == self.name).map(|&(_, value)| value).collect())
+        let named = named.filter(|(name, _)| name == self.name).map(|&(_, value)| value).collect();
+        match (is_same, outcome.has_errors()) {
+            (false, _) => Proof::Impossible(named),
+            (true, true) => Proof::Lacks(named),
+            (true, false) => Proof::Holds(assumptions(&outcome)),
+        }
+    }
+
+    /// A value from each stretch into which the file's `if`s and `floor`s on the parameter cut a range.
+    pub fn between_switches(&self, ends @ [low, high]: [f64; 2]) -> Vec<f64> {
+        let model = self.over(low, ends).model;
+        let Some(own) = model.tolerances.iter().find(|it| model.params[it.param].name == self.name) else {
+            return Vec::new();
+        };
+        let (graph, mut cuts) = (&model.graph, vec![low, high]);
+        for surface in graph.switch_surfaces().into_iter().filter(|&it| graph.variables(&[it]).contains(&own.var)) {
+            let tape = Tape::new(graph, &[surface]);
+            let mut waiting = vec![Interval::new(low, high)];
+            for _ in 0..MOST_SWITCH_STEPS {
+                let Some(part) = waiting.pop() else { break };
+                let over = Taylor::variable(Basis::get(1, 0), 0, part);
+                let load =
+                    |var: Var| if var == own.var { over.clone() } else { Taylor::constant(model.drawn[var.index()]) };
+                match tape.evaluate(load)[0].range().contains(0.0) {
+                    true if part.width() < SWITCH_WIDTH * (high - low) => cuts.push(part.mid()),
+                    true => waiting.extend(part.halves()),
+                    false => {}
+                }
+            }
+        }
+        cuts.sort_by(f64::total_cmp);
+        let stretches = cuts.windows(2).filter(|two| two[1] - two[0] > 4.0 * SWITCH_WIDTH * (high - low));
+        stretches.map(|two| 0.5 * (two[0] + two[1])).collect()
     }
 
     /// Whether the parameter counts something, as the rounds of a loop or the teeth of a gear.

@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
         let nominal =
             if (low.value..=high.value).contains(&self.nominal) { self.nominal } else { 0.5 * (range[0] + range[1]) };
         let proof = match self.has_study {
-            true => Proof::Impossible,
+            true => Proof::Impossible(Vec::new()),
             false if low.value == high.value => Proof::Holds(self.prober.probe(low.value, false).assumptions.clone()),
             false => self.prober.prove(range, nominal),
         };
@@ -197,11 +197,14 @@ impl<'a> Search<'a> {
                 return found.push(Stretch { ends: [low, high], evidence: Evidence::Proved(clauses) });
             }
             Proof::Lacks(named) => (named, UNDECIDED),
-            Proof::Impossible => (Vec::new(), if self.has_study { IN_A_STUDY } else { FOLLOWS_DRAWING }),
+            Proof::Impossible(named) => (named, if self.has_study { IN_A_STUDY } else { FOLLOWS_DRAWING }),
         };
         // A build that fails belongs to each nominal value within the parameter's own tolerance of it.
         let near = named.iter().flat_map(|value| [0.0, self.prober.band[0], self.prober.band[1]].map(|it| value - it));
-        let mut gap = near.chain([middle]).find(|&it| low.value < it && it < high.value && !self.passes(it));
+        let mut gap = near
+            .chain([middle])
+            .chain(self.prober.between_switches(range))
+            .find(|&it| low.value < it && it < high.value && !self.passes(it));
         if gap.is_none() && why == UNDECIDED && halvings > 0 && has_middle {
             let middle = End { value: middle, beyond: Beyond::Passes };
             self.evaluate([low, middle.clone()], halvings - 1, found);

@@ -13,6 +13,7 @@ use svgtypes::{FuncIRI, ViewBox};
 
 use super::clip::clipped;
 use super::curve::{Map, Path, Point};
+use super::outlines::notches;
 use super::{Effort, Fault, Marks, Request, Sketch, Stroke};
 use crate::source::{SourceFile, parse_xml};
 use space::{Space, Way};
@@ -204,8 +205,9 @@ impl<'a> Reader<'a> {
             path.first().zip(path.last()).is_some_and(|(first, last)| (first.start() - last.end()).norm() > gap)
         };
         let fill: Vec<Path> = paths.iter().filter(|_| paint.fills()).filter(is_open).cloned().collect();
+        let cut_holes = if paint.fills() { notches(&paths, paint.is_even_odd)? } else { 0 };
         let strokes = paths.into_iter().map(|path| Stroke { path, layer: None }).collect();
-        Ok(Marks { strokes, fills: Vec::from_iter((!fill.is_empty()).then_some(fill)), cut_holes: 0 })
+        Ok(Marks { strokes, fills: Vec::from_iter((!fill.is_empty()).then_some(fill)), cut_holes })
     }
 
     /// An `svg` within another, or a `symbol`. The `use` that names it may give its size.

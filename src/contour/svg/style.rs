@@ -11,7 +11,7 @@ use super::{fault, is_svg};
 use crate::contour::{Fault, VISITS};
 
 /// Those that are worked out. `transform` is apart, as the attribute has another grammar.
-const READ: &str = "display visibility opacity fill stroke fill-opacity stroke-opacity stroke-width overflow clip-path \
+const READ: &str = "display visibility opacity fill fill-rule stroke fill-opacity stroke-opacity stroke-width overflow clip-path \
     transform transform-origin transform-box x y width height cx cy r rx ry d marker marker-start marker-mid marker-end";
 /// Those that change what shows in a way that is not worked out, unless they are `none`.
 pub const UNREAD: [&str; 12] = [
@@ -174,6 +174,7 @@ impl Style<'_> {
 #[derive(Clone, Copy)]
 pub struct Paint {
     pub is_visible: bool,
+    pub is_even_odd: bool,
     /// For the fill and for the stroke.
     has_colour: [bool; 2],
     has_opacity: [bool; 2],
@@ -184,6 +185,7 @@ pub struct Paint {
 impl Paint {
     pub const INITIAL: Paint = Paint {
         is_visible: true,
+        is_even_odd: false,
         has_colour: [true, false],
         has_opacity: [true; 2],
         has_width: true,
@@ -197,6 +199,7 @@ impl Paint {
             }
         };
         update(&mut self.is_visible, "visibility", !style.is("visibility", &["hidden", "collapse"]));
+        update(&mut self.is_even_odd, "fill-rule", style.is("fill-rule", &["evenodd"]));
         for (index, [name, opacity]) in [["fill", "fill-opacity"], ["stroke", "stroke-opacity"]].into_iter().enumerate()
         {
             let is_clear =

@@ -96,6 +96,19 @@ fn a_clip_that_is_flush_or_clear_changes_nothing() {
 }
 
 #[test]
+fn a_cut_out_at_the_edge_counts_as_a_hole() {
+    let holes = |rule: &str, second: &str| {
+        let path = format!("<path fill-rule='{rule}' d='M0 0h4v4h-4z {second}'/>");
+        region(&clipped("<circle r='99'/>", &path)).holes
+    };
+    assert_eq!(holes("evenodd", "M3 1h1v1h-1z"), 1);
+    assert_eq!(holes("evenodd", "M3.9 3.9h1v1h-1z"), 1);
+    assert_eq!(holes("nonzero", "M3 1v1h2v-1z"), 1);
+    assert_eq!(holes("nonzero", "M3 1h2v1h-2z"), 0);
+    assert_eq!(holes("evenodd", "M4 1h1v1h-1z"), 0);
+}
+
+#[test]
 fn random_shapes_show_just_where_their_clips_do() {
     let mut random = fastrand::Rng::with_seed(5);
     for round in 0..150 {

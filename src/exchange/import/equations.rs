@@ -83,8 +83,15 @@ impl Importer<'_> {
                 return record.required("TYPE")?.refuse("a rotation or a translation");
             }
             (true, false, false) => None,
-            (true, is_angle, _) => Some(is_angle),
-            (false, ..) => Some(joint.turns),
+            (false, false, false) => Some(joint.turns),
+            (_, is_angle, _) if joint.coordinate(is_angle).is_none() => {
+                let lacked = if is_angle { "angle" } else { "travel" };
+                return bad(
+                    record.span,
+                    format!("{} takes the {lacked} of `{}`, which has none", record.title(), joint.name),
+                );
+            }
+            (_, is_angle, _) => Some(is_angle),
         };
         let message =
             || format!("{} must say whether it takes the angle or the travel of `{}`", record.title(), joint.name);

@@ -196,7 +196,7 @@ impl<'a> Checker<'a> {
 
     fn datum(&mut self, name: &str, ty: Type, item: &Item) -> Option<Datum> {
         Some(match (ty, &item.value) {
-            (Type::Flag, Value::Truth(condition)) => match self.decide(condition) {
+            (Type::Flag, Value::Truth(condition)) => match self.act_on(condition) {
                 Some(flag) => Datum::Flag(flag),
                 None => return self.bad_value(item.span, format!("`{name}` must be the same in every pose and build")),
             },

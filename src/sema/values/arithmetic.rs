@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::convert::is_compatible;
+use super::exact::Exact;
 use super::{Item, Number, Origin, Range, Scale, Value, Vector};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Binary, Expr, Unary};
@@ -95,7 +96,9 @@ impl Checker<'_> {
             let (a, b, sort) = this.unify_pair(left, right)?;
             let folded = this.folded_as(left, a, sort).zip(this.folded_as(right, b, sort));
             let doubt = folded.map_or(0.0, |(a, b)| a.sum(b, if op == Binary::Add { 1.0 } else { -1.0 }));
-            this.checked(Number { doubt, ..sort.with(this.graph.binary(op, a, b)) }, left.span.to(right.span))
+            let exact =
+                folded.and_then(|(a, b)| a.exact?.plus(if op == Binary::Add { b.exact? } else { b.exact?.negated() }));
+            this.checked(Number { doubt, exact, ..sort.with(this.graph.binary(op, a, b)) }, left.span.to(right.span))
         };
         if is_vector(left) && is_vector(right) {
             return Some(Value::vector(self.zip_vectors(left, right, add)?, left.span.to(right.span)));
@@ -105,7 +108,10 @@ impl Checker<'_> {
 
     pub(super) fn negative(&mut self, operand: &Item) -> Option<Value> {
         let graph = self.graph;
-        let negate = |number: Number| Number { doubt: number.doubt, ..number.with(graph.neg(number.expr)) };
+        let negate = |number: Number| {
+            let (doubt, exact) = (number.doubt, number.exact.map(Exact::negated));
+            Number { doubt, exact, ..number.with(graph.neg(number.expr)) }
+        };
         if is_vector(operand) {
             let vector = self.vector(operand)?;
             return Some(Vector::value(vector.parts.map(negate), vector.is_planar, operand.span));
@@ -130,8 +136,8 @@ impl Checker<'_> {
         let (doubt, vector, factor) = (self.doubt_in(&vector.value), self.vector(vector)?, self.number(factor)?);
         let (entries, sort) = self.uniform(&vector)?;
         let part = |axis: usize| match vector.parts[axis] {
-            own if own.expr == entries[axis] => Number { doubt: own.doubt, ..sort.with(own.expr) },
-            _ => Number { doubt, ..sort.with(entries[axis]) },
+            own if own.expr == entries[axis] => Number { doubt: own.doubt, exact: own.exact, ..sort.with(own.expr) },
+            _ => Number { doubt, exact: None, ..sort.with(entries[axis]) },
         };
         let [x, y, z] = [0, 1, 2].map(|axis| self.product(part(axis), factor, divides, span));
         Some(Vector::value([x?, y?, z?], vector.is_planar, span))
@@ -141,7 +147,9 @@ impl Checker<'_> {
         if divides && b.expr == Expr::ZERO {
             return self.bad_value(span, "this divides by zero");
         }
-        let doubt = self.folded(a).zip(self.folded(b)).map(|(a, b)| a.product(b, divides));
+        let folded = self.folded(a).zip(self.folded(b));
+        let doubt = folded.map(|(a, b)| a.product(b, divides));
+        let exact = folded.and_then(|(a, b)| if divides { a.exact?.over(b.exact?) } else { a.exact?.times(b.exact?) });
         let [a, b] = [a, b].map(|factor| if doubt.is_none() { self.enclosed(factor, true, span) } else { factor });
         let (expr, mut dim) = match divides {
             true => (self.graph.div(a.expr, b.expr), a.dim / b.dim),
@@ -164,7 +172,7 @@ impl Checker<'_> {
             _ => Origin::Unknown,
         };
         let has_lost_radians = drops_radians || a.has_lost_radians || b.has_lost_radians;
-        self.checked(Number { expr, dim, scale, has_lost_radians, origin, doubt: doubt.unwrap_or(0.0) }, span)
+        self.checked(Number { expr, dim, scale, has_lost_radians, origin, doubt: doubt.unwrap_or(0.0), exact }, span)
     }
 
     pub fn power(&mut self, base: &Item, exponent: &Item) -> Option<Number> {
@@ -194,7 +202,8 @@ impl Checker<'_> {
         };
         let folded = self.folded(number).zip(self.folded_as(exponent, power, Number::new(power, Dim::NONE)));
         let doubt = folded.map_or(0.0, |(base, exponent)| base.power(exponent));
-        Some(Number { expr, dim, origin: Origin::Unknown, doubt, ..number })
+        let exact = folded.and_then(|(base, exponent)| base.exact?.powi(exponent.exact?.as_whole()?));
+        Some(Number { expr, dim, origin: Origin::Unknown, doubt, exact, ..number })
     }
 
     fn whole_power(&self, base: Expr, power: i32) -> Expr {
@@ -211,7 +220,8 @@ impl Checker<'_> {
         let (a, b, sort) = self.unify_pair(left, right)?;
         let spans = [left.span, right.span];
         if !is_centred {
-            return Some(Value::Range(Rc::new(Range { low: sort.with(a), high: sort.with(b), spans, middle: None })));
+            let [low, high] = [(left, a), (right, b)].map(|(item, end)| self.converted(item, end, sort));
+            return Some(Value::Range(Rc::new(Range { low, high, spans, middle: None })));
         }
         if self.graph.value(b).is_some_and(|half| half < 0.0) {
             return self.bad_value(right.span, "what follows `+-` cannot be negative");
@@ -220,7 +230,11 @@ impl Checker<'_> {
             return self
                 .bad_value(right.span, "what follows `+-` must be known exactly, and its digits have cancelled");
         }
-        let [low, high] = [Binary::Sub, Binary::Add].map(|op| sort.with(self.graph.binary(op, a, b)));
+        let [middle, half] = [(left, a), (right, b)].map(|(item, it)| self.converted(item, it, sort).exact);
+        let [low, high] = [(Binary::Sub, half.map(Exact::negated)), (Binary::Add, half)].map(|(op, step)| Number {
+            exact: middle.zip(step).and_then(|(middle, step)| middle.plus(step)),
+            ..sort.with(self.graph.binary(op, a, b))
+        });
         let (low, high) = (self.checked(low, right.span)?, self.checked(high, right.span)?);
         Some(Value::Range(Rc::new(Range { low, high, spans, middle: Some(sort.with(a)) })))
     }

@@ -3,9 +3,13 @@
 //! Each operation on constants adds its own rounding to what its operands bring. While that doubt is far below any
 //! resolution, the constant stays a plain float. Once digits have cancelled, it becomes an enclosure.
 
+use std::cmp::Ordering;
+
+use super::exact::Exact;
 use super::{Item, Number, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Unary};
+use crate::model::Order;
 use crate::sema::checker::Checker;
 use crate::source::Span;
 use crate::units::Dim;
@@ -14,6 +18,8 @@ use crate::units::Dim;
 const HARMLESS: f64 = 1e-9;
 /// The rounding of a literal and its unit, or of one function.
 const ROUNDING: f64 = 2.0 * f64::EPSILON;
+/// Constants this close, relative to their size, may differ only by rounding that has not been kept track of.
+const TIE: f64 = 1e-12;
 /// A literal of so many characters can hold more digits than a float does.
 pub(super) const LONG_LITERAL: u32 = 17;
 
@@ -25,11 +31,36 @@ fn is_exact(value: f64) -> bool {
 /// A constant and its doubt. Whatever varies is enclosed later, and has none.
 #[derive(Clone, Copy)]
 pub(super) struct Folded {
-    value: f64,
-    doubt: f64,
+    pub value: f64,
+    pub doubt: f64,
+    pub exact: Option<Exact>,
+    /// Whether it comes straight from a literal or a drawing, so that an equal float is the same number.
+    is_stated: bool,
 }
 
 impl Folded {
+    pub fn of(value: f64) -> Self {
+        let exact = (is_exact(value) && value.fract() == 0.0).then(|| Exact::whole(value as i64));
+        Self { value, doubt: 0.0, exact, is_stated: true }
+    }
+
+    /// Which of the two is larger, as they are written.
+    pub fn order(self, other: Self) -> Order {
+        let band = self.doubt + other.doubt + TIE * self.value.abs().max(other.value.abs());
+        match self.exact.zip(other.exact).and_then(|(a, b)| a.order(b)) {
+            Some(order) => Order::Known(order),
+            None if self.value == other.value && self.is_stated && other.is_stated => Order::Known(Ordering::Equal),
+            None if (self.value - other.value).abs() <= band => Order::Tied,
+            None => Order::Known(self.value.total_cmp(&other.value)),
+        }
+    }
+
+    pub fn over(self, other: Self) -> Self {
+        let exact = self.exact.zip(other.exact).and_then(|(a, b)| a.over(b));
+        let doubt = self.product(other, true);
+        Self { value: self.value / other.value, doubt, exact, is_stated: self.value == 0.0 && self.is_stated }
+    }
+
     pub fn sum(self, other: Self, sign: f64) -> f64 {
         let (a, b) = (self.value, sign * other.value);
         // Knuth's two-sum gives the rounding exactly.
@@ -71,7 +102,9 @@ impl Folded {
 impl Checker<'_> {
     pub(super) fn folded(&self, number: Number) -> Option<Folded> {
         let value = self.graph.value(number.expr)?;
-        Some(Folded { value, doubt: number.doubt.max(if is_exact(value) { 0.0 } else { ROUNDING * value.abs() }) })
+        let doubt = number.doubt.max(if is_exact(value) { 0.0 } else { ROUNDING * value.abs() });
+        let exact = number.exact.or_else(|| Folded::of(value).exact.filter(|_| doubt == 0.0));
+        Some(Folded { value, doubt, exact, is_stated: number.doubt == 0.0 })
     }
 
     /// The same for a number that has been brought to the dimension of `sort`, where it is `expr`.
@@ -79,17 +112,38 @@ impl Checker<'_> {
         let Value::Number(number) = item.value else { return self.folded(sort.with(expr)) };
         let unit = if number.dim == Dim::NONE && sort.dim == Dim::LENGTH { self.model.unit.metres } else { 1.0 };
         let gain = self.graph.value(expr)? / self.graph.value(number.expr)?;
-        self.folded(Number { doubt: number.doubt * if gain.is_finite() { gain } else { unit }, ..sort.with(expr) })
+        let exact = self.folded(number)?.exact;
+        let exact = if expr == number.expr { exact } else { exact.and_then(|it| it.times(Exact::of_unit(gain)?)) };
+        let doubt = number.doubt * if gain.is_finite() { gain } else { unit };
+        self.folded(Number { doubt, exact, ..sort.with(expr) })
+    }
+
+    /// A number that has been brought to the dimension of `sort`, with all that is known of its rounding.
+    pub(super) fn converted(&self, item: &Item, expr: Expr, sort: Number) -> Number {
+        let folded = self.folded_as(item, expr, sort);
+        let doubt = folded.filter(|it| !it.is_stated).map_or(0.0, |it| it.doubt);
+        Number { doubt, exact: folded.and_then(|it| it.exact), ..sort.with(expr) }
+    }
+
+    /// The greatest whole number that is not above a constant as it is written.
+    pub(super) fn rounded_down(&mut self, constant: Folded, span: Span) -> f64 {
+        let nearest = constant.value.round();
+        match constant.order(Folded::of(nearest)) {
+            Order::Known(Ordering::Less) => return nearest - 1.0,
+            Order::Known(_) => {}
+            Order::Tied => self.model.ties.push(span),
+        }
+        nearest
     }
 
     /// The largest size and the largest doubt among the constants of a value.
     pub(super) fn largest_folded(&self, value: &Value) -> Folded {
-        let none = Folded { value: 0.0, doubt: 0.0 };
+        let none = Folded::of(0.0);
         match value {
             &Value::Number(number) => self.folded(number).map_or(none, |it| Folded { value: it.value.abs(), ..it }),
             Value::Tuple(sequence) | Value::List(sequence) => sequence.items.iter().fold(none, |most, item| {
                 let own = self.largest_folded(&item.value);
-                Folded { value: most.value.max(own.value), doubt: most.doubt.max(own.doubt) }
+                Folded { value: most.value.max(own.value), doubt: most.doubt.max(own.doubt), exact: None, ..own }
             }),
             _ => none,
         }
@@ -110,7 +164,7 @@ impl Checker<'_> {
             "floor" => 0.0,
             "sin" | "cos" if value != 0.0 && first.value != 0.0 => brought + ROUNDING * value.abs(),
             "tan" => (1.0 + value * value) * brought,
-            "sqrt" => Folded { doubt: brought, ..first }.power(Folded { value: 0.5, doubt: 0.0 }),
+            "sqrt" => Folded { doubt: brought, ..first }.power(Folded::of(0.5)),
             "asin" | "acos" => (brought / (1.0 - first.value * first.value).sqrt()).min((2.0 * brought).sqrt()),
             "atan2" => brought / first.value.max(second.map_or(0.0, |it| it.value)),
             "mod" => second.map_or(0.0, |it| first.doubt + (it.doubt + ROUNDING * it.value) * (first.value / it.value)),
@@ -121,9 +175,10 @@ impl Checker<'_> {
             "abs" | "min" | "max" | "hypot" | "norm" | "distance" | "atan" | "sin" | "cos" => 2.0 * brought,
             _ => 0.0,
         };
-        let carry = |number: Number| match self.graph.value(number.expr).map(doubt) {
-            Some(doubt) if !doubt.is_nan() => Number { doubt, ..number },
-            _ => Number { doubt: 0.0, ..number },
+        let carry = |number: Number| {
+            let doubt = self.graph.value(number.expr).map(doubt).filter(|doubt| !doubt.is_nan()).unwrap_or(0.0);
+            let exact = if function == "mod" { number.exact } else { self.exact_choice(function, arguments, number) };
+            Number { doubt, exact, ..number }
         };
         let part = |item: &Item| if let Value::Number(number) = item.value { Some(carry(number)) } else { None };
         match &result {
@@ -134,6 +189,22 @@ impl Checker<'_> {
             }
             _ => result,
         }
+    }
+
+    /// The exact `result` of a function that picks one of its arguments.
+    fn exact_choice(&self, function: &str, arguments: &[Item], result: Number) -> Option<Exact> {
+        let wanted = match function {
+            "min" => Ordering::Less,
+            "max" | "abs" => Ordering::Greater,
+            _ => return None,
+        };
+        let exact = |item: &Item| match item.value {
+            Value::Number(number) if number.dim == result.dim => self.folded(number)?.exact,
+            _ => None,
+        };
+        let first = exact(&arguments[0])?;
+        let mut rivals = arguments[1..].iter().map(exact).chain((function == "abs").then(|| Some(first.negated())));
+        rivals.try_fold(first, |best, rival| if rival?.order(best)? == wanted { rival } else { Some(best) })
     }
 
     /// Turns a constant into an enclosure if its doubt matters. Beside something that varies, only its share counts.

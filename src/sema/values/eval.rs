@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::doubt::LONG_LITERAL;
+use super::exact::Exact;
 use super::{Item, Number, Scale, Sequence, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
@@ -86,7 +87,7 @@ impl<'a> Checker<'a> {
     }
 
     fn literal(&mut self, mut value: f64, factors: &'a [UnitFactor], span: Span, scope: ScopeId) -> Option<Number> {
-        let (mut dim, mut named) = (Dim::NONE, Vec::new());
+        let (mut dim, mut named, mut exact) = (Dim::NONE, Vec::new(), Exact::of_literal(self.sources.text(span)));
         for factor in factors {
             let name = factor.name.text.as_str();
             let joiner = factor.joiner.filter(|&(joiner, _)| joiner != Joiner::Dot);
@@ -96,11 +97,12 @@ impl<'a> Checker<'a> {
                 None => {
                     let unit = units::lookup(name)?;
                     value *= unit.factor.powi(factor.power());
+                    exact = exact.and_then(|it| it.times(Exact::of_unit(unit.factor)?.powi(factor.power())?));
                     dim = dim * unit.dim.powi(factor.power());
                 }
             }
         }
-        let mut number = Number::new(self.graph.constant(value), dim);
+        let mut number = Number { exact, ..Number::new(self.graph.constant(value), dim) };
         if span.end - span.start >= LONG_LITERAL {
             number.doubt = f64::EPSILON * value.abs();
         }
@@ -153,7 +155,7 @@ impl<'a> Checker<'a> {
             branches.into_iter().for_each(|branch| self.skim_branch(branch, scope));
             return None;
         };
-        if let Some(holds) = self.decide(&condition) {
+        if let Some(holds) = self.act_on(&condition) {
             self.skim_branch(branches[usize::from(holds)], scope);
             return self.eval(branches[usize::from(!holds)], scope);
         }

@@ -158,8 +158,15 @@ impl Checker<'_> {
     pub fn element_state(&mut self, call: &Call, state: fn(ElementId) -> Observed) -> Option<Value> {
         let id = self.element_named(&call.arguments[0])?;
         let (left, right, span) = (self.observed(state(id)), self.graph.constant(0.5), call.span);
-        let holds =
-            Comparison { left, relation: Relation::Greater, right, dim: Dim::NONE, left_span: span, right_span: span };
+        let holds = Comparison {
+            left,
+            relation: Relation::Greater,
+            right,
+            dim: Dim::NONE,
+            left_span: span,
+            right_span: span,
+            order: None,
+        };
         Some(Condition::Compare(holds).into())
     }
 

@@ -1,5 +1,6 @@
 //! Calls, and the functions of mathematics.
 
+use super::doubt::Folded;
 use super::eval::Items;
 use super::{Item, Number, Origin, Value, Vector};
 use crate::diagnostic::{Code, Diagnostic, counted};
@@ -146,17 +147,11 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::new(Code::WrongUnit, call.arguments[0].span, message);
             return self.error(error.help("divide it by the step to round to"));
         }
-        Some(number.with(self.rounded_down(number.expr)).into())
-    }
-
-    /// A constant that rounding has left just short of a whole number reaches it.
-    fn rounded_down(&self, expr: Expr) -> Expr {
-        match self.graph.value(expr) {
-            Some(value) if (value - value.round()).abs() <= 4.0 * f64::EPSILON * value.abs() => {
-                self.graph.constant(value.round())
-            }
-            _ => self.graph.unary(Unary::Floor, expr),
-        }
+        let expr = match self.folded(number) {
+            Some(constant) => self.graph.constant(self.rounded_down(constant, call.span)),
+            None => self.graph.unary(Unary::Floor, number.expr),
+        };
+        Some(number.with(expr).into())
     }
 
     pub fn modulo(&mut self, call: &Call) -> Option<Value> {
@@ -165,7 +160,11 @@ impl<'a> Checker<'a> {
             return self.bad_value(call.span, "this divides by zero");
         }
         let graph = self.graph;
-        Some(sort.with(graph.sub(a, graph.mul(b, self.rounded_down(graph.div(a, b))))).into())
+        let folded = self.folded_as(&call.arguments[0], a, sort).zip(self.folded_as(&call.arguments[1], b, sort));
+        let rounds = folded.map(|(a, b)| self.rounded_down(a.over(b), call.span));
+        let exact = folded.zip(rounds).and_then(|((a, b), it)| a.exact?.plus(b.exact?.times(Folded::of(-it).exact?)?));
+        let rounds = rounds.map_or_else(|| graph.unary(Unary::Floor, graph.div(a, b)), |it| graph.constant(it));
+        Some(Number { exact, ..sort.with(graph.sub(a, graph.mul(b, rounds))) }.into())
     }
 
     pub fn length_of(&mut self, call: &Call) -> Option<Value> {

@@ -1,18 +1,17 @@
 //! Comparisons, and what is made of them.
 
+use std::cmp::Ordering;
+
 use super::arithmetic::is_vector;
 use super::{Item, Number, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
-use crate::model::{Comparison, Condition, Relation};
+use crate::model::{Comparison, Condition, Order, Relation};
 use crate::sema::checker::Checker;
 use crate::sema::limits;
 use crate::source::Span;
 use crate::syntax::tree::BinaryOp;
 use crate::units::Dim;
-
-/// Constants this close, relative to their size, differ only by rounding.
-const ROUNDING: f64 = 1e-12;
 
 fn negated(condition: &Condition) -> Condition {
     match condition {
@@ -93,7 +92,14 @@ impl Checker<'_> {
     fn compare(&mut self, left: &Item, relation: Relation, right: &Item) -> Option<Condition> {
         let (a, b, sort) = self.unify_pair(left, right)?;
         let (left_span, right_span) = (left.span, right.span);
-        Some(Condition::Compare(Comparison { left: a, relation, right: b, dim: sort.dim, left_span, right_span }))
+        let (order, dim) = (self.order([(left, a), (right, b)], sort), sort.dim);
+        Some(Condition::Compare(Comparison { left: a, relation, right: b, dim, left_span, right_span, order }))
+    }
+
+    /// For two constants, each with its value in the dimension of `sort`.
+    fn order(&self, sides: [(&Item, Expr); 2], sort: Number) -> Option<Order> {
+        let [a, b] = sides.map(|(item, expr)| self.folded_as(item, expr, sort));
+        Some(a?.order(b?))
     }
 
     fn equality(&mut self, left: &Item, right: &Item) -> Option<Condition> {
@@ -122,7 +128,23 @@ impl Checker<'_> {
         let dim = if number.dim == Dim::NONE { range.low.dim } else { number.dim };
         let ends = self.fit_range_to(&range, set.span, Number { dim, ..number })?;
         let measure = self.fit(number, item.span, dim)?;
-        Some(between(measure, item.span, ends, set.span, dim))
+        let [low, high] = range.ends(set.span);
+        let order = |end: (&Item, Expr)| self.order([(item, measure), end], Number { dim, ..number });
+        Some(ordered_between(
+            measure,
+            item.span,
+            ends,
+            set.span,
+            dim,
+            [order((&low, ends[0])), order((&high, ends[1]))],
+        ))
+    }
+
+    /// The same as [`Self::decide`], for a caller that acts on the answer. Every verdict then assumes its ties.
+    pub fn act_on(&mut self, condition: &Condition) -> Option<bool> {
+        let ties = condition.comparisons().into_iter().filter(|it| it.order == Some(Order::Tied));
+        self.model.ties.extend(ties.map(|it| it.left_span));
+        self.decide(condition)
     }
 
     /// Whether a condition holds, if that is the same in every pose and every build.
@@ -132,15 +154,18 @@ impl Checker<'_> {
             Condition::Any(parts) => (parts, true),
             Condition::Compare(comparison) => {
                 let (a, b) = (self.graph.value(comparison.left)?, self.graph.value(comparison.right)?);
-                let are_whole = [a, b].iter().all(|it| it.fract() == 0.0 && it.abs() < 2f64.powi(53));
-                let is_equal = (a - b).abs() <= if are_whole { 0.0 } else { ROUNDING * a.abs().max(b.abs()) };
+                let order = match comparison.order {
+                    Some(Order::Known(order)) => order,
+                    Some(Order::Tied) => Ordering::Equal,
+                    None => a.partial_cmp(&b)?,
+                };
                 return Some(match comparison.relation {
-                    Relation::Less => a < b && !is_equal,
-                    Relation::AtMost => a < b || is_equal,
-                    Relation::Equal => is_equal,
-                    Relation::NotEqual => !is_equal,
-                    Relation::AtLeast => a > b || is_equal,
-                    Relation::Greater => a > b && !is_equal,
+                    Relation::Less => order.is_lt(),
+                    Relation::AtMost => order.is_le(),
+                    Relation::Equal => order.is_eq(),
+                    Relation::NotEqual => order.is_ne(),
+                    Relation::AtLeast => order.is_ge(),
+                    Relation::Greater => order.is_gt(),
                 });
             }
         };
@@ -162,7 +187,7 @@ impl Checker<'_> {
             Condition::Any(parts) => return parts.iter().fold(b, |rest, part| self.pick(part, a, rest)),
             Condition::Compare(comparison) => comparison,
         };
-        if let Some(holds) = self.decide(condition) {
+        if let Some(holds) = self.act_on(condition) {
             return if holds { a } else { b };
         }
         let excess = self.graph.sub(comparison.left, comparison.right);
@@ -196,8 +221,21 @@ impl Checker<'_> {
 }
 
 /// `measure in low .. high`.
-pub fn between(measure: Expr, left_span: Span, [low, high]: [Expr; 2], right_span: Span, dim: Dim) -> Condition {
-    let side =
-        |relation, right| Condition::Compare(Comparison { left: measure, relation, right, dim, left_span, right_span });
-    Condition::All(vec![side(Relation::AtLeast, low), side(Relation::AtMost, high)])
+pub fn between(measure: Expr, left_span: Span, ends: [Expr; 2], right_span: Span, dim: Dim) -> Condition {
+    ordered_between(measure, left_span, ends, right_span, dim, [None; 2])
+}
+
+fn ordered_between(
+    left: Expr,
+    left_span: Span,
+    ends: [Expr; 2],
+    right_span: Span,
+    dim: Dim,
+    orders: [Option<Order>; 2],
+) -> Condition {
+    let side = |end: usize, relation| {
+        let (right, order) = (ends[end], orders[end]);
+        Condition::Compare(Comparison { left, relation, right, dim, left_span, right_span, order })
+    };
+    Condition::All(vec![side(0, Relation::AtLeast), side(1, Relation::AtMost)])
 }

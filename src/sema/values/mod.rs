@@ -4,6 +4,7 @@ mod arithmetic;
 mod convert;
 mod doubt;
 mod eval;
+mod exact;
 mod forces;
 mod functions;
 mod logic;
@@ -16,6 +17,7 @@ pub use logic::between;
 
 use std::rc::Rc;
 
+use self::exact::Exact;
 use super::checker::SlotId;
 use super::names::Indices;
 use crate::math::Expr;
@@ -86,6 +88,8 @@ pub struct Number {
     pub origin: Origin,
     /// For a constant: how far folding may have taken it from the value as written.
     pub doubt: f64,
+    /// That value, if it is a fraction of modest size.
+    pub exact: Option<Exact>,
 }
 
 /// What a number without a dimension means where a length is expected.
@@ -115,13 +119,15 @@ pub enum Origin {
 
 impl Number {
     pub fn new(expr: Expr, dim: Dim) -> Self {
-        Self { expr, dim, scale: Scale::Ratio, has_lost_radians: false, origin: Origin::Unknown, doubt: 0.0 }
+        let (scale, origin) = (Scale::Ratio, Origin::Unknown);
+        Self { expr, dim, scale, has_lost_radians: false, origin, doubt: 0.0, exact: None }
     }
 
     /// Another number of the same sort.
     pub fn with(self, expr: Expr) -> Self {
         let origin = if let Origin::Param(_) | Origin::Leverage = self.origin { self.origin } else { Origin::Unknown };
-        Self { expr, origin, doubt: if expr == self.expr { self.doubt } else { 0.0 }, ..self }
+        let (doubt, exact) = if expr == self.expr { (self.doubt, self.exact) } else { (0.0, None) };
+        Self { expr, origin, doubt, exact, ..self }
     }
 
     pub fn at(self, span: Span) -> Item {

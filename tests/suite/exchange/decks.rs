@@ -200,6 +200,8 @@ fn a_bad_deck_is_refused_at_its_place_and_nothing_is_written() {
         (deck("JOINT/1, R, I = 2, J = 1"), "each of `RACKPIN` and `REVOLUTE`", ":11:10"),
         (deck("MARKER/9, REULER = 0, 0, 0, ZP = 1, 0, 0"), "angles and axes", ":11:1"),
         (deck("JOINT/1, CYL, I = 2, J = 1\nMOTION/1, JOINT = 1, Z, FUNCTION = 0"), "a rotation or", ":12:22"),
+        (deck("JOINT/1, REV, I = 2, J = 1\nMOTION/1, JOINT = 1, TRANS, FUNCTION = 5"), "takes the travel", ":12:1"),
+        (deck("JOINT/1, TRA, I = 2, J = 1\nMOTION/1, JOINT = 1, ROT, FUNCTION = 5"), "takes the angle", ":12:1"),
         (deck("ACCGRAV/KGRAV = -9,81"), "takes a number", ":11:9"),
         (deck("").replace("SYSTEM = MKS", "LENGTH = MILLI"), "a unit such as", ":2:7"),
         (deck("").replace("MKS", "NONE, UCF = 1000"), "`UCF` takes 1,", ":2:22"),

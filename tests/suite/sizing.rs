@@ -66,8 +66,7 @@ fn a_sampled_stretch_is_cut_where_a_choice_makes_it_fail() {
         link l(O, A) { length: if L > 41.3 and L < 41.4 then 100 else 20 }\n\
         drive theta = angle(l)\nassert A.x <= 50\nassert L in 10 .. 80";
     let answer = size(source, "L");
-    let lines = headlines(&answer);
-    assert!(lines.len() == 2 && lines[0].contains("up to 41.") && lines[1].contains("from 41.4"), "{answer}");
+    assert!(answer.contains(" up to 41.3 ") && answer.contains("L passes from 41.4 "), "{answer}");
 }
 
 #[test]

@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use super::evaluator::{Evaluator, Narrowing, Subject};
 use super::jumps::Leap;
+use super::messages::assumptions::worded;
 use super::messages::refuted::Failure;
 use super::messages::undecided::Doubt;
 use super::{Check, Margin, Stretches, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::math::{Expr, Interval};
 use crate::model::{Assertion, Condition};
-use crate::prove::{Aim, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
+use crate::prove::kernel::{self, Evidence, LowerBound, Ruling};
+use crate::prove::{Aim, Cell, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
 
 /// One of the conditions that an assertion joins with `and`: over all its poses, or at one jump of a rate in it.
 struct Clause<'a, 'p> {
@@ -20,19 +22,14 @@ struct Clause<'a, 'p> {
     inquiry: Rc<Inquiry<'p>>,
     least: Extreme,
     leap: Option<Leap>,
-    /// Whether its best pose surely breaks it.
-    is_broken: bool,
+    /// For one at a jump: whether its best pose makes that jump.
+    is_made: Option<bool>,
     is_wedged: bool,
 }
 
 impl Clause<'_, '_> {
-    fn found(&self) -> f64 {
-        self.least.best.as_ref().map_or(f64::INFINITY, |best| best.ceiling)
-    }
-
-    fn has_passed(&self) -> bool {
-        // A jump need not be made in any pose. A `where` must be met in one.
-        (self.least.best.is_some() || self.leap.is_some()) && self.least.lower >= PASSES
+    fn evidence(&self) -> Evidence<'_, Cell> {
+        Evidence { lower: self.least.lower, best: self.least.best.as_ref(), jump: self.is_made }
     }
 }
 
@@ -52,34 +49,40 @@ impl<'p> Evaluator<'p> {
             diagnostics.push(self.undefined(assertion.span, &self.settings(&clause.inquiry, &clause.objective, pose)));
             return None;
         }
-        let worst = |is_wanted: &dyn Fn(&Clause) -> bool| {
-            clauses.iter().filter(|clause| is_wanted(clause)).min_by(|a, b| a.found().total_cmp(&b.found()))
+        let assumed = |broken: Option<usize>| match broken.map(|index| &clauses[index]) {
+            Some(clause) => self.assumptions(&[clause.margin], &narrowing, clause.least.best.as_ref()),
+            None => self.assumptions(&clauses.iter().map(|clause| clause.margin).collect::<Vec<_>>(), &narrowing, None),
         };
-        let (verdict, shown) = match (worst(&|it| it.is_broken), clauses.iter().find(|it| !it.has_passed())) {
-            (Some(broken), _) => (Verdict::Refuted, broken),
-            (None, Some(doubtful)) => (Verdict::Undecided, doubtful),
-            (None, None) => (Verdict::Proved, worst(&|it| it.leap.is_none())?),
+        let ruled = kernel::Verdict::on(&clauses.iter().map(Clause::evidence).collect::<Vec<_>>(), assumed)?;
+        let shown = &clauses[ruled.margin()];
+        let verdict = match ruled.ruling() {
+            Ruling::Proved => Verdict::Proved,
+            Ruling::Conditional => Verdict::Conditional,
+            Ruling::Refuted => Verdict::Refuted,
+            Ruling::Undecided => Verdict::Undecided,
         };
-        let bound =
-            |it: &Clause| if it.leap.is_some() && !it.has_passed() { f64::NEG_INFINITY } else { it.least.lower };
+        let has_passed = matches!(verdict, Verdict::Proved | Verdict::Conditional);
+        let bound = |it: &Clause| match it.leap.is_some() && !it.evidence().has_passed() {
+            true => f64::NEG_INFINITY,
+            false => it.least.lower.get(),
+        };
         let best = shown.least.best.as_ref();
         let mut check = Check {
             span: assertion.span,
             text: assertion.text.clone(),
             context: assertion.context.clone(),
             verdict,
-            assumptions: Vec::new(),
+            assumptions: ruled.assumptions().iter().map(|&it| worded(it)).collect(),
             margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
             at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
             fails_over: Vec::new(),
         };
         // A measure of the whole motion has no worst pose. A failure keeps one, to show.
-        if shown.objective.is_pose_free && verdict == Verdict::Proved {
+        if shown.objective.is_pose_free && has_passed {
             check.at.drain(..check.at.len().min(self.program.model.drives.len()));
         }
         match (verdict, best) {
             (Verdict::Refuted, Some(witness)) => {
-                check.assumptions = self.assumptions(&[shown.margin], &narrowing, Some(witness));
                 check.fails_over = self.fails_over(&inquiry, &clauses, &narrowing.requirements, witness);
                 let failure = Failure {
                     assertion,
@@ -92,11 +95,7 @@ impl<'p> Evaluator<'p> {
                 };
                 diagnostics.push(self.refutation(&inquiry, &failure));
             }
-            (Verdict::Proved, _) => {
-                let margins: Vec<Expr> = clauses.iter().map(|clause| clause.margin).collect();
-                check.assumptions = self.assumptions(&margins, &narrowing, None);
-                check.verdict = if check.assumptions.is_empty() { Verdict::Proved } else { Verdict::Conditional };
-            }
+            _ if has_passed => {}
             _ => {
                 let Clause { margin, ref objective, is_wedged, .. } = *shown;
                 let doubt = Doubt { margin, objective, is_at_jump: shown.leap.is_some(), is_wedged };
@@ -118,12 +117,12 @@ impl<'p> Evaluator<'p> {
             let objective = objective.into_margin();
             let mut least = inquiry.least(&objective, aim);
             let is_wedged = inquiry.has_met_wedge();
-            if least.lower < PASSES && objective.may_understate_depth(self.prover) {
-                least.lower = f64::NEG_INFINITY;
+            if least.lower.get() < PASSES && objective.may_understate_depth(self.prover) {
+                least.lower = LowerBound::NONE;
             }
-            let is_real = |best: &Witness| best.is_admitted && leap.as_ref().is_none_or(|it| self.is_made(it, best));
-            let is_broken = least.best.as_ref().is_some_and(|best| best.ceiling < FAILS && is_real(best));
-            Clause { condition, margin, objective, inquiry, least, leap, is_broken, is_wedged }
+            let failing = least.best.as_ref().filter(|best| best.ceiling().get() < FAILS && best.is_admitted());
+            let is_made = leap.as_ref().map(|leap| failing.is_some_and(|best| self.is_made(leap, best)));
+            Clause { condition, margin, objective, inquiry, least, leap, is_made, is_wedged }
         };
         let (written, objective) = self.flatten(self.margin(condition));
         let (margin, leaps) = self.split_at_jumps(narrowing.implied.least(written));
@@ -147,9 +146,9 @@ impl<'p> Evaluator<'p> {
         };
         let gauge = self.gauge(comparison);
         // The top of a bracket is a bound. So is all that a pose shows if it only seems to fail.
-        let is_bound = verdict == Verdict::Undecided || best.value < FAILS && best.ceiling >= FAILS;
+        let is_bound = verdict == Verdict::Undecided || best.value < FAILS && best.ceiling().get() >= FAILS;
         let reached = || self.reached_value(&clause.inquiry, &clause.objective, best, clause.margin);
-        let found = gauge.amount(if is_bound { best.ceiling } else { reached().unwrap_or(best.value) });
+        let found = gauge.amount(if is_bound { best.ceiling().get() } else { reached().unwrap_or(best.value) });
         // What rounding leaves of an exact fit reads as zero.
         let found = if found.abs() < 0.01 * gauge.resolution { 0.0 } else { found };
         (found.abs() < 0.5 * NO_PAIR).then(|| Margin {
@@ -168,7 +167,7 @@ impl<'p> Evaluator<'p> {
         witness: &Witness,
     ) -> Vec<Stretches> {
         let (system, graph) = (self.system(), &self.system().graph);
-        let posed = clauses.iter().filter(|it| !it.objective.is_pose_free && it.is_broken);
+        let posed = clauses.iter().filter(|it| !it.objective.is_pose_free && it.evidence().is_broken());
         if posed.clone().next().is_none() || !witness.has_pose() {
             return Vec::new();
         }

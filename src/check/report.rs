@@ -43,8 +43,9 @@ impl Evaluator<'_> {
             let mut least = inquiry.least(&objective, Aim::Bracket(0.25 * resolution));
             for leap in leaps {
                 let inquiry = self.inquiry(&[&narrowing.requirements[..], &leap.requirements].concat());
-                let lower = inquiry.least(&self.objective(leap.measure).over_poses(), Aim::Bracket(IMPULSE)).lower;
-                least.lower = if lower < -IMPULSE.sqrt() { f64::NEG_INFINITY } else { least.lower.min(lower) };
+                let lower =
+                    inquiry.least(&self.objective(leap.measure).over_poses(), Aim::Bracket(IMPULSE)).lower.get();
+                least.lower = least.lower.at_most(if lower < -IMPULSE.sqrt() { f64::NEG_INFINITY } else { lower });
             }
             let error = match (&least.undefined, &least.best) {
                 (Some(pose), _) => self.undefined(report.span, &self.settings(&inquiry, &objective, pose)),
@@ -53,8 +54,8 @@ impl Evaluator<'_> {
                     let (value, bound) = exact.unwrap_or((
                         self.known_value(measure)
                             .or_else(|| self.reached_value(&inquiry, &objective, best, measure))
-                            .unwrap_or(sign * best.value.max(least.lower)),
-                        sign * least.lower,
+                            .unwrap_or(sign * best.value.max(least.lower.get())),
+                        sign * least.lower.get(),
                     ));
                     // Padding against underflow is all that parts an exact zero from its bounds.
                     let bound = if value == 0.0 && bound.abs() < 1e-130 { 0.0 } else { bound };

@@ -48,7 +48,7 @@ fn write_machine(out: &mut String, program: &Program, machine: &Machine) -> std:
     }
     if let Some(plan) = Plan::for_pose(system, &structure.active, &system.drives) {
         writeln!(out, "\norder")?;
-        for (step, block) in plan.blocks.iter().enumerate() {
+        for (step, block) in plan.blocks().iter().enumerate() {
             let names: Vec<&str> = block.unknowns.iter().map(|&var| &*system.variable(var).name).collect();
             let rows: Vec<String> = block.rows.iter().map(|row| (row + 1).to_string()).collect();
             let own_slopes = block

@@ -2,8 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::basis::CURVE_TERMS;
-use super::taylor::Taylor;
+use crate::prove::kernel::arithmetic::{CURVE_TERMS, Taylor};
 
 const LANES: usize = 4;
 
@@ -17,7 +16,7 @@ impl Bundle {
     /// The polynomials of models in one wide variable.
     pub fn new(models: &[Taylor]) -> Self {
         let coefficient =
-            |model: Option<&Taylor>, power| model.and_then(|it| it.terms.get(power)).map_or(0.0, |&it| it);
+            |model: Option<&Taylor>, power| model.and_then(|it| it.coefficients().get(power)).map_or(0.0, |&it| it);
         let group = |models: &[Taylor]| {
             std::array::from_fn(|power| std::array::from_fn(|lane| coefficient(models.get(lane), power)))
         };
@@ -56,7 +55,7 @@ mod tests {
         let models = [&sin * &cos, Taylor::constant(3.0), sin.exp(), sin, cos];
         let mut values = vec![9.0];
         Bundle::new(&models).append_values(0.37, &mut values);
-        let horner = |model: &Taylor| model.terms.iter().rev().fold(0.0, |sum, term| sum * 0.37 + term);
+        let horner = |model: &Taylor| model.coefficients().iter().rev().fold(0.0, |sum, term| sum * 0.37 + term);
         assert_eq!(values[1..], models.each_ref().map(horner));
     }
 }

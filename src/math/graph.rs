@@ -5,7 +5,8 @@ use std::f64::consts::FRAC_PI_2;
 
 use rustc_hash::FxHashMap;
 
-use super::tape::Scalar;
+use super::Scalar;
+pub(super) use super::{Binary, Unary, Var};
 
 /// A node of a [`Graph`]. Operands always have smaller ids than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -18,45 +19,6 @@ impl Expr {
     pub fn index(self) -> usize {
         self.0 as usize
     }
-}
-
-/// An input of a [`Graph`]. Its meaning is up to the graph's owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Var(pub u32);
-
-impl Var {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Unary {
-    Neg,
-    Recip,
-    /// Takes anything below zero as zero. Wrap it in a [`Binary::Guard`] where that is a mistake.
-    Sqrt,
-    Sin,
-    Cos,
-    Exp,
-    Ln,
-    Abs,
-    Floor,
-    /// Some number that is no larger in size than its constant operand: what folding may have lost. It is never folded,
-    /// and is zero in floats.
-    Doubt,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binary {
-    Add,
-    Sub,
-    Mul,
-    Atan2,
-    Min,
-    Max,
-    /// The second operand where the first is at least zero; undefined elsewhere.
-    Guard,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,30 +1,25 @@
-//! Numbers and expressions: intervals, Taylor models, the expression graph and its tape.
+//! The expression graph: folding, derivatives and tapes. Nothing here knows about mechanisms.
 //!
-//! Nothing here knows about mechanisms. Every enclosure includes its own rounding error.
+//! The numbers that tapes run on are the kernel's, and are offered from here too.
 
-mod basis;
 mod bundle;
 mod calculus;
-mod coefficients;
-mod elementary;
+mod compile;
 mod golden_section;
 mod graph;
 mod identity;
-mod interval;
 mod span;
 mod switches;
-mod tape;
-mod taylor;
 #[cfg(test)]
 mod tests;
 mod vector;
 mod walk;
 
-pub use basis::Basis;
 pub use bundle::Bundle;
 pub use golden_section::{GOLDEN, GoldenSection};
-pub use graph::{Binary, Expr, Graph, Node, Unary, Var};
-pub use interval::{Interval, down, up};
-pub use tape::{Scalar, Tape, with_slots};
-pub use taylor::Taylor;
+pub use graph::{Expr, Graph, Node};
 pub use vector::{Frame, Vec3};
+
+pub use crate::prove::kernel::arithmetic::{
+    Basis, Binary, Interval, Scalar, Tape, Taylor, Unary, Var, down, up, with_slots,
+};

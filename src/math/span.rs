@@ -3,8 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::graph::{Binary, Expr, Graph, Node, Unary};
-use super::interval::{Interval, up};
-use super::tape::Scalar;
+use super::{Interval, Scalar, up};
 
 /// Such limits come from the last few operations.
 const DEEPEST: usize = 10;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::cell::Patch;
+use super::kernel::Patch;
 use crate::lower::{Layer, Role, System};
 use crate::math::{Expr, Interval, Tape, Var};
 use crate::model::Tolerance;

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::Effort;
-use super::cell::{Cell, Failure, Patch};
+use super::cell::{Cell, Failure};
 use super::chart::{Atlas, Chart};
 use super::crossing::Crossing;
+use super::kernel::{Anchor, Patch};
 use crate::lower::RESOLUTION;
 use crate::math::{Interval, Taylor, Var};
 use crate::solve::{State, largest};
@@ -23,6 +24,45 @@ const MOST_CRAWLING: usize = 400;
 const OVERSHOOT: f64 = 1e-11;
 /// The most values that the cells of one continuation may hold.
 const MOST_VALUES: usize = 8_000_000;
+/// The first step, and the longest first step of a stand-in, scaled.
+const FIRST_STEP: f64 = 0.4;
+const FIRST_STAND_IN_STEP: f64 = 0.2;
+/// The drive takes over from a stand-in once it moves at this share of the fastest speed.
+const COMEBACK: f64 = 0.6;
+/// A stand-in takes over from a drive in trouble if it moves so many times as fast.
+const FAR_FASTER: f64 = 3.0;
+/// What a cell holds besides its values, counted as values.
+const CELL_OVERHEAD: usize = 8;
+/// A remedy is looked for once the arc has shrunk to this share of the last good one, and again at the second share.
+const TROUBLE: [f64; 2] = [0.3, 0.6];
+/// The arc with which the motion goes on after a change point, and the one below which it is in trouble again.
+const AFTER_CROSSING: [f64; 2] = [0.02, 0.01];
+/// Other rows get a longer step than the one that failed.
+const FRESH_ROWS: f64 = 1.5;
+/// A spare row that has used this share of its slack is about to jam.
+const NEARLY_JAMMED: f64 = 0.9;
+/// A cell narrower than this gets nowhere.
+const TINY_CELL: f64 = 1e3 * SHORTEST_ARC;
+/// A step may be stretched so much to be the last.
+const STRETCH: f64 = 1.1;
+/// The rounding that each variable may add to a cell's remainder.
+const ROUNDING: f64 = 1e-13;
+/// In a step shorter than this, a remainder below the second number is rounding.
+const ROUNDING_STEP: [f64; 2] = [1e-5, 0.1 * ACCURACY];
+/// A remainder goes with the eighth power of the step. The next step aims a little short, and changes within limits.
+const STEP_POWER: f64 = -0.125;
+const CAUTION: f64 = 0.85;
+const STEP_CHANGE: [f64; 2] = [0.3, 1.6];
+/// A change point this far past the target is not crossed.
+const PAST_TARGET: f64 = 10.0 * RESOLUTION;
+/// The roundings by which the end of a cell may miss its target, and by which a range is widened.
+const ROUNDINGS: f64 = 8.0;
+const RANGE_ROUNDING: f64 = 1e-15;
+/// The derivative of the terms above the first is at most their size times their degree.
+const DEGREE: f64 = 7.0;
+/// A turn is located to this width, unless the polynomial varies by less than the second number.
+const TURN_WIDTH: f64 = 1e-11;
+const LEVEL: f64 = 1e-40;
 
 #[derive(Clone, Debug)]
 pub enum End {
@@ -49,7 +89,7 @@ pub struct Continuation<'a> {
     chart: Rc<Chart>,
     /// The way that the given variable goes.
     way: f64,
-    anchor: Vec<Interval>,
+    anchor: Anchor,
     step: f64,
     /// The remainder of the last cell, if that was too rough.
     rejected: f64,
@@ -64,19 +104,12 @@ pub struct Continuation<'a> {
 
 impl<'a> Continuation<'a> {
     /// Moves drive `slot` from `anchor` to `target`. If `is_eager`, a stand-in takes over as soon as it moves faster.
-    pub fn run(
-        atlas: &'a Atlas<'a>,
-        anchor: &[Interval],
-        slot: usize,
-        target: f64,
-        is_eager: bool,
-        effort: Effort,
-    ) -> Leg {
+    pub fn run(atlas: &'a Atlas<'a>, anchor: &Anchor, slot: usize, target: f64, is_eager: bool, effort: Effort) -> Leg {
         let (drives, state) = (&atlas.system().drives, midpoints(anchor));
         let leg = Leg { cells: Vec::new(), crossings: Vec::new(), end: End::Reached };
         let Some(chart) = atlas.chart(drives, &state) else { return Leg { end: End::Lost(state), ..leg } };
         let heading = (target - state[drives[slot].index()]).signum();
-        let anchor = anchor.to_vec();
+        let anchor = anchor.clone();
         let mut continuation = Self {
             atlas,
             slot,
@@ -85,15 +118,15 @@ impl<'a> Continuation<'a> {
             chart,
             way: heading,
             anchor,
-            step: 0.4,
+            step: FIRST_STEP,
             rejected: f64::INFINITY,
             accepted: (0.0, 0.0),
             trouble: SHORT_ARC,
-            comeback: 0.6,
+            comeback: COMEBACK,
             leg,
         };
         continuation.leg.end = loop {
-            if continuation.leg.cells.len() * (state.len() + 8) > MOST_VALUES || !(effort.goes_on)() {
+            if continuation.leg.cells.len() * (state.len() + CELL_OVERHEAD) > MOST_VALUES || !(effort.goes_on)() {
                 break End::Lost(midpoints(&continuation.anchor));
             } else if let Some(end) = continuation.advance(is_eager) {
                 break end;
@@ -130,7 +163,7 @@ impl<'a> Continuation<'a> {
             let failure = match self.attempt(&state, &tangent) {
                 Ok(_) if self.is_crawling() => return Some(End::Lost(state)),
                 Ok(cell) => {
-                    self.trouble = self.trouble.max((0.3 * self.step * speed).min(SHORT_ARC));
+                    self.trouble = self.trouble.max((TROUBLE[0] * self.step * speed).min(SHORT_ARC));
                     return self.accept(cell);
                 }
                 Err(failure) => failure,
@@ -138,22 +171,22 @@ impl<'a> Continuation<'a> {
             if std::mem::take(&mut may_choose_rows) && failure.is_some() {
                 let chart = self.atlas.chart(&self.chart.given, &state).filter(|chart| !Rc::ptr_eq(chart, &self.chart));
                 if let Some(chart) = chart {
-                    (self.chart, self.step) = (chart, 1.5 * self.step);
+                    (self.chart, self.step) = (chart, FRESH_ROWS * self.step);
                     continue;
                 }
             }
             let arc = self.step * speed;
-            if failure == Some(Failure::Strain) && (self.chart.strain(&state) > 0.9 || arc < SHORTEST_ARC) {
+            if failure == Some(Failure::Strain) && (self.chart.strain(&state) > NEARLY_JAMMED || arc < SHORTEST_ARC) {
                 return Some(End::Locked(state));
             } else if arc < SHORTEST_ARC || arc.is_nan() {
                 return Some(End::Lost(state));
             } else if arc < self.trouble && failure != Some(Failure::Strain) {
-                self.trouble = 0.6 * arc;
+                self.trouble = TROUBLE[1] * arc;
                 if let Some(cell) = self.cross(&state) {
-                    (self.step, self.trouble) = (0.02 / speed, 0.01);
+                    (self.step, self.trouble) = (AFTER_CROSSING[0] / speed, AFTER_CROSSING[1]);
                     return self.accept(cell);
-                } else if speed > 3.0 && self.switch(fastest, &tangent) {
-                    self.comeback = if is_eager { 0.6 } else { (2.0 / speed).min(0.6) };
+                } else if speed > FAR_FASTER && self.switch(fastest, &tangent) {
+                    self.comeback = if is_eager { COMEBACK } else { (2.0 / speed).min(COMEBACK) };
                     return None;
                 }
             }
@@ -162,7 +195,7 @@ impl<'a> Continuation<'a> {
 
     /// Whether the last cells have together brought the mechanism next to nowhere.
     fn is_crawling(&self) -> bool {
-        let is_tiny = |cell: &&Cell| cell.patch.extent[0].width() < 1e3 * SHORTEST_ARC;
+        let is_tiny = |cell: &&Cell| cell.patch.extent[0].width() < TINY_CELL;
         self.leg.cells.iter().rev().take_while(is_tiny).count() > MOST_CRAWLING
     }
 
@@ -170,28 +203,31 @@ impl<'a> Continuation<'a> {
     fn attempt(&mut self, state: &[f64], tangent: &[f64]) -> Result<Cell, Option<Failure>> {
         let (given, is_drive) = (self.given(), self.given() == self.drive());
         let from = state[given.index()];
-        let is_last = is_drive && (self.target - from).abs() <= 1.1 * self.step;
+        let is_last = is_drive && (self.target - from).abs() <= STRETCH * self.step;
         let to = if is_last { self.target } else { from + self.way * self.step };
         self.step = self.step.min((to - from).abs());
         let guess = state.iter().zip(tangent).map(|(value, rate)| value + 0.5 * (to - from).abs() * rate).collect();
         let patch = Patch { axes: vec![given], wide: 1, extent: vec![Interval::between(from, to)] };
         let cell =
             Cell::enclose(&self.chart, patch, guess, Some(&self.anchor), None).inspect_err(|_| self.step *= 0.5)?;
-        let noise = 1e-13 * state.len() as f64 * largest(state.iter().copied()).max(1.0);
+        let noise = ROUNDING * state.len() as f64 * largest(state.iter().copied()).max(1.0);
         let excess = cell.error() / (if is_drive { ACCURACY } else { STAND_IN_ACCURACY } + noise);
         // Rounding, which the mechanism amplifies, does not shrink with the step.
         let is_stuck = cell.error() > 0.5 * self.rejected && cell.error() < MOST_ROUNDING;
         let (last_step, last_error) = self.accepted;
         let is_level = self.step < last_step && cell.error() > last_error * (self.step / last_step).powi(2);
         let is_rounding = match excess > 1.0 {
-            true => is_stuck || self.step < 1e-5 && cell.error() < 0.1 * ACCURACY,
+            true => is_stuck || self.step < ROUNDING_STEP[0] && cell.error() < ROUNDING_STEP[1],
             false => is_level && cell.error() < MOST_ROUNDING,
         };
         let is_good = excess <= 1.0 || is_rounding;
         self.rejected = if is_good { f64::INFINITY } else { cell.error() };
         self.accepted = if is_good { (self.step, cell.error()) } else { self.accepted };
-        self.step *=
-            if is_rounding { 1.6 } else { (0.85 * excess.powf(-0.125)).clamp(if is_good { 0.85 } else { 0.3 }, 1.6) };
+        self.step *= if is_rounding {
+            STEP_CHANGE[1]
+        } else {
+            (CAUTION * excess.powf(STEP_POWER)).clamp(if is_good { CAUTION } else { STEP_CHANGE[0] }, STEP_CHANGE[1])
+        };
         if is_good { Ok(cell) } else { Err(None) }
     }
 
@@ -204,7 +240,7 @@ impl<'a> Continuation<'a> {
             self.anchor = cell.pinpoint(&[if self.way > 0.0 { cell.domain[0].hi } else { cell.domain[0].lo }]);
         }
         (self.chart, self.way) = (chart, tangent[var.index()].signum());
-        self.step = (2.0 * self.step * tangent[var.index()].abs()).min(0.2);
+        self.step = (2.0 * self.step * tangent[var.index()].abs()).min(FIRST_STAND_IN_STEP);
         true
     }
 
@@ -213,7 +249,7 @@ impl<'a> Continuation<'a> {
         let (given, drive) = (self.given(), self.drive());
         let crossing = Crossing::ahead(self.atlas.system(), &self.chart, given, state, self.way * self.step)?;
         let (here, window) = (state[given.index()], crossing.window);
-        if self.heading * (crossing.pose[drive.index()] - self.target) > 10.0 * RESOLUTION {
+        if self.heading * (crossing.pose[drive.index()] - self.target) > PAST_TARGET {
             return None;
         }
         let extent = Interval::between(here, if self.way > 0.0 { window.hi } else { window.lo });
@@ -238,7 +274,7 @@ impl<'a> Continuation<'a> {
         match pose {
             Some(pose) if short_by > 0.5 * RESOLUTION => Some(End::Locked(pose)),
             Some(_) => Some(End::Reached),
-            None => (short_by <= 8.0 * f64::EPSILON * self.target.abs().max(1.0)).then_some(End::Reached),
+            None => (short_by <= ROUNDINGS * f64::EPSILON * self.target.abs().max(1.0)).then_some(End::Reached),
         }
     }
 }
@@ -252,11 +288,11 @@ fn first_turn(travel: &Taylor, from: f64, to: f64) -> Option<f64> {
     let middle = 0.5 * (from + to);
     let part = travel.restrict(&[(middle, 0.5 * (to - from))]).polynomial();
     let (slope, rest) = (part.slope(0), part.deviation() - part.slope(0).abs());
-    if slope > 7.0 * rest {
+    if slope > DEGREE * rest {
         None
-    } else if (to - from).abs() < 1e-11 || -slope > 7.0 * rest {
+    } else if (to - from).abs() < TURN_WIDTH || -slope > DEGREE * rest {
         (slope < 0.0).then_some(from)
-    } else if part.deviation() < 1e-40 {
+    } else if part.deviation() < LEVEL {
         None
     } else {
         first_turn(travel, from, middle).or_else(|| first_turn(travel, middle, to))
@@ -266,14 +302,15 @@ fn first_turn(travel: &Taylor, from: f64, to: f64) -> Option<f64> {
 /// Cuts a cell down to where `drive` is in `range`; `None` if that is nowhere.
 pub(super) fn clip(mut cell: Cell, drive: Var, range: Interval) -> Option<Cell> {
     let is_exact = cell.patch.axes[0] == drive;
-    let doubt = if is_exact { 1e-15 * range.magnitude() } else { OVERSHOOT + cell.values[drive.index()].remainder() };
+    let doubt =
+        if is_exact { RANGE_ROUNDING * range.magnitude() } else { OVERSHOOT + cell.values[drive.index()].remainder() };
     let range = range.widen(doubt);
     let ends = cell.ends(drive);
     ends.intersect(range)?;
     let (start, end) =
         if cell.is_rising { (cell.domain[0].lo, cell.domain[0].hi) } else { (cell.domain[0].hi, cell.domain[0].lo) };
     let cut = |is_outside: bool, value: f64, whole: f64| if is_outside { cell.locate(drive, value) } else { whole };
-    let spill = if is_exact { 8.0 * doubt } else { 0.0 };
+    let spill = if is_exact { ROUNDINGS * doubt } else { 0.0 };
     cell.domain[0] = Interval::between(
         cut(ends.lo < range.lo - spill, range.lo, start),
         cut(ends.hi > range.hi + spill, range.hi, end),

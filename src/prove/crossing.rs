@@ -5,13 +5,26 @@
 use std::f64::consts::PI;
 use std::rc::Rc;
 
-use super::cell::{Cell, Origin, Patch, UNIT};
+use super::cell::{Cell, Origin};
 use super::chart::Chart;
+use super::kernel::region::UNIT;
+use super::kernel::{Enclosure, Patch};
 use crate::lower::System;
 use crate::math::{Expr, Interval, Tape, Taylor, Var};
 use crate::solve::{State, largest};
 
 const NODES: usize = 8;
+/// How far a bridge may move the mechanism to each side. The longest that fits is taken.
+const BRIDGE_ARCS: [f64; 3] = [0.08, 0.02, 0.005];
+/// The pose that a bridge starts from must lie within this share of it.
+const WELL_INSIDE: f64 = 0.9;
+/// The singular pose is found by cutting this share off one end, so many times.
+const SECTION: f64 = 0.38;
+const SECTIONS: usize = 60;
+/// A determinant that falls to this share of those at the ends vanishes.
+const SINGULAR: f64 = 1e-5;
+/// An interpolant's error is taken as so many times that of its nodes, and this share of its last difference.
+const ERROR: [f64; 2] = [3.0, 0.05];
 
 pub struct Crossing {
     pub chart: Rc<Chart>,
@@ -42,10 +55,10 @@ impl Crossing {
         let speed = system.top_speed(&tangent);
         let shares: Vec<Expr> =
             system.rows.iter().map(|row| system.graph.times(1.0 / system.slack(row), row.residual)).collect();
-        let mut radii = [0.08, 0.02, 0.005]
+        let mut radii = BRIDGE_ARCS
             .map(|arc| arc / speed)
             .into_iter()
-            .filter(|&radius| strides * stride.abs() < 0.9 * radius);
+            .filter(|&radius| strides * stride.abs() < WELL_INSIDE * radius);
         radii.find_map(|radius| {
             let window = Interval::point(here + strides * stride).widen(radius);
             let node = |node: usize| {
@@ -59,14 +72,14 @@ impl Crossing {
             let rows = Rc::new(Tape::new(&system.graph, &shares));
             let draft = Rc::new(Self { chart: Rc::clone(chart), axis, window, pose: Vec::new(), nodes, rows });
             let cell = draft.bridge(Patch { axes: vec![axis], wide: 1, extent: vec![window] })?;
-            let health = |at: f64| plan.blocks[block].jacobian(&cell.state_at(&[at])).determinant().abs();
+            let health = |at: f64| plan.blocks()[block].jacobian(&cell.state_at(&[at])).determinant().abs();
             let mut range = UNIT;
-            for _ in 0..60 {
-                let [a, b] = [range.lo + 0.38 * range.width(), range.hi - 0.38 * range.width()];
+            for _ in 0..SECTIONS {
+                let [a, b] = [range.lo + SECTION * range.width(), range.hi - SECTION * range.width()];
                 range = if health(a) < health(b) { Interval::new(range.lo, b) } else { Interval::new(a, range.hi) };
             }
             let (pose, is_singular) =
-                (cell.state_at(&[range.mid()]), health(range.mid()) < 1e-5 * health(-1.0).min(health(1.0)));
+                (cell.state_at(&[range.mid()]), health(range.mid()) < SINGULAR * health(-1.0).min(health(1.0)));
             drop(cell);
             is_singular.then_some(Rc::new(Self { pose, ..Rc::into_inner(draft)? }))
         })
@@ -86,14 +99,14 @@ impl Crossing {
         let places: Vec<f64> = self.nodes.iter().map(|pose| patch.coordinate(axis, pose[self.axis.index()])).collect();
         let along = Taylor::affine(patch.basis(), 0.0, [(axis, 1.0)]);
         let mut values = patch.variables(&self.nodes[0]);
-        let solved = self.chart.rates.iter().chain([&self.chart.plan]).flat_map(|plan| &plan.blocks);
+        let solved = self.chart.rates.iter().chain([&self.chart.plan]).flat_map(|plan| plan.blocks());
         for var in solved.flat_map(|block| &block.unknowns) {
             values[var.index()] = interpolate(&places, nodes.iter().map(|node| &node.values[var.index()]), &along);
         }
         let rows = self.rows.evaluate(|var| values[var.index()].clone().polynomial());
         rows.into_iter().all(|row| row.polynomial().magnitude() <= 1.0).then_some(())?;
         let domain = patch.coordinates(axis, wanted)?;
-        let mut cell = Cell::new(patch, values, Origin::Bridged(Rc::clone(self)));
+        let mut cell = Cell::new(Enclosure::bridged(patch, values), Origin::Bridged(Rc::clone(self)));
         cell.domain[axis] = domain;
         Some(cell)
     }
@@ -111,6 +124,6 @@ fn interpolate<'a>(places: &[f64], samples: impl Iterator<Item = &'a Taylor> + C
     }
     let horner = |sum: Taylor, node: usize| &(&sum * &along.clone().offset(-places[node])) + &differences[node];
     let last = differences[NODES - 1].clone();
-    let error = 3.0 * noise + 0.05 * last.magnitude();
+    let error = ERROR[0] * noise + ERROR[1] * last.magnitude();
     (0..NODES - 1).rev().fold(last, horner).widen(error)
 }

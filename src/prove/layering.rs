@@ -2,11 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::objective::{Filter, Objective};
-use super::scene::{Inquiry, Prover};
-use super::search::{Aim, FAILS, PASSES};
+use super::kernel::{FAILS, PASSES};
+use super::measures::objective::{Filter, Objective};
+use super::measures::scene::{Inquiry, Prover};
+use super::search::Aim;
 use crate::lower::{PairSet, RESOLUTION};
 use crate::model::{BodyId, PinId, Solid};
+
+/// Each test of a smaller set of obstacles gets this fraction of the budget.
+const BUDGET_FRACTION: u64 = 16;
+/// Fewer planes are looked for only up to so many.
+const MOST_PLANES: usize = 64;
+/// So many bodies or obstacles take a step to go through, in ordering and in colouring.
+const PER_ORDERING_STEP: u64 = 16;
+const PER_COLOURING_STEP: u64 = 64;
+/// Keeps the digits of a body's urgency, which is a whole number.
+const URGENCY_SCALE: u64 = 256;
 
 /// What keeps bodies out of each other's layers. Bodies are numbered by their place in `bodies`.
 #[derive(Clone, Default)]
@@ -55,8 +66,9 @@ impl Obstacles {
             let pairs = PairSet { first, second: Some(second), is_filtered: false };
             let size = prover.system().sizes.of_smallest([a, b]).unwrap_or(model.size);
             let least = inquiry.least(&Objective::of_gap(prover, pairs, 1.0 / (RESOLUTION * size)), Aim::Decide);
-            found.is_certain &= least.lower >= PASSES || least.best.is_some_and(|best| best.ceiling < FAILS);
-            least.lower < PASSES
+            found.is_certain &=
+                least.lower.get() >= PASSES || least.best.is_some_and(|best| best.ceiling().get() < FAILS);
+            least.lower.get() < PASSES
         };
         let (mut apart, mut sweeps, mut cut) = (Vec::new(), Vec::new(), Vec::new());
         for (a, b) in (0..bodies.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
@@ -111,7 +123,7 @@ impl Obstacles {
                 let mut core: Vec<&Sweep> = self.sweeps.iter().collect();
                 for suspect in (0..core.len()).rev() {
                     let sweep = core.remove(suspect);
-                    if !matches!(order(self.bodies.len(), &core, budget / 16), Attempt::Impossible) {
+                    if !matches!(order(self.bodies.len(), &core, budget / BUDGET_FRACTION), Attempt::Impossible) {
                         core.insert(suspect, sweep);
                     }
                 }
@@ -119,7 +131,7 @@ impl Obstacles {
             }
         };
         let mut fewest = layers.len().min(1);
-        for planes in 1..layers.iter().copied().max().unwrap_or(0).min(64) {
+        for planes in 1..layers.iter().copied().max().unwrap_or(0).min(MOST_PLANES) {
             match Colouring::new(self, planes, budget).solve() {
                 Attempt::Found(found) => {
                     layers = found;
@@ -159,7 +171,7 @@ fn order(bodies: usize, sweeps: &[&Sweep], budget: u64) -> Attempt<Vec<BTreeSet<
     let mut waiting = vec![(vec![BTreeSet::new(); bodies], sweeps.to_vec())];
     let mut steps = 0;
     while let Some((above, mut open)) = waiting.pop() {
-        steps += 1 + (open.len() + bodies) as u64 / 16;
+        steps += 1 + (open.len() + bodies) as u64 / PER_ORDERING_STEP;
         if steps > budget {
             return Attempt::Spent;
         }
@@ -221,12 +233,12 @@ impl<'a> Colouring<'a> {
         // Bodies that have failed before are tried sooner, which finds a hard corner of a large machine.
         let (mut steps, mut failures) = (0, vec![1u64; count]);
         while let Some((choices, mut is_set)) = waiting.pop() {
-            steps += 1 + (count + self.obstacles.sweeps.len()) as u64 / 64;
+            steps += 1 + (count + self.obstacles.sweeps.len()) as u64 / PER_COLOURING_STEP;
             if steps > self.budget {
                 return Attempt::Spent;
             }
             let urgency = |&body: &usize| {
-                256 * failures[body] * (1 + self.neighbours[body].len() as u64)
+                URGENCY_SCALE * failures[body] * (1 + self.neighbours[body].len() as u64)
                     / u64::from(choices[body].count_ones()).pow(3)
             };
             let Some(body) = (0..count).rev().filter(|&body| !is_set[body]).max_by_key(urgency) else {

@@ -1,37 +1,32 @@
-//! Encloses the motion, and bounds measures over it. Floats propose, and Taylor models check.
+//! Encloses the motion, and bounds measures over it. The kernel checks, and all else proposes.
 
-mod builds;
 mod cell;
 mod chart;
 mod continuation;
-mod cover;
 mod crossing;
 mod dead_centres;
-mod gaps;
-mod krawczyk;
+mod descent;
+pub mod kernel;
 mod layering;
-mod margin;
+mod measures;
 mod motion;
-mod objective;
-mod pieces;
-mod posed;
-mod region;
-mod scan;
-mod scene;
+mod predictor;
 mod search;
-mod swept;
-mod track;
+#[cfg(test)]
+mod tests;
+mod tiling;
 mod witness;
 
-pub use builds::Miss;
 pub use cell::Cell;
 pub use chart::{Atlas, Chart};
-pub use gaps::NO_PAIR;
+pub use kernel::{FAILS, PASSES};
 pub use layering::{Obstacles, Stack};
+pub use measures::builds::Miss;
+pub use measures::gaps::NO_PAIR;
+pub use measures::objective::{Filter, Objective, Requirement};
+pub use measures::scene::{Fact, Inquiry, Prover, Scene};
 pub use motion::{Halt, Motion};
-pub use objective::{Filter, Objective, Requirement};
-pub use scene::{Fact, Inquiry, Prover, Scene};
-pub use search::{Aim, Extreme, FAILS, PASSES};
+pub use search::{Aim, Extreme};
 pub use witness::Witness;
 
 /// How much work a proof may take, and who is watching.

@@ -4,11 +4,12 @@ use std::f64::consts::TAU;
 use std::rc::Rc;
 
 use super::Effort;
-use super::cell::{Cell, Failure, Patch};
+use super::cell::{Cell, Failure};
 use super::chart::Atlas;
 use super::continuation::{Continuation, End, clip, midpoints};
-use super::cover::Cover;
 use super::crossing::Crossing;
+use super::kernel::{Anchor, Cover, Patch, Run};
+use super::tiling::Tiling;
 use crate::lower::{Role, System};
 use crate::math::{Expr, Interval, Tape, Var};
 use crate::solve::{Jitter, State};
@@ -16,9 +17,9 @@ use crate::units::Dim;
 
 pub struct Motion {
     /// They cover every drive and every tolerance.
-    pub cells: Vec<Rc<Cell>>,
+    pub cells: Cover<Cell>,
     /// They cover the nominal build, at least. With one drive, they are in its order.
-    pub nominal: Vec<Rc<Cell>>,
+    pub nominal: Cover<Cell>,
     /// The range of each drive and each tolerance, scaled.
     pub ranges: Vec<Interval>,
     pub builds: Vec<Interval>,
@@ -60,11 +61,15 @@ const SAME_POSE: f64 = 1e-6;
 const SAME_INTERPOLATED_POSE: f64 = 1e-4;
 /// The builds in which a turn is tried: two opposite corners of the tolerances, and the rest from inside.
 const CLOSURE_TRIALS: usize = 6;
+/// A range shorter than this, scaled, does not come back to its start: it has not left it.
+const LEAST_LOOP: f64 = 1e-3;
+/// Redundant equations that allow less travel than this are jammed, and move only within their slack.
+const LEAST_TRAVEL: f64 = 1e-4;
 
 impl Track {
     pub fn follow(
         atlas: &Atlas,
-        anchor: &[Interval],
+        anchor: &Anchor,
         slot: usize,
         range: Interval,
         is_eager: bool,
@@ -112,7 +117,7 @@ impl Track {
         Some((cell, cell.locate(drive, value)))
     }
 
-    fn anchor(&self, drive: Var, value: f64) -> Option<Vec<Interval>> {
+    fn anchor(&self, drive: Var, value: f64) -> Option<Anchor> {
         self.locate(drive, value).map(|(cell, at)| cell.pinpoint(&[at]))
     }
 
@@ -120,7 +125,7 @@ impl Track {
     fn is_closed(&self, system: &System, drive: Var, range: Interval) -> bool {
         let end = |value: f64| self.locate(drive, value).map(|(cell, at)| (cell, vec![at]));
         let ends = end(range.lo).zip(end(range.hi));
-        range.width() > 1e-3 && ends.is_some_and(|(a, b)| Placement::new(system).is_same([a, b]))
+        range.width() > LEAST_LOOP && ends.is_some_and(|(a, b)| Placement::new(system).is_same([a, b]))
     }
 }
 
@@ -175,7 +180,7 @@ impl Motion {
             .enumerate()
             .flat_map(|(slot, track)| track.crossings.iter().map(move |c| (slot, c.pose.clone())));
         let mut change_points: Vec<_> =
-            met.filter(|(slot, pose)| ranges[*slot].widen(1e-6).contains(pose[drives[*slot].index()])).collect();
+            met.filter(|(slot, pose)| ranges[*slot].widen(SAME_POSE).contains(pose[drives[*slot].index()])).collect();
         change_points.sort_by(|(i, a), (j, b)| i.cmp(j).then(a[drives[*i].index()].total_cmp(&b[drives[*j].index()])));
 
         let mut encloses_limits = true;
@@ -186,7 +191,7 @@ impl Motion {
         }
 
         let mut cover =
-            Cover { atlas, crossings: &crossings, builds: builds.clone(), effort, cells: Vec::new(), work: 0 };
+            Tiling { atlas, crossings: &crossings, builds: builds.clone(), effort, cells: Vec::new(), work: 0 };
         let patch = Patch {
             axes: [&drives[..], &system.tolerances].concat(),
             wide: drives.len(),
@@ -208,13 +213,22 @@ impl Motion {
         covered.map_err(|halt| sharpen(atlas, &anchor, &ranges, halt, effort))?;
 
         let is_closed = matches!(&tracks[..], [track] if !has_limits && track.is_closed(system, drives[0], ranges[0]));
-        let cells: Vec<_> = cover.cells.into_iter().map(Rc::new).collect();
+        let run = |(&var, &range): (&Var, &Interval)| Run { var, range, is_open: false };
+        let moves: Vec<Run> = drives.iter().zip(&ranges).map(run).collect();
+        let mut all: Vec<Run> = moves.iter().copied().chain(system.tolerances.iter().zip(&builds).map(run)).collect();
+        if has_limits && shapes_motion {
+            // Each build has limits of its own, to which it has been followed from the middle.
+            all[0] = Run { range: Interval::point(ranges[0].mid()), is_open: true, ..all[0] };
+        }
+        let checked =
+            |cells: Vec<Cell>, runs| Cover::check(cells.into_iter().map(Rc::new).collect(), runs).ok_or_else(lost);
+        let tiled = (!cover.cells.is_empty()).then(|| checked(cover.cells, all)).transpose()?;
         let nominal = match tracks.len() {
-            0 => vec![Rc::new(rest)],
-            1 => tracks.into_iter().flat_map(|track| track.cells).map(Rc::new).collect(),
-            _ => cells.clone(),
+            0 => checked(vec![rest], moves)?,
+            1 => checked(tracks.into_iter().flat_map(|track| track.cells).collect(), moves)?,
+            _ => tiled.clone().ok_or_else(lost)?,
         };
-        let cells = if cells.is_empty() { nominal.clone() } else { cells };
+        let cells = tiled.unwrap_or_else(|| nominal.clone());
         let start = midpoints(&anchor);
         let motion =
             Self { cells, nominal, ranges, builds, start, change_points, is_closed, has_limits, encloses_limits };
@@ -251,7 +265,7 @@ impl Motion {
     /// No motion at all: enough for measures that belong to no pose.
     pub fn at_rest(atlas: &Atlas) -> Self {
         let (system, start) = (atlas.system(), atlas.machine.start.clone());
-        let cells = vec![Rc::new(Cell::of_state(&start))];
+        let cells = Cover::of_one(Rc::new(Cell::of_state(&start)));
         let ranges = system.drives.iter().map(|drive| Interval::point(start[drive.index()])).collect();
         Self {
             nominal: cells.clone(),
@@ -338,7 +352,7 @@ fn nearest<'a>(cells: &'a [Rc<Cell>], pose: &[f64]) -> (&'a Rc<Cell>, Vec<f64>) 
 /// One drive's track: over its range, or once round, or from limit to limit.
 fn travel(
     atlas: &Atlas,
-    anchor: &[Interval],
+    anchor: &Anchor,
     slot: usize,
     stated: Option<Interval>,
     effort: Effort,
@@ -365,7 +379,7 @@ fn travel(
     match &track.ends {
         [End::Locked(low), End::Locked(high)] => {
             let range = Interval::new(low[drive.index()], high[drive.index()]);
-            match range.width() > 1e-4 || !atlas.is_redundant() {
+            match range.width() > LEAST_TRAVEL || !atlas.is_redundant() {
                 true if system.drives.len() == 1 && !track.cells.is_empty() => Ok((track, range)),
                 true => Err(Halt::NeedsRange(slot)),
                 false => Err(Halt::Locks { drive: Some(slot), pose: high.clone(), beyond: high.clone() }),
@@ -377,7 +391,7 @@ fn travel(
 }
 
 /// Turns a lock that was met somewhere in the box into the one that its worst build meets, going from the start.
-fn sharpen(atlas: &Atlas, anchor: &[Interval], ranges: &[Interval], halt: Halt, effort: Effort) -> Halt {
+fn sharpen(atlas: &Atlas, anchor: &Anchor, ranges: &[Interval], halt: Halt, effort: Effort) -> Halt {
     let system = atlas.system();
     let (Halt::Locks { beyond, .. }, &[range]) = (&halt, ranges) else { return halt };
     let build: Vec<(Var, f64)> = system.tolerances.iter().map(|&var| (var, beyond[var.index()])).collect();

@@ -28,8 +28,8 @@ pub(super) fn restore(
     let drawn = &system.drawn;
     // A joint's angle that is solved alone has no bend to keep: only pins and places are drawn roughly.
     let has_bend = |block: &Block| block.rows.iter().any(|&row| system.rows[row].bar.is_some());
-    let ways: Vec<_> = plan.blocks.iter().map(|block| drawn_bend(block, drawn).filter(|_| has_bend(block))).collect();
-    let Some(wrong) = plan.blocks.iter().zip(&ways).find(|(block, way)| !bends(block, state, **way)) else {
+    let ways: Vec<_> = plan.blocks().iter().map(|block| drawn_bend(block, drawn).filter(|_| has_bend(block))).collect();
+    let Some(wrong) = plan.blocks().iter().zip(&ways).find(|(block, way)| !bends(block, state, **way)) else {
         return Ok(false);
     };
     let mut jitter = Jitter::new();
@@ -41,7 +41,7 @@ pub(super) fn restore(
             trial[var.index()] = drawn[var.index()] + spread.min(3.2) * jitter.draw();
         }
         let mut settle = |(block, way): (&Block, &Option<bool>)| settle(system, block, *way, &mut trial);
-        if plan.blocks.iter().zip(&ways).all(&mut settle) && is_allowed(&trial) {
+        if plan.blocks().iter().zip(&ways).all(&mut settle) && is_allowed(&trial) {
             *state = trial;
             return Ok(true);
         }

@@ -17,10 +17,10 @@ pub use conflict::Conflict;
 pub use echelon::Echelon;
 pub use fit::Fit;
 pub use plan::{Block, Plan};
-pub use square::{Column, Square};
 pub use structure::{Structure, independent_rows};
 
 use crate::math::Interval;
+pub use crate::prove::kernel::arithmetic::{Column, Square, largest};
 
 /// The value of every variable of a system.
 pub type State = Vec<f64>;
@@ -43,9 +43,4 @@ impl Jitter {
         let share = [-1.0, 1.0].get(trial).copied().unwrap_or_else(|| self.draw());
         range.nearest(range.mid() + share * range.radius())
     }
-}
-
-/// The greatest absolute value; infinite if any is NaN.
-pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, |most, value| if value.is_nan() { f64::INFINITY } else { most.max(value.abs()) })
 }

@@ -78,19 +78,19 @@ impl Block {
 
 impl Plan {
     pub fn solve(&self, state: &mut [f64]) -> bool {
-        self.blocks.iter().all(|block| block.solve(state))
+        self.blocks().iter().all(|block| block.solve(state))
     }
 
     /// The determinant of each block's Jacobian. It is zero at a dead centre and at a change point.
     pub fn determinants(&self, state: &[f64]) -> Vec<f64> {
-        self.blocks.iter().map(|block| block.jacobian(state).determinant()).collect()
+        self.blocks().iter().map(|block| block.jacobian(state).determinant()).collect()
     }
 
     /// How fast every variable changes when the given ones change at these rates.
     pub fn tangent(&self, state: &[f64], given: &[(Var, f64)]) -> Option<Vec<f64>> {
         let mut rates = vec![0.0; state.len()];
         given.iter().for_each(|&(var, rate)| rates[var.index()] = rate);
-        for block in &self.blocks {
+        for block in self.blocks() {
             let slopes = block.slopes_at(state);
             let mut pushed: Column = smallvec![0.0; block.unknowns.len()];
             for (entry, slope) in block.entries.iter().zip(&slopes).filter(|(entry, _)| entry.column.is_none()) {

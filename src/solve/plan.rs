@@ -1,36 +1,29 @@
 //! Orders a square set of equations into the smallest blocks that can be solved one after another.
 
 use std::collections::VecDeque;
+use std::ops::Deref;
 
 use crate::lower::{Bar, Row, System};
 use crate::math::{Expr, Graph, Node, Tape, Var};
+use crate::prove::kernel::{self, Entry, Equations};
 
-pub struct Plan {
-    pub blocks: Vec<Block>,
-    /// For each variable that is solved for, its block and its column there.
-    owners: Vec<Option<(usize, usize)>>,
-}
+pub type Plan = kernel::Plan<Block>;
 
 pub struct Block {
     pub rows: Vec<usize>,
-    pub unknowns: Vec<Var>,
-    /// Staged on the unknowns.
-    pub residuals: Tape,
-    /// The Jacobian's entries, also those of variables outside the block.
-    pub slopes: Tape,
-    pub entries: Vec<Entry>,
+    equations: Equations,
     /// For a point at two distances from known points: `x, y, dx, dy, s`, where it lies at `(x, y) ± √s·(dx, dy)`.
     pub dyad: Option<Tape>,
     /// The same for a point at one distance and on a line, like the tip of a crank or a slider.
     pub on_line: Option<Tape>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Entry {
-    pub row: usize,
-    pub var: Var,
-    /// `None` for a variable outside the block.
-    pub column: Option<usize>,
+impl Deref for Block {
+    type Target = Equations;
+
+    fn deref(&self) -> &Equations {
+        &self.equations
+    }
 }
 
 impl Plan {
@@ -42,21 +35,22 @@ impl Plan {
         if system.vars().any(|var| is_unknown(var) && row_of[var.index()].is_none()) {
             return None;
         }
-        let needs = |vars: &Vec<Var>| vars.iter().filter_map(|var| row_of[var.index()]).collect();
         let mut var_of = vec![Var(0); rows.len()];
         system.vars().for_each(|var| row_of[var.index()].into_iter().for_each(|row| var_of[row] = var));
-        let mut plan = Self { blocks: Vec::new(), owners: vec![None; system.variables.len()] };
-        for mut members in components(&uses.iter().map(needs).collect::<Vec<_>>()) {
+        let block = |mut members: Vec<usize>| {
             members.sort_unstable();
             let mut unknowns: Vec<Var> = members.iter().map(|&row| var_of[row]).collect();
             unknowns.sort_unstable();
-            for (column, var) in unknowns.iter().enumerate() {
-                plan.owners[var.index()] = Some((plan.blocks.len(), column));
-            }
-            let rows: Vec<_> = members.iter().map(|&row| rows[row]).collect();
-            plan.blocks.push(Block::new(&system.graph, &rows, unknowns));
-        }
-        Some(plan)
+            Block::new(&system.graph, &members.iter().map(|&row| rows[row]).collect::<Vec<_>>(), unknowns)
+        };
+        let needs = |vars: &Vec<Var>| vars.iter().filter_map(|var| row_of[var.index()]).collect();
+        let ordered = |uses: &[Vec<Var>]| {
+            let blocks = components(&uses.iter().map(needs).collect::<Vec<_>>()).into_iter().map(block).collect();
+            Self::ordered(blocks, system.variables.len())
+        };
+        // A row also reads what only its conditions name, though it has no slope by that.
+        let reads = |(_, row): &(usize, &Row)| system.graph.variables(&[row.residual]);
+        ordered(&uses).or_else(|| ordered(&rows.iter().map(reads).collect::<Vec<_>>()))
     }
 
     /// The plan that solves the given rows of a system for everything that moves, but `given`.
@@ -65,13 +59,9 @@ impl Plan {
         Self::new(system, &rows, |var| system.role(var).moves() && !given.contains(&var))
     }
 
-    pub fn owner(&self, var: Var) -> Option<(usize, usize)> {
-        self.owners.get(var.index()).copied().flatten()
-    }
-
     /// Marks in `is_needed` every variable that those already marked are worked out from.
     pub fn spread_needs(&self, is_needed: &mut [bool]) {
-        for block in self.blocks.iter().rev() {
+        for block in self.blocks().iter().rev() {
             if block.unknowns.iter().any(|var| is_needed[var.index()]) {
                 block.residuals.inputs().for_each(|var| is_needed[var.index()] = true);
             }
@@ -93,20 +83,13 @@ impl Block {
             [(_, first), (_, second)] => first.bar.zip(second.bar).and_then(|(a, b)| dyad(graph, [a, b], &unknowns)),
             _ => None,
         };
-        Self {
-            rows: rows.iter().map(|&(id, _)| id).collect(),
-            residuals: Tape::staged(graph, &residuals, |var| unknowns.binary_search(&var).is_ok()),
-            slopes: Tape::new(graph, &slopes),
-            entries,
-            on_line: match rows {
-                [(_, a), (_, b)] if dyad.is_none() => {
-                    on_line(graph, a, b, &unknowns).or(on_line(graph, b, a, &unknowns))
-                }
-                _ => None,
-            },
-            unknowns,
-            dyad,
-        }
+        let on_line = match rows {
+            [(_, a), (_, b)] if dyad.is_none() => on_line(graph, a, b, &unknowns).or(on_line(graph, b, a, &unknowns)),
+            _ => None,
+        };
+        let residuals = Tape::staged(graph, &residuals, |var| unknowns.binary_search(&var).is_ok());
+        let equations = Equations { unknowns, residuals, slopes: Tape::new(graph, &slopes), entries };
+        Self { rows: rows.iter().map(|&(id, _)| id).collect(), equations, dyad, on_line }
     }
 }
 

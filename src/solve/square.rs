@@ -1,24 +1,11 @@
-//! Square matrices of floats. Most have one or two rows, and those need neither the heap nor a factorisation.
-
-use std::ops::{Index, IndexMut};
+//! Determinants, inverses and solutions for square matrices. Most have one or two rows, and those need neither the heap nor a factorisation.
 
 use nalgebra::{DMatrix, DVector};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
-pub type Column = SmallVec<[f64; 4]>;
-
-#[derive(Clone)]
-pub struct Square {
-    size: usize,
-    /// By rows.
-    pub entries: Column,
-}
+use super::{Column, Square};
 
 impl Square {
-    pub fn zeros(size: usize) -> Self {
-        Self { size, entries: smallvec![0.0; size * size] }
-    }
-
     fn dense(&self) -> DMatrix<f64> {
         DMatrix::from_row_slice(self.size, self.size, &self.entries)
     }
@@ -49,32 +36,6 @@ impl Square {
             return Some(self.inverse()?.times(right, |entry| entry));
         }
         Some(Column::from_slice(self.dense().lu().solve(&DVector::from_column_slice(right))?.as_slice()))
-    }
-
-    /// The product with a column, after `change` has been applied to each entry.
-    #[inline]
-    pub fn times(&self, column: &[f64], change: impl Fn(f64) -> f64) -> Column {
-        let mut product: Column = smallvec![0.0; self.size];
-        for (sum, row) in product.iter_mut().zip(self.entries.chunks(self.size)) {
-            *sum = row.iter().zip(column).map(|(&entry, value)| change(entry) * value).sum();
-        }
-        product
-    }
-}
-
-impl Index<(usize, usize)> for Square {
-    type Output = f64;
-
-    #[inline]
-    fn index(&self, (row, column): (usize, usize)) -> &f64 {
-        &self.entries[row * self.size + column]
-    }
-}
-
-impl IndexMut<(usize, usize)> for Square {
-    #[inline]
-    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
-        &mut self.entries[row * self.size + column]
     }
 }
 

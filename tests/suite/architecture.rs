@@ -6,7 +6,7 @@ use crate::support::{assert_none, files, root};
 
 /// A module uses only those on earlier rows.
 const ORDER: &[&[&str]] = &[
-    &["threads", "source"],
+    &["threads", "source", "linalg", "kernel"],
     &["diagnostic"],
     &["units"],
     &["math"],
@@ -44,7 +44,11 @@ fn lines() -> Vec<Line> {
     let mut lines = Vec::new();
     for path in files("src", "rs") {
         let relative = path.strip_prefix(root().join("src")).unwrap().with_extension("");
-        let module = relative.iter().next().unwrap().to_str().unwrap();
+        let module = if relative.starts_with("prove/kernel") {
+            "kernel"
+        } else {
+            relative.iter().next().unwrap().to_str().unwrap()
+        };
         if matches!(module, "lib" | "main") || relative.to_str().unwrap().contains("tests") {
             continue;
         }
@@ -68,7 +72,7 @@ fn modules_use_only_earlier_ones() {
     let mut faults = Vec::new();
     for Line { module, place, text } in lines() {
         let own = rank(&module).unwrap_or_else(|| panic!("`{module}` has no place in the order"));
-        for path in text.split("crate::").skip(1) {
+        for path in text.split("crate::").skip(1).filter(|path| !path.starts_with("prove::kernel")) {
             let named = if path.starts_with('{') { path } else { path.split(':').next().unwrap() };
             let is_later = |used: &&str| *used != module && rank(used).is_some_and(|rank| rank >= own);
             let later = named.split(|it: char| !it.is_alphanumeric() && it != '_').filter(is_later);
@@ -76,6 +80,15 @@ fn modules_use_only_earlier_ones() {
         }
     }
     assert_none(&faults);
+}
+
+#[test]
+fn the_kernel_is_small_and_stands_alone() {
+    let kernel: Vec<Line> =
+        lines().into_iter().filter(|it| it.module == "kernel" && !it.text.trim().is_empty()).collect();
+    assert!(kernel.len() <= 4000, "{} lines", kernel.len());
+    let reaches_out = |line: &&Line| line.text.contains("crate::") || line.text.contains("super::super::");
+    assert_none(&kernel.iter().filter(reaches_out).map(|line| line.place.clone()).collect::<Vec<_>>());
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn straightened<'a>(atlas: &Atlas<'a>, pose: &[f64]) -> Vec<(&'a str, Span)> {
     };
     let weakest = chart
         .plan
-        .blocks
+        .blocks()
         .iter()
         .min_by(|a, b| health(a).total_cmp(&health(b)))
         .filter(|block| health(block) < 1e-2 && block.rows.len() <= 4);

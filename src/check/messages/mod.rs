@@ -1,5 +1,6 @@
 //! Words outcomes as diagnostics, in the file's own names and units. Nothing here bears on a verdict.
 
+pub mod assumptions;
 mod blame;
 pub mod conflicts;
 pub mod locks;

@@ -47,7 +47,7 @@ impl Meeting<'_> {
         let normal = self.difference.is_curved().then(|| self.normal(&self.edges)).flatten();
         [0, 1].map(|side| {
             self.sides[side].core.rim.filter(|_| !self.face_on[side])?;
-            let now = self.facing_rim(side, &normal.as_ref()?.along)?;
+            let now = self.facing_rim(side, normal.as_ref()?.along())?;
             let start = [now[0].centre(), -now[1].centre(), 0.0];
             let is_smooth = now.iter().all(|part| part.remainder() < 1e-3);
             is_smooth.then(|| rotated(&now, scale(1.0 / norm(start), start)))
@@ -111,7 +111,7 @@ fn rotated([x, y]: &[Taylor; 2], by: Vector) -> [Taylor; 2] {
 fn face_terms(corners: &[&Moving], outward: Vector, far: f64) -> Option<Vec<Taylor>> {
     let along = |inward: &Moving| {
         let inward = Direction::near(inward)?;
-        Some(corners.iter().map(|corner| inward.measure(inner(&inward.along, corner))).collect::<Vec<_>>())
+        Some(corners.iter().map(|corner| inward.measure(inner(inward.along(), corner))).collect::<Vec<_>>())
     };
     let held = along(&fixed(scale(-1.0, outward)))?;
     if highest(&held) < -far {

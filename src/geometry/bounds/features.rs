@@ -166,13 +166,13 @@ impl<'a> Meeting<'a> {
         let steps = self.newton_steps(edges);
         let mut normal = square_to_edge(fixed(self.found.normal))?;
         for _ in 0..3 {
-            let mut slip = self.span(self.leads(), Some(&normal.along))?.map(Taylor::polynomial);
-            let rise = -&inner(&slip, &normal.along);
-            add_times(&mut slip, &rise, &normal.along);
+            let mut slip = self.span(self.leads(), Some(normal.along()))?.map(Taylor::polynomial);
+            let rise = -&inner(&slip, normal.along());
+            add_times(&mut slip, &rise, normal.along());
             if let Some(edge) = edge {
                 slip = times(&inner(edge, edge).recip(), &across(edge, &across(&slip, edge)));
             }
-            let mut guide = normal.along.clone();
+            let mut guide = normal.along().clone();
             for (free, step) in steps {
                 add_times(&mut guide, &inner(&fixed(free), &slip), &fixed(step));
             }

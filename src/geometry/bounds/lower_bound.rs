@@ -1,62 +1,24 @@
-//! Lower bounds on the gap between two convex pieces.
+//! Chooses the directions along which the kernel bounds the gap between two convex pieces from below.
 //!
-//! For any unit direction, the gap is at least the space between the two shadows on it. So the choice of direction
-//! affects only how tight the bound is.
-
-use smallvec::SmallVec;
+//! The choice affects only how tight the bound is.
 
 use super::body::Convex;
 use super::features::{Edge, Meeting};
-use super::moving::{Direction, Moving, Number, bound, centre_of, fixed, inner, lowest, minus, seen_in};
+use super::moving::{Direction, fixed, lowest};
 use super::ridge::{level_mean, worst_corner};
 use crate::geometry::nearest::gjk::Difference;
-use crate::geometry::space::{ROUNDING, abs, add, dot, greatest, sub};
-use crate::math::{Interval, Taylor};
+use crate::geometry::space::greatest;
+use crate::math::{Frame, Taylor};
+use crate::prove::kernel::gap::{Hull, Space, space_along};
 
-/// How many corners of a piece get terms of their own.
-const MOST_RIVALS: usize = 5;
-
-/// How far a piece's core reaches along a direction, from its frame's origin: at most `top` plus the greatest rise.
-struct Shadow {
-    top: Taylor,
-    /// The corners that may pass the leading one, highest first, and by how much.
-    rises: SmallVec<[(usize, Taylor); 2]>,
-}
-
-impl Shadow {
-    fn new(convex: &Convex<Taylor>, lead: usize, direction: &Moving) -> Self {
-        let (local, points) = (seen_in(convex.body.frame, direction), &convex.piece.points);
-        let mut top = inner(&local, &points[lead]);
-        if convex.core.rim.is_some() {
-            top.add_product(&convex.piece.disc, &(&local[0].square() + &local[1].square()).sqrt());
-        }
-        let drift_of = |vector: &Moving| vector.each_ref().map(Number::drift);
-        let (still, turn) = (centre_of(&local), drift_of(&local));
-        let (lead_at, lead_play) = (centre_of(&points[lead]), drift_of(&points[lead]));
-        let (mut slack, mut rises) = (0.0f64, SmallVec::<[(f64, usize, Taylor); 2]>::new());
-        for (index, point) in points.iter().enumerate().filter(|&(index, _)| index != lead) {
-            let (edge, play) = (sub(centre_of(point), lead_at), add(drift_of(point), lead_play));
-            let drift = dot(turn, abs(edge)) + dot(add(abs(still), turn), play);
-            if dot(still, edge) + drift + ROUNDING * (drift + dot(abs(still), abs(edge))) < 0.0 {
-                continue;
-            }
-            let rise = inner(&local, &minus(point, &points[lead]));
-            let most = rise.range().hi;
-            if most <= 3.0 * rise.remainder() + 1e-13 * convex.core.size {
-                slack = slack.max(most);
-            } else {
-                rises.push((most, index, rise));
-            }
-        }
-        rises.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        if let Some((most, _, rise)) = rises.get_mut(MOST_RIVALS) {
-            *rise = bound(*most);
-            rises.truncate(MOST_RIVALS + 1);
-        }
-        top.add_scaled(1.0, &Taylor::within(Interval::new(0.0, slack)));
-        Self { top, rises: rises.into_iter().map(|(_, index, rise)| (index, rise)).collect() }
-    }
-}
+/// Drift of less than so many times the rounding leaves nothing to gain from a second direction.
+const LEAST_DRIFT: f64 = 100.0;
+/// A wish beyond this is one for the best bound that there is.
+const BOUNDLESS: f64 = 1e20;
+/// The other way out is tried only if it could win back this share of what the bound loses.
+const LEAST_GAIN: f64 = 0.01;
+/// A bound is tight if it loses no more than this share of the drift, and so many times the rounding.
+const TIGHT: [f64; 2] = [1e-3, 4.0];
 
 /// The terms for one choice of normal.
 pub struct Attempt {
@@ -82,7 +44,8 @@ impl Meeting<'_> {
             best = better(best, Some(self.attempt(normal.clone())));
         }
         let (gap, drift) = (self.found.gap - self.difference.radius(), self.difference.drift());
-        let is_worth_it = drift > 100.0 * self.difference.noise() && (gap + 2.0 * drift > enough || enough > 1e20);
+        let is_worth_it =
+            drift > LEAST_DRIFT * self.difference.noise() && (gap + 2.0 * drift > enough || enough > BOUNDLESS);
         if self.found.gap < drift && is_worth_it && is_below(&best, enough) {
             best = best.map(|best| self.across_ridge(best, enough));
         }
@@ -112,7 +75,8 @@ impl Meeting<'_> {
         let cores = self.sides.map(|side| side.core_at(&corner));
         let there = Difference { cores: cores.each_ref(), ..self.difference };
         let Some(found) = there.is_known().then(|| there.search(f64::INFINITY)) else { return best };
-        if found.gap - there.radius() <= best.lowest + 0.01 * (self.found.gap - self.difference.radius() - best.lowest)
+        if found.gap - there.radius()
+            <= best.lowest + LEAST_GAIN * (self.found.gap - self.difference.radius() - best.lowest)
         {
             return best;
         }
@@ -125,25 +89,21 @@ impl Meeting<'_> {
 
     fn is_tight(&self, attempt: &Attempt) -> bool {
         let gap = self.found.gap - self.difference.radius();
-        let allowed = 1e-3 * self.difference.drift() + 4.0 * self.difference.noise();
+        let allowed = TIGHT[0] * self.difference.drift() + TIGHT[1] * self.difference.noise();
         attempt.terms.iter().all(|term| gap - term.centre() + term.remainder() <= allowed)
     }
 
     fn attempt(&self, normal: Direction) -> Attempt {
-        let ([a, b], leads) = (self.sides, self.leads());
-        let backward = normal.along.each_ref().map(|entry| -entry);
-        let shadows = [Shadow::new(a, leads[0], &normal.along), Shadow::new(b, leads[1], &backward)];
-        let mut space = inner(&normal.along, &minus(&b.body.frame.origin, &a.body.frame.origin));
-        shadows.iter().for_each(|shadow| space.add_scaled(-1.0, &shadow.top));
-        let (radius, level) = (&a.radius() + &b.radius(), Taylor::constant(0.0));
-        let rises = |side: usize| std::iter::once(&level).chain(shadows[side].rises.iter().map(|rise| &rise.1));
-        let mut terms = Vec::with_capacity(rises(0).count() * rises(1).count());
-        for of_a in rises(0) {
-            terms.extend(rises(1).map(|of_b| &normal.measure(&(&space - of_a) - of_b) - &radius));
-        }
-        let rivals = (0..2).filter_map(|side| Some((side, shadows[side].rises.first()?)));
-        let rival = greatest(rivals, |(_, rise)| rise.1.range().hi);
-        let rival = rival.map(|(side, rise)| Edge::Between { side, from: leads[side], to: rise.0 });
+        let leads = self.leads();
+        let piece = |side: usize| {
+            let convex: &Convex<Taylor> = self.sides[side];
+            let (Frame { origin, axes }, piece) = (convex.body.frame, &*convex.piece);
+            let disc = convex.core.rim.map(|_| &piece.disc);
+            Hull { origin, axes, points: &piece.points, disc, radius: convex.radius(), size: convex.core.size }
+        };
+        let Space { terms, rivals } = space_along(&normal, [&piece(0), &piece(1)], leads);
+        let rival = greatest((0..2).filter_map(|side| Some((side, rivals[side]?))), |(_, rival)| rival.1);
+        let rival = rival.map(|(side, rival)| Edge::Between { side, from: leads[side], to: rival.0 });
         Attempt { lowest: lowest(&terms), terms, normal, rival }
     }
 }

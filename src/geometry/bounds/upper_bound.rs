@@ -24,7 +24,7 @@ impl Meeting<'_> {
         let is_face = self.is_face(&self.edges);
         let normal = if is_face || self.difference.is_curved() { self.normal(&self.edges) } else { None };
         let over_face = normal.as_ref().filter(|_| is_face).and_then(|normal| self.over_face(normal));
-        let moving = over_face.or_else(|| self.over_edge(normal.as_ref().map(|normal| &normal.along)));
+        let moving = over_face.or_else(|| self.over_edge(normal.as_ref().map(|normal| normal.along())));
         match moving {
             Some(terms) if self.is_close_above(&terms, self.found.gap.max(0.0)) => terms,
             _ => {
@@ -77,7 +77,7 @@ impl Meeting<'_> {
 
     /// If the line along the normal passes through a ring of corners, it meets the difference between their heights.
     fn over_face(&self, normal: &Direction) -> Option<Vec<Taylor>> {
-        let (n, [p, q]) = (&normal.along, perpendiculars(self.found.normal));
+        let (n, [p, q]) = (normal.along(), perpendiculars(self.found.normal));
         let ring: Vec<Moving> = if self.difference.flat {
             let ends = [-1.0, 1.0].map(|sign| self.rolling(self.farthest_tied(scale(sign, p)).spots, Some(n)));
             let [behind, ahead] = ends.each_ref().map(|end| across(n, end)[2].range());

@@ -10,6 +10,19 @@ use crate::geometry::space::{
     AXES, Vector, abs, add, cross, dot, greatest, norm, reject, scale, side, sub, triangle_axes, unit,
 };
 
+/// The share of the pieces' size below which a length is rounding.
+const NOISE: f64 = 2e-14;
+/// Polytopes end in a few rounds. Curved pieces only converge, and may stall on rounding.
+const MOST_ROUNDS: usize = 100;
+const MOST_STALLS: usize = 3;
+/// A tilt that only breaks ties.
+const NUDGE: f64 = 1e-9;
+/// A search has converged if its two bounds are within so many times the noise.
+const CONVERGED: f64 = 4.0;
+/// As shares of the size: a gap from which the way between the cores is a good normal, and a depth that is only a touch.
+const CLEAR: f64 = 1e-4;
+const TOUCH: f64 = 1e-10;
+
 /// A point of the difference, and the spots that make it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Corner {
@@ -99,7 +112,7 @@ impl Difference<'_> {
 
     /// Lengths below this are rounding.
     pub fn noise(&self) -> f64 {
-        2e-14 * self.size()
+        NOISE * self.size()
     }
 
     pub fn is_known(&self) -> bool {
@@ -153,11 +166,11 @@ impl Difference<'_> {
         let mut corner = self.lowest(normal);
         let (mut simplex, mut separation, mut stalls) = (Simplex::of_point(corner), dot(normal, corner.at), 0);
         let mut is_inside = false;
-        for _ in 0..100 {
+        for _ in 0..MOST_ROUNDS {
             let distance = norm(simplex.nearest);
             if separation - dot(abs(normal), drift) > clear {
                 return Found { gap: distance, normal, separation, simplex };
-            } else if distance <= noise || distance - separation <= noise || stalls > 3 {
+            } else if distance <= noise || distance - separation <= noise || stalls > MOST_STALLS {
                 break;
             }
             let trial = scale(1.0 / distance, simplex.nearest);
@@ -193,7 +206,7 @@ impl Difference<'_> {
         let normal = unit(reject(seen.normal, axis)).filter(|_| seen.gap > self.noise())?;
         let (separation, facing) = (dot(normal, self.lowest(normal).at), self.lowest(normal).spots);
         let end = |sign: f64| {
-            let spots = self.lowest(add(normal, scale(sign * 1e-9, axis))).spots;
+            let spots = self.lowest(add(normal, scale(sign * NUDGE, axis))).spots;
             self.corner([0, 1].map(|side| Spot { rim: facing[side].rim, ..spots[side] }))
         };
         Some(Found { gap: separation, normal, separation, simplex: Simplex::of_segment(end(1.0), end(-1.0)) })
@@ -201,12 +214,12 @@ impl Difference<'_> {
 
     /// Looks from the inside if the cores overlap, or come too close for the way between them to be a good normal.
     fn settle(&self, outside: Found, last: Corner) -> Found {
-        if outside.gap - outside.separation <= 4.0 * self.noise() || outside.separation > 1e-4 * self.size() {
+        if outside.gap - outside.separation <= CONVERGED * self.noise() || outside.separation > CLEAR * self.size() {
             return outside;
         }
         let mut inside = Polytope::new(*self, &outside.simplex, last).deepen();
         inside = self.sideways().filter(|found| found.separation > inside.separation + self.noise()).unwrap_or(inside);
-        if inside.gap > -1e-10 * self.size() && norm(outside.simplex.nearest) < norm(inside.simplex.nearest) {
+        if inside.gap > -TOUCH * self.size() && norm(outside.simplex.nearest) < norm(inside.simplex.nearest) {
             // The cores only touch, and the search from outside knows better where.
             inside.simplex = outside.simplex.clone();
         }

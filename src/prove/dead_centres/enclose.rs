@@ -4,7 +4,8 @@
 //! implicit function theorem in interval arithmetic. If the signs differ, the true dead centre lies between.
 
 use crate::math::{Interval, Taylor, Var, up};
-use crate::prove::cell::{Cell, Origin, UNIT};
+use crate::prove::cell::{Cell, Origin};
+use crate::prove::kernel::region::UNIT;
 use crate::solve::{Block, largest};
 
 /// How far to each side the signs are tried, scaled. The widest is a tenth of the resolution.
@@ -29,7 +30,7 @@ impl Cell {
         let Origin::Verified(chart) = &self.origin else { return None };
         let (pose, mut rates) = (self.pinpoint(&[at]), vec![Interval::point(0.0); self.values.len()]);
         rates[self.patch.axes[0].index()] = Interval::point(1.0);
-        for block in &chart.plan.blocks[..=chart.plan.owner(var)?.0] {
+        for block in &chart.plan.blocks()[..=chart.plan.owner(var)?.0] {
             let found = enclose_rates(block, &pose, &rates)?;
             block.unknowns.iter().zip(found).for_each(|(unknown, rate)| rates[unknown.index()] = rate);
         }

@@ -5,10 +5,12 @@
 
 mod enclose;
 
-use super::cell::{Cell, Origin, Patch, UNIT};
+use super::cell::{Cell, Origin};
 use super::continuation::midpoints;
-use super::cover::{Cover, anchor_among};
+use super::kernel::region::UNIT;
+use super::kernel::{Anchor, Patch};
 use super::motion::Halt;
+use super::tiling::{Tiling, anchor_among};
 use crate::math::{Interval, Taylor, Var};
 use crate::solve::largest;
 
@@ -24,6 +26,16 @@ const FINEST_PART: f64 = 0.01;
 const CROWD: usize = 24;
 /// How often the builds are halved, in a cell that is blurred or for slabs of their own.
 const MOST_SPLITS: u8 = 6;
+/// A slab goes this share of the way that is left to the nominal limit, and this arc more.
+const APPROACH: [f64; 2] = [0.7, 0.01];
+/// How the arc changes after a slab that fails, and after one that is verified.
+const ARC_CHANGE: [f64; 2] = [0.3, 1.5];
+/// Another variable must move so many times as fast to take over as the given one.
+const LOYALTY: f64 = 1.5;
+/// A cell that ends this near a face touches it.
+const TOUCH: f64 = 1e-12;
+/// The slope of a remainder is taken to be at most its size times the degree of the next term.
+const NEXT_DEGREE: f64 = 8.0;
 
 /// The far face of the last slab.
 struct Front {
@@ -34,10 +46,10 @@ struct Front {
     /// The place of the slab's first cell in the cover.
     first: usize,
     /// The nominal build there.
-    anchor: Vec<Interval>,
+    anchor: Anchor,
 }
 
-impl Cover<'_> {
+impl Tiling<'_> {
     /// Follows the nominal cells in their own charts, for tolerances that have no say in the motion.
     pub fn fill_along(&mut self, track: &[Cell]) -> Result<(), Halt> {
         for run in track.chunk_by(|a, b| a.patch.axes == b.patch.axes && a.is_rising == b.is_rising) {
@@ -49,7 +61,7 @@ impl Cover<'_> {
         Ok(())
     }
 
-    fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &[Interval]) -> Result<(), Halt> {
+    fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &Anchor) -> Result<(), Halt> {
         let (axes, first) = ([&[axis], &self.atlas.system().tolerances[..]].concat(), self.cells.len());
         let filled = self.fill(&[axis], Patch { axes, wide: 1, extent: [&[span], &self.builds[..]].concat() }, anchor);
         self.cells[first..].iter_mut().for_each(|cell| cell.is_rising = is_rising);
@@ -57,12 +69,12 @@ impl Cover<'_> {
     }
 
     /// Runs the drive from `start` until every build has turned back, each at its own limit near the nominal one.
-    pub fn fill_to_limit(&mut self, start: &[Interval], heading: f64, limit: &[f64]) -> Result<(), Halt> {
+    pub fn fill_to_limit(&mut self, start: &Anchor, heading: f64, limit: &[f64]) -> Result<(), Halt> {
         self.fill_in_parts(start, heading, limit, MOST_SPLITS)
     }
 
     /// Builds that differ much may suit no one chart. Each half of them then gets slabs of its own.
-    fn fill_in_parts(&mut self, start: &[Interval], heading: f64, limit: &[f64], splits: u8) -> Result<(), Halt> {
+    fn fill_in_parts(&mut self, start: &Anchor, heading: f64, limit: &[f64], splits: u8) -> Result<(), Halt> {
         let (system, first) = (self.atlas.system(), self.cells.len());
         let lost = match self.fill_by_slabs(start, heading, limit, if splits > 0 { CROWD } else { usize::MAX }) {
             Err(Halt::Lost(pose)) if splits > 0 => pose,
@@ -86,11 +98,10 @@ impl Cover<'_> {
         Ok(())
     }
 
-    fn fill_by_slabs(&mut self, start: &[Interval], heading: f64, limit: &[f64], crowd: usize) -> Result<(), Halt> {
+    fn fill_by_slabs(&mut self, start: &Anchor, heading: f64, limit: &[f64], crowd: usize) -> Result<(), Halt> {
         let drive = self.atlas.system().drives[0];
         let (at, first) = (start[drive.index()].mid(), self.cells.len());
-        let (mut front, mut arc) =
-            (Front { axis: drive, way: heading, at, first, anchor: start.to_vec() }, LONGEST_ARC);
+        let (mut front, mut arc) = (Front { axis: drive, way: heading, at, first, anchor: start.clone() }, LONGEST_ARC);
         for _ in 0..MOST_SLABS {
             let guard = self.cells[front.first..].last().and_then(Cell::guard);
             let progress = guard.map(|(slope, sign)| self.on_face(&front, slope) * Interval::point(sign));
@@ -101,10 +112,10 @@ impl Cover<'_> {
             }
             // A long slab could run on to where the drive turns once more.
             let left = largest(midpoints(&front.anchor).iter().zip(limit).map(|(here, there)| here - there));
-            arc = arc.min(0.01 + 0.7 * left);
+            arc = arc.min(APPROACH[1] + APPROACH[0] * left);
             match self.advance(&front, heading, arc, progress.is_none_or(|progress| progress.lo > 0.0)) {
-                Some(next) => (front, arc) = (next, (1.5 * arc).min(LONGEST_ARC)),
-                None if arc > SHORTEST_ARC => arc *= 0.3,
+                Some(next) => (front, arc) = (next, (ARC_CHANGE[1] * arc).min(LONGEST_ARC)),
+                None if arc > SHORTEST_ARC => arc *= ARC_CHANGE[0],
                 None => break,
             }
         }
@@ -120,7 +131,7 @@ impl Cover<'_> {
             false => var == front.axis,
         };
         let mut choices: Vec<Var> = system.vars().filter(is_allowed).collect();
-        let merit = |var: &Var| tangent[var.index()].abs() * if *var == front.axis { 1.5 } else { 1.0 };
+        let merit = |var: &Var| tangent[var.index()].abs() * if *var == front.axis { LOYALTY } else { 1.0 };
         choices.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         let speed = system.top_speed(&tangent);
         choices.into_iter().take(MOST_CHOICES).find_map(|axis| {
@@ -142,7 +153,7 @@ impl Cover<'_> {
 
     /// What a variable is on a face, in all builds.
     fn on_face(&self, front: &Front, var: Var) -> Interval {
-        let touches = |cell: &&Cell| cell.patch.values(0, cell.domain[0]).widen(1e-12).contains(front.at);
+        let touches = |cell: &&Cell| cell.patch.values(0, cell.domain[0]).widen(TOUCH).contains(front.at);
         let range =
             |cell: &Cell| cell.values[var.index()].restrict(&[(cell.patch.coordinate(0, front.at), 0.0)]).range();
         self.cells[front.first..].iter().filter(touches).map(range).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
@@ -172,7 +183,7 @@ fn turns_once(cell: &Cell, way: f64, splits: u8) -> bool {
 /// Poses count as reached where it is positive, which is wrong of those beyond a second turn.
 fn only_falls_through_zero(progress: &Taylor, way: f64, part: Interval) -> bool {
     let here = progress.restrict(&[(part.mid(), part.radius())]);
-    let is_falling = -way * here.slope(0) > here.bend(0) + 8.0 * progress.remainder() * part.radius();
+    let is_falling = -way * here.slope(0) > here.bend(0) + NEXT_DEGREE * progress.remainder() * part.radius();
     here.is_known() && (is_falling || !here.range().contains(0.0))
         || part.radius() > FINEST_PART
             && part.halves().into_iter().all(|half| only_falls_through_zero(progress, way, half))

@@ -8,26 +8,16 @@ mod visit;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use smallvec::smallvec;
-
-use super::cell::{Cell, Patch, UNIT};
-use super::gaps::Live;
-use super::objective::Objective;
-use super::region::{Point, Region};
-use super::scene::{Inquiry, Scene, Terms};
+use super::cell::Cell;
+use super::kernel::region::Point;
+use super::kernel::{FAILS, Ledger, LowerBound, PASSES};
+use super::measures::objective::Objective;
+use super::measures::question::{Question, Scope, measures};
+use super::measures::scene::Inquiry;
 use super::witness::Witness;
-use crate::math::{Interval, Var};
-use node::{History, NO_HISTORY, Next, Node};
+use crate::math::Interval;
+use node::{NO_HISTORY, Next, Node, Open};
 
-/// In units of the resolution, a margin passes if it is proved to be at least the first, and fails if a pose has less
-/// than the second. They overlap, so that a search can always end.
-pub const PASSES: f64 = -0.9;
-pub const FAILS: f64 = -0.5;
-/// In the same units, how far outside a `where` poses are still bounded, and how far outside a witness may be.
-const BOUNDED_OUTSIDE: f64 = 1e-5;
-pub(super) const ADMITTED_OUTSIDE: f64 = 2e-3;
-/// How far outside one may be and still refute: 1e-11 of the size, which rounding can account for.
-const ROUNDING_OUTSIDE: f64 = 1e-4;
 /// The boxes that may be spent on the margin of an assertion that has passed.
 const POLISHING_BOXES: u64 = 60;
 /// The same, once a mesh is known to overlap something.
@@ -42,6 +32,14 @@ const SPARE_STEPS: u64 = 20_000;
 const BOXES_PER_GROPE: u64 = 97;
 /// The share of such a margin by which its bound may fall short.
 const ROUGHNESS: f64 = 0.005;
+/// In units of the resolution, how closely the least of a margin is found.
+const PRECISION: f64 = 0.25;
+/// A margin that has failed gets this fraction of the budget more, to find its worst pose.
+const BUDGET_FRACTION_ONCE_FAILED: u64 = 8;
+/// The poses that are tried first where the least value is wanted.
+const FIRST_SAMPLES: usize = 5;
+/// An evaluation counts one step more for every so many terms of its models.
+const TERMS_PER_STEP: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Aim {
@@ -57,34 +55,22 @@ pub enum Aim {
 
 pub struct Extreme {
     /// No admitted pose has less. Infinite if none is admitted.
-    pub lower: f64,
+    pub lower: LowerBound,
     pub best: Option<Witness>,
     /// A pose at which the objective has no value.
     pub undefined: Option<Witness>,
 }
 
-/// What to search, beyond the objective.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Scope<'a> {
-    /// The builds to cover, if not all.
-    pub builds: Option<&'a [Interval]>,
-    /// Subtracted from the objective: for each tolerance, this slope times its distance from the middle of `builds`.
-    pub tilt: &'a [f64],
-    pub most_boxes: Option<u64>,
-}
-
 struct Search<'a> {
     inquiry: &'a Inquiry<'a>,
     objective: &'a Objective,
+    question: &'a Question<'a>,
     aim: Aim,
-    scope: Scope<'a>,
     /// The step at which a search inside another must end, however far it is.
     deadline: u64,
     best: Option<Witness>,
     undefined: Option<Witness>,
     open: BinaryHeap<Node>,
-    /// The least bound of any box that is no longer open.
-    closed: f64,
     opened: u64,
 }
 
@@ -94,13 +80,13 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn least_in(&self, objective: &Objective, aim: Aim, scope: Scope) -> Extreme {
-        let (best, undefined, open, closed) = (None, None, BinaryHeap::new(), f64::INFINITY);
+        let (best, undefined, open, question) = (None, None, BinaryHeap::new(), &Question::new(self, objective, scope));
         let outer = self.last_inner_step.get();
         let for_inner = self.steps.get().saturating_add(self.prover.effort.budget.saturating_add(SPARE_STEPS));
         self.last_inner_step.set(outer.or(Some(for_inner)));
         let deadline = outer.unwrap_or(u64::MAX);
         let least =
-            Search { inquiry: self, objective, aim, scope, deadline, best, undefined, open, closed, opened: 0 }.run();
+            Search { inquiry: self, objective, question, aim, deadline, best, undefined, open, opened: 0 }.run();
         self.last_inner_step.set(outer);
         least
     }
@@ -112,34 +98,34 @@ impl Inquiry<'_> {
 
     pub(super) fn spend_times(&self, cell: &Cell, evaluations: u64) {
         let terms = cell.patch.axes.first().map_or(1, |axis| cell.values[axis.index()].term_count());
-        self.steps.set(self.steps.get() + evaluations * (1 + terms / 6) as u64);
+        self.steps.set(self.steps.get() + evaluations * (1 + terms / TERMS_PER_STEP) as u64);
     }
 }
 
 impl Search<'_> {
     fn run(mut self) -> Extreme {
         let (inquiry, effort) = (self.inquiry, self.inquiry.prover.effort);
-        let roots = self.roots();
+        let (ledger, roots) = Ledger::open(self.question);
         inquiry.has_met_mesh_overlap.set(false);
         inquiry.has_met_compound.set(false);
         inquiry.wedged_boxes.set(0);
         let mut thorough_poses = 0;
         self.begin(roots);
         let (mut last_step, mut boxes_left) =
-            (inquiry.steps.get().saturating_add(effort.budget), self.scope.most_boxes.unwrap_or(u64::MAX));
-        while self.open.peek().is_some_and(|node| node.lower < self.threshold()) && self.undefined.is_none() {
-            let has_passed = self.best.is_some() && self.open.peek().is_some_and(|node| node.lower >= PASSES);
+            (inquiry.steps.get().saturating_add(effort.budget), self.question.scope.most_boxes.unwrap_or(u64::MAX));
+        while self.open.peek().is_some_and(|node| node.open.lower() < self.threshold()) && self.undefined.is_none() {
+            let has_passed = self.best.is_some() && self.open.peek().is_some_and(|node| node.open.lower() >= PASSES);
             match self.aim {
                 Aim::Judge if has_passed => boxes_left = boxes_left.min(POLISHING_BOXES),
                 Aim::Judge | Aim::Locate if self.has_failed() => {
-                    last_step = last_step.min(inquiry.steps.get() + effort.budget / 8)
+                    last_step = last_step.min(inquiry.steps.get() + effort.budget / BUDGET_FRACTION_ONCE_FAILED)
                 }
                 _ => {}
             }
             if inquiry.has_met_mesh_overlap.get() && (self.has_failed() || matches!(self.aim, Aim::Bracket(_))) {
                 boxes_left = boxes_left.min(MESH_OVERLAP_BOXES);
             }
-            if self.best.is_some() && self.closed < self.threshold() {
+            if self.best.is_some() && ledger.closed() < self.threshold() {
                 boxes_left = boxes_left.min(BOXES_WHEN_STUCK);
             }
             let is_new = self.open.peek().is_some_and(|node| matches!(node.next, Next::Begin));
@@ -149,26 +135,28 @@ impl Search<'_> {
             boxes_left -= u64::from(!is_new);
             let Some(node) = self.open.pop() else { break };
             if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new {
-                self.grope(&node);
+                self.grope(&node.open);
             }
             if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
-                self.offer_thoroughly(&node.cell, &node.region);
+                self.offer_thoroughly(&node.open);
                 inquiry.wedged_boxes.set(0);
                 thorough_poses += 1;
                 boxes_left = if thorough_poses == THOROUGH_POSES || self.has_failed() { 0 } else { boxes_left };
             }
             self.expand(node);
         }
-        let lower = self.open.peek().map_or(self.closed, |node| node.lower.min(self.closed));
-        if matches!(self.aim, Aim::Judge) && lower > 0.0 && self.objective.lowests.is_empty() {
+        self.open.clear();
+        let lower = ledger.finish();
+        if matches!(self.aim, Aim::Judge) && lower.get() > 0.0 && self.objective.lowests.is_empty() {
             self.polish();
         }
-        self.sharpen(lower);
-        Extreme {
-            lower: self.best.as_ref().map_or(lower, |best| lower.min(best.ceiling)),
-            best: self.best,
-            undefined: self.undefined,
-        }
+        self.sharpen(lower.get());
+        Extreme { lower: lower.at_most(self.ceiling()), best: self.best, undefined: self.undefined }
+    }
+
+    /// That of the best pose so far.
+    fn ceiling(&self) -> f64 {
+        self.best.as_ref().map_or(f64::INFINITY, |best| best.ceiling().get())
     }
 
     fn goes_on(&self) -> bool {
@@ -176,122 +164,61 @@ impl Search<'_> {
     }
 
     /// Where cells have cheap bounds, they wait their turn. Otherwise a few samples give something to beat.
-    fn begin(&mut self, roots: Vec<(Rc<Cell>, Region)>) {
-        let enough = if matches!(self.aim, Aim::Decide | Aim::Locate) { PASSES } else { f64::INFINITY };
-        let crude = |(cell, region): &(Rc<Cell>, Region)| {
-            let is_plain = self.scope.tilt.is_empty() && self.goes_on();
-            is_plain.then(|| Scene::new(self.inquiry, cell, region).crude_floor(self.objective, enough))?
-        };
-        if let Some(floors) = roots.iter().map(crude).collect::<Option<Vec<f64>>>() {
-            self.open.reserve(roots.len());
-            for ((cell, region), lower) in roots.into_iter().zip(floors) {
-                let (live, history, next) = (Vec::new(), History { known: lower, ..NO_HISTORY }, Next::Begin);
-                self.open.push(Node { lower, order: 0, cell, region, live, history, next });
-            }
+    fn begin(&mut self, mut roots: Vec<Open>) {
+        let is_sign_enough = matches!(self.aim, Aim::Decide | Aim::Locate);
+        let enough = if is_sign_enough { PASSES } else { f64::INFINITY };
+        if roots.iter_mut().all(|root| self.goes_on() && root.bound_crudely(self.question, enough)) {
+            self.open.extend(roots.into_iter().map(|open| Node {
+                open,
+                order: 0,
+                history: NO_HISTORY,
+                next: Next::Begin,
+            }));
             return;
         }
-        let samples = if matches!(self.aim, Aim::Decide | Aim::Locate) { 1 } else { 5 };
-        for (cell, region) in roots.iter().step_by(roots.len() / samples + 1) {
+        for root in roots.iter().step_by(roots.len() / if is_sign_enough { 1 } else { FIRST_SAMPLES } + 1) {
             if self.inquiry.steps.get() < self.deadline {
-                let middle: Point = region.iter().map(|range| range.mid()).collect();
-                self.offer(cell, &middle, &Live::fresh(self.objective));
+                self.offer(root.cell(), &middle(root.region()), root.memo());
             }
         }
-        for (cell, region) in roots {
-            if !self.goes_on() {
-                self.closed = f64::NEG_INFINITY;
-                break;
+        for root in roots {
+            if self.goes_on() {
+                self.visit(root, NO_HISTORY);
             }
-            self.visit(cell, region, Live::fresh(self.objective), NO_HISTORY);
         }
     }
 
-    /// The objective and the margins of the `where` that narrow it.
     fn measures(&self) -> impl Iterator<Item = &Objective> + Clone {
-        let narrowing = self.inquiry.filter.0.iter().filter(|_| !self.objective.is_pose_free);
-        narrowing.map(|requirement| &*requirement.margin).chain([self.objective])
-    }
-
-    /// The tolerances that can matter.
-    fn tolerances(&self) -> Vec<Var> {
-        let prover = self.inquiry.prover;
-        let through_lowest =
-            self.inquiry.filter.0.iter().filter(|_| !self.objective.lowests.is_empty()).map(|r| &*r.margin);
-        self.measures().chain(through_lowest).flat_map(|measure| prover.tolerances_of(measure)).collect()
-    }
-
-    fn roots(&self) -> Vec<(Rc<Cell>, Region)> {
-        let (motion, system) = (&self.inquiry.prover.motion, self.inquiry.prover.system());
-        let (relevant, builds) = (self.tolerances(), self.scope.builds.unwrap_or(&motion.builds));
-        // A tolerance that cannot matter stays at one value.
-        let wanted = |index: usize| match (system.tolerances[index], builds[index]) {
-            (var, range) if relevant.contains(&var) => range,
-            (var, range) => Interval::point(range.nearest(motion.start[var.index()])),
-        };
-        if self.objective.is_pose_free {
-            let patch =
-                Patch { axes: system.tolerances.clone(), wide: 0, extent: (0..builds.len()).map(wanted).collect() };
-            return vec![(Rc::new(Cell::stated(patch, &motion.start)), smallvec![UNIT; builds.len()])];
-        }
-        let root = |cell: &Rc<Cell>| {
-            let within = |axis: usize| match axis.checked_sub(cell.patch.wide) {
-                Some(index) => cell
-                    .patch
-                    .coordinates(axis, wanted(index))
-                    .map(|range| if wanted(index) == motion.builds[index] { UNIT } else { range }),
-                None => Some(cell.domain[axis]),
-            };
-            Some((Rc::clone(cell), (0..cell.domain.len()).map(within).collect::<Option<Region>>()?))
-        };
-        if relevant.is_empty() { &motion.nominal } else { &motion.cells }.iter().filter_map(root).collect()
+        measures(self.inquiry, self.objective)
     }
 
     fn has_failed(&self) -> bool {
-        self.best.as_ref().is_some_and(|best| best.ceiling < FAILS)
+        self.ceiling() < FAILS
     }
 
     /// A box whose bound is at least this needs no more work.
     fn threshold(&self) -> f64 {
-        let Some(best) = self.best.as_ref().map(|best| best.ceiling) else { return f64::INFINITY };
+        let Some(best) = self.best.as_ref().map(|best| best.ceiling().get()) else { return f64::INFINITY };
         match self.aim {
             Aim::Bracket(precision) => best - precision,
-            Aim::Judge | Aim::Locate if self.has_failed() => best - 0.25,
-            Aim::Judge => (best - 0.25 - ROUGHNESS * best.abs()).max(PASSES),
+            Aim::Judge | Aim::Locate if self.has_failed() => best - PRECISION,
+            Aim::Judge => (best - PRECISION - ROUGHNESS * best.abs()).max(PASSES),
             Aim::Decide if self.has_failed() => f64::NEG_INFINITY,
             Aim::Decide | Aim::Locate => PASSES,
         }
     }
 
-    fn tilted(&self, scene: &Scene, mut terms: Terms, sign: f64) -> Terms {
-        let tolerances = &self.inquiry.prover.system().tolerances;
-        for ((&slope, &var), range) in
-            self.scope.tilt.iter().zip(tolerances).zip(self.scope.builds.into_iter().flatten())
-        {
-            let offset = scene.value(var).offset(-range.mid());
-            terms.iter_mut().for_each(|term| term.add_scaled(-sign * slope, &offset));
-        }
-        terms
-    }
-
-    fn expand(&mut self, node: Node) {
-        let Node { cell, region, live, history, next, lower, .. } = node;
+    fn expand(&mut self, Node { mut open, history, next, .. }: Node) {
         let axis = match next {
-            Next::Begin => return self.visit(cell, region, Live::fresh(self.objective), history),
-            Next::Again => return self.visit(cell, region, live, history),
+            Next::Begin | Next::Again => return self.visit(open, history),
             Next::Split(axis) => Some(axis),
-            Next::Solve(axis) => match self.solve(&cell, &region) {
-                Some(finer) => {
-                    let region = finer.domain.iter().copied().collect();
-                    return self.visit(Rc::new(finer), region, live, History { known: lower, ..NO_HISTORY });
-                }
-                None => axis,
+            Next::Solve(axis) => match self.solve(open.cell(), open.region()).is_some_and(|it| open.move_into(it)) {
+                true => return self.visit(open, NO_HISTORY),
+                false => axis,
             },
         };
-        let Some(axis) = axis else { return self.closed = self.closed.min(lower) };
-        for half in region[axis].halves() {
-            let mut part = region.clone();
-            part[axis] = half;
-            self.visit(Rc::clone(&cell), part, live.clone(), history);
+        if let Some(axis) = axis {
+            open.halves(axis).into_iter().for_each(|half| self.visit(half, history));
         }
     }
 
@@ -305,6 +232,12 @@ impl Search<'_> {
         }
         self.inquiry.spend_times(cell, 2 + needs.iter().filter(|&&need| need).count() as u64 / 2);
         let ancestor = Some(Rc::clone(cell.ancestor.as_ref().unwrap_or(cell)));
-        cell.refine(region, Some(&needs)).map(|finer| Cell { ancestor, ..finer })
+        let mut finer = cell.refine(region, Some(&needs))?;
+        finer.ancestor = ancestor;
+        Some(finer)
     }
+}
+
+fn middle(region: &[Interval]) -> Point {
+    region.iter().map(|range| range.mid()).collect()
 }

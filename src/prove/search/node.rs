@@ -1,18 +1,16 @@
 //! A box that is still in doubt. The one with the lowest bound comes first.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use crate::prove::cell::Cell;
-use crate::prove::gaps::Live;
-use crate::prove::region::Region;
+use crate::prove::kernel;
+use crate::prove::measures::gaps::Live;
+
+pub type Open = kernel::Open<Cell, Vec<Live>>;
 
 pub struct Node {
-    pub lower: f64,
+    pub open: Open,
     pub order: u64,
-    pub cell: Rc<Cell>,
-    pub region: Region,
-    pub live: Vec<Live>,
     pub history: History,
     pub next: Next,
 }
@@ -20,17 +18,15 @@ pub struct Node {
 /// What a box passes on to its parts.
 #[derive(Clone, Copy)]
 pub struct History {
-    /// Its own bound, and the best of any box round it. A part can be bounded worse than the whole.
+    /// Its own bound, which can be worse than that of a box round it.
     pub lower: f64,
-    pub known: f64,
     /// The remainders of the objective and of the `where`.
     pub noise: [f64; 2],
     /// Whether it is split along its widest axis, because the split before did not help.
     pub is_forced: bool,
 }
 
-pub const NO_HISTORY: History =
-    History { lower: f64::NEG_INFINITY, known: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
+pub const NO_HISTORY: History = History { lower: f64::NEG_INFINITY, noise: [f64::INFINITY; 2], is_forced: false };
 
 pub enum Next {
     /// A whole cell, which so far has only a crude bound.
@@ -45,7 +41,11 @@ impl Ord for Node {
     fn cmp(&self, other: &Self) -> Ordering {
         // Among boxes without any bound the newest comes first, which leads straight to a pole if there is one.
         let by_age = other.order.cmp(&self.order);
-        other.lower.total_cmp(&self.lower).then(if self.lower == f64::NEG_INFINITY { by_age.reverse() } else { by_age })
+        other.open.lower().total_cmp(&self.open.lower()).then(if self.open.lower() == f64::NEG_INFINITY {
+            by_age.reverse()
+        } else {
+            by_age
+        })
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::incumbent::FARTHEST_REACH;
-use super::{Aim, PASSES, Search};
-use crate::math::{Interval, Taylor, Var};
-use crate::prove::cell::{Cell, Patch, UNIT};
-use crate::prove::gaps::Live;
-use crate::prove::region::{Point, Region, point_in, project};
-use crate::prove::scene::Scene;
+use super::{Aim, Search};
+use crate::math::{Interval, Var};
+use crate::prove::cell::Cell;
+use crate::prove::descent::project;
+use crate::prove::kernel::region::{Point, Region, UNIT, point_in};
+use crate::prove::kernel::{Enclosure, FARTHEST_REACH, Measure, PASSES};
+use crate::prove::measures::scene::Scene;
 use crate::prove::witness::Witness;
 
 /// In units of the resolution, how far a value that is shown may be from the pose's own.
@@ -20,16 +20,17 @@ impl Search<'_> {
     /// `lower` is the bound that the search has reached.
     pub(super) fn sharpen(&mut self, lower: f64) {
         let (is_shown, blur) = match self.aim {
-            Aim::Bracket(precision) => (self.scope.tilt.is_empty(), precision),
+            Aim::Bracket(precision) => (self.question.scope.tilt.is_empty(), precision),
             Aim::Judge => (true, BLUR),
             Aim::Locate | Aim::Decide => (lower < PASSES, BLUR),
         };
         if !is_shown || self.objective.is_pose_free {
             return;
         }
-        let is_rough = |best: &Witness| best.ceiling - best.value > blur;
+        let is_rough = |best: &Witness| best.ceiling().get() - best.value > blur;
         for radius in CLOSING_IN.into_iter().filter(|_| !self.inquiry.filter.0.is_empty()) {
-            let must_fit = |best: &Witness| !best.is_admitted && lower < PASSES && !matches!(self.aim, Aim::Bracket(_));
+            let must_fit =
+                |best: &Witness| !best.is_admitted() && lower < PASSES && !matches!(self.aim, Aim::Bracket(_));
             if let Some(best) = self.best.clone().filter(|best| must_fit(best) || is_rough(best)) {
                 self.move_onto_filter(best, radius);
             }
@@ -38,21 +39,21 @@ impl Search<'_> {
         let is_in_mesh = self.inquiry.has_met_mesh_overlap.get();
         if is_rough(best) || self.inquiry.has_met_compound.get() || is_in_mesh {
             let (cell, point) = best.whole();
-            let values = cell.pinpoint(&point).into_iter().map(Taylor::within).collect();
-            let pose = Cell::new(Patch::POINT, values, cell.origin.clone());
+            let pose = Cell::new(Enclosure::of_anchor(&cell.pinpoint(&point)), cell.origin.clone());
             let (value, ceiling) = Scene::at(self.inquiry, &pose, &[]).value_and_ceiling(self.objective);
             let value = if is_in_mesh { self.inquiry.value_shown(self.objective, &pose) } else { value };
-            // Beside a `where`, the ceiling also covers the way to it.
-            let is_own = self.inquiry.filter.0.is_empty();
             if let Some(best) = self.best.as_mut().filter(|_| ceiling.is_finite()) {
-                (best.value, best.ceiling) = (value, if is_own { ceiling.min(best.ceiling) } else { best.ceiling });
+                best.value = value;
+                if ceiling < best.ceiling().get() {
+                    best.tighten(self.question, &pose);
+                }
             }
         }
     }
 
     fn move_onto_filter(&mut self, best: Witness, radius: f64) {
         let ((whole, point), prover) = (best.whole(), self.inquiry.prover);
-        let builds = self.scope.builds.unwrap_or(&prover.motion.builds);
+        let builds = self.question.scope.builds.unwrap_or(&prover.motion.builds);
         let around = |(axis, (var, value)): (usize, (Var, f64))| {
             let allowed = match axis.checked_sub(whole.patch.wide) {
                 Some(index) => builds[index],
@@ -76,15 +77,7 @@ impl Search<'_> {
         let mut start: Point = best.coordinates().into_iter().zip(&extent).map(coordinate).collect();
         project(&mut start, &vec![UNIT; region.len()], &levels);
         self.best = None;
-        self.offer(&cell, &point_in(&region, &start), &Live::fresh(self.objective));
+        self.offer(&cell, &point_in(&region, &start), &self.question.memo());
         self.best = self.best.take().or(Some(best));
-    }
-
-    /// Tries a pose with the depths of whole things, which no pair of pieces shows where they are wedged.
-    pub(super) fn offer_thoroughly(&mut self, cell: &Rc<Cell>, region: &[Interval]) {
-        let middle: Point = region.iter().map(|range| range.mid()).collect();
-        self.inquiry.is_thorough.set(true);
-        self.offer(cell, &middle, &Live::fresh(self.objective));
-        self.inquiry.is_thorough.set(false);
     }
 }

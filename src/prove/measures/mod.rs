@@ -1,0 +1,13 @@
+//! What each measure is over a box: the kernel's [`Measure`](super::kernel::Measure), for formulas and shapes.
+
+pub mod builds;
+pub mod gaps;
+mod margin;
+pub mod objective;
+mod pieces;
+pub mod posed;
+pub mod question;
+mod scan;
+pub mod scene;
+mod swept;
+mod track;

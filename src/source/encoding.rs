@@ -1,94 +1,64 @@
 //! From a file's bytes to text, and back.
+//!
+//! `encoding_rs` reads byte order marks and decodes. Only the choice for a file without a mark is made here: detectors
+//! go by the letters of natural languages, and misread source that is ASCII but for a `±`, or that has a stray byte.
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// How many bytes are looked at for the zeros of UTF-16.
+const SAMPLE: usize = 4096;
+/// It is UTF-16 if the zeros on one side exceed those on the other by one in this many bytes. ASCII gives one in two.
+const BYTES_PER_ZERO: usize = 8;
 
 /// How a file's text is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8 {
-        bom: bool,
-    },
-    Utf16 {
-        big_endian: bool,
-        bom: bool,
-    },
-    /// The fallback for bytes that are not Unicode. It includes Latin-1.
-    Windows1252,
+pub struct Encoding {
+    charset: &'static encoding_rs::Encoding,
+    has_bom: bool,
 }
 
-/// The characters of the bytes 0x80 to 0x9F, where Windows-1252 differs from Latin-1.
-const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8D}', 'Ž', '\u{8F}', '\u{90}', '‘', '’',
-    '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9D}', 'ž', 'Ÿ',
-];
-
-/// The text of a file in any [`Encoding`], without its byte order mark. Damaged characters become U+FFFD.
+/// The text of a file in UTF-8, UTF-16 or Windows-1252, without its byte order mark. Damaged characters become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
-    match Encoding::detect(bytes) {
-        Encoding::Utf8 { bom } => {
-            let bytes = &bytes[if bom { 3 } else { 0 }..];
-            // The lossy route is many times slower, even on sound text.
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
-        }
-        Encoding::Utf16 { big_endian, bom } => {
-            let units = bytes[if bom { 2 } else { 0 }..].chunks(2).map(|pair| match *pair {
-                [first, second] if big_endian => u16::from_be_bytes([first, second]),
-                [first, second] => u16::from_le_bytes([first, second]),
-                _ => 0xFFFD,
-            });
-            char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-        }
-        Encoding::Windows1252 => bytes.iter().map(|&byte| from_windows_1252(byte)).collect(),
-    }
-}
-
-fn from_windows_1252(byte: u8) -> char {
-    if (0x80..0xA0).contains(&byte) { WINDOWS_1252[usize::from(byte - 0x80)] } else { char::from(byte) }
-}
-
-fn to_windows_1252(character: char) -> u8 {
-    match WINDOWS_1252.iter().position(|&special| special == character) {
-        Some(index) => 0x80 + index as u8,
-        None => u8::try_from(character).unwrap_or(b'?'),
-    }
+    Encoding::of(bytes).charset.decode_with_bom_removal(bytes).0.into_owned()
 }
 
 impl Encoding {
+    fn of(bytes: &[u8]) -> Encoding {
+        let marked = encoding_rs::Encoding::for_bom(bytes).map(|(charset, _)| charset);
+        Encoding { charset: marked.unwrap_or_else(|| unmarked(bytes)), has_bom: marked.is_some() }
+    }
+
     /// The encoding in which to write `bytes` back, or `None` if decoding them loses something.
     pub fn lossless(bytes: &[u8]) -> Option<Encoding> {
-        let encoding = Encoding::detect(bytes);
+        let encoding = Encoding::of(bytes);
         (encoding.encode(&decode(bytes)) == bytes).then_some(encoding)
     }
 
-    /// The inverse of [`decode`]. A character that the encoding lacks becomes `?`.
+    /// The inverse of [`decode`], unless the encoding lacks one of the characters.
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let marked = |bom: bool| if bom { format!("\u{FEFF}{text}") } else { text.to_owned() };
-        match self {
-            Encoding::Utf8 { bom } => marked(bom).into_bytes(),
-            Encoding::Utf16 { big_endian, bom } => marked(bom)
-                .encode_utf16()
-                .flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
-                .collect(),
-            Encoding::Windows1252 => text.chars().map(to_windows_1252).collect(),
+        let text = [if self.has_bom { "\u{FEFF}" } else { "" }, text].concat();
+        // `encoding_rs` writes no UTF-16.
+        if self.charset == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.charset == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            self.charset.encode(&text).0.into_owned()
         }
     }
+}
 
-    fn detect(bytes: &[u8]) -> Encoding {
-        match bytes {
-            [0xEF, 0xBB, 0xBF, ..] => return Encoding::Utf8 { bom: true },
-            [0xFF, 0xFE, ..] => return Encoding::Utf16 { big_endian: false, bom: true },
-            [0xFE, 0xFF, ..] => return Encoding::Utf16 { big_endian: true, bom: true },
-            _ => {}
-        }
-        // Source is largely ASCII, so unmarked UTF-16 shows as zeros on one side of its pairs of bytes.
-        let sample = &bytes[..bytes.len().min(4096)];
-        let zeros = |side: usize| sample.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
-        let (even, odd) = (zeros(0), zeros(1));
-        if even.abs_diff(odd) > sample.len() / 8 {
-            Encoding::Utf16 { big_endian: even > odd, bom: false }
-        } else if is_mostly_utf8(bytes) {
-            Encoding::Utf8 { bom: false }
-        } else {
-            Encoding::Windows1252
-        }
+fn unmarked(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    // Source is largely ASCII, so UTF-16 shows as zeros on one side of its pairs of bytes.
+    let sample = &bytes[..bytes.len().min(SAMPLE)];
+    let zeros = |side: usize| sample.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
+    let (even, odd) = (zeros(0), zeros(1));
+    if even.abs_diff(odd) > sample.len() / BYTES_PER_ZERO {
+        if even > odd { UTF_16BE } else { UTF_16LE }
+    } else if is_mostly_utf8(bytes) {
+        UTF_8
+    } else {
+        WINDOWS_1252
     }
 }
 
@@ -112,10 +82,9 @@ mod tests {
     #[test]
     fn every_encoding_round_trips() {
         let text = "let a = 90° ± 1° // “µm”\r\n";
-        let mut encodings = vec![Encoding::Windows1252];
-        for bom in [false, true] {
-            encodings.push(Encoding::Utf8 { bom });
-            encodings.extend([false, true].map(|big_endian| Encoding::Utf16 { big_endian, bom }));
+        let mut encodings = vec![Encoding { charset: WINDOWS_1252, has_bom: false }];
+        for has_bom in [false, true] {
+            encodings.extend([UTF_8, UTF_16LE, UTF_16BE].map(|charset| Encoding { charset, has_bom }));
         }
         for encoding in encodings {
             let bytes = encoding.encode(text);
@@ -130,6 +99,7 @@ mod tests {
         assert_eq!(decode(b"\xFF\xFEa\0\xB8\x03"), "aθ");
         assert_eq!(decode(b"\0a\0b"), "ab");
         assert_eq!(decode(b"90\xB0 \x80"), "90° €");
+        assert_eq!(decode(b"20 \xB15\xB5m \x93a\x94 \x81"), "20 ±5µm “a” \u{81}");
     }
 
     #[test]

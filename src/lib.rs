@@ -39,6 +39,8 @@ mod diagnostic;
 
 mod units;
 
+mod linalg;
+
 mod math;
 
 mod geometry;

@@ -5,8 +5,7 @@
 //! Where it is not, one unknown of each such motion can be *pinned*. Solutions then have no part of that motion.
 
 use super::equations_of_motion::EquationsOfMotion;
-use super::ordering::dissect;
-use super::sparse::Sparse;
+use crate::linalg::{Sparse, dissect};
 
 /// The row and the column of an entry of `A`.
 pub type Cell = (usize, usize);

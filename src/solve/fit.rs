@@ -1,9 +1,11 @@
 //! Damped least squares over any set of rows, by the shortest moves that will do.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::skyline::Skyline;
 use super::{Jitter, State, largest};
+use crate::linalg::Gram;
 use crate::lower::{Cause, Row, System};
 use crate::math::{Expr, Tape, Var};
 use crate::units::Dim;
@@ -16,7 +18,8 @@ pub struct Fit {
     pattern: Vec<(usize, usize)>,
     columns: Vec<Var>,
     slacks: Vec<f64>,
-    skyline: Skyline,
+    /// Made at the first step, since many a fit is only asked whether it holds.
+    gram: OnceLock<Gram>,
 }
 
 const LEAST_DAMPING: f64 = 1e-13;
@@ -73,7 +76,7 @@ impl Fit {
             slopes: tape(slopes),
             sides: tape(rows.iter().map(|row| row.side.unwrap_or(Expr::ONE)).collect()),
             slacks: rows.iter().map(|row| system.slack(row)).collect(),
-            skyline: Skyline::new(rows.len(), columns.len(), &pattern),
+            gram: OnceLock::new(),
             pattern,
             columns,
         }
@@ -102,7 +105,8 @@ impl Fit {
 
     /// The shortest move that, to first order, changes the rows by `change`.
     fn step(&self, slopes: &[f64], damping: f64, change: &[f64]) -> Vec<f64> {
-        let weights = self.skyline.solve(slopes, damping, change);
+        let gram = self.gram.get_or_init(|| Gram::new(self.slacks.len(), self.columns.len(), &self.pattern));
+        let weights = gram.solve(slopes, damping, change);
         let mut step = vec![0.0; self.columns.len()];
         self.pattern.iter().zip(slopes).for_each(|(&(row, column), slope)| step[column] += slope * weights[row]);
         step

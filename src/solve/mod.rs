@@ -8,7 +8,6 @@ mod fit;
 mod newton;
 mod placing;
 mod plan;
-mod skyline;
 mod square;
 mod structure;
 

@@ -1,4 +1,7 @@
 //! Factors a sparse matrix with a symmetric pattern as `L·D·U`, in a given order and without pivoting.
+//!
+//! The pattern of the factors is found once. Each column is then finished from the earlier ones that meet it. The order
+//! must keep pivots away from zero, unless the matrix is semidefinite and damped, which is factored as `L·Lᵀ`.
 
 use std::ops::Range;
 
@@ -169,6 +172,36 @@ impl Sparse {
             work[at] = work[at] / self.values[at] - later.sum::<f64>();
         }
         self.place.iter().zip(right).for_each(|(&at, value)| *value = work[at]);
+    }
+
+    /// Solves `(A + damping·I)·x = right` for a semidefinite `A`, by Cholesky's method. It leaves `values` alone.
+    ///
+    /// `add_column` is given a place in the order of elimination, and adds that column of `A`, from the diagonal down,
+    /// to a vector by place. A pivot that rounding has made negative counts as zero, so none is less than the damping.
+    pub fn solve_damped(&self, mut add_column: impl FnMut(usize, &mut [f64]), damping: f64, right: &[f64]) -> Vec<f64> {
+        let size = self.place.len();
+        let [mut own, mut taken, mut roots, mut work] = [(); 4].map(|()| vec![0.0; size]);
+        let mut lower = vec![0.0; self.below.len()];
+        self.place.iter().zip(right).for_each(|(&at, &value)| work[at] = value);
+        for at in 0..size {
+            add_column(at, &mut own);
+            let mut known = 0.0;
+            for &(k, entry) in &self.before[at] {
+                let (factor, rest) = (lower[entry as usize], entry as usize..self.starts[k as usize + 1]);
+                known += factor * work[k as usize];
+                let terms = self.below[rest.clone()].iter().zip(&lower[rest]);
+                terms.for_each(|(&row, value)| taken[row as usize] += factor * value);
+            }
+            let mut rest = |row: usize| std::mem::take(&mut own[row]) - std::mem::take(&mut taken[row]);
+            roots[at] = (f64::max(rest(at), 0.0) + damping).sqrt();
+            self.column(at).for_each(|entry| lower[entry] = rest(self.below[entry] as usize) / roots[at]);
+            work[at] = (work[at] - known) / roots[at];
+        }
+        for at in (0..size).rev() {
+            let later = self.column(at).rev().map(|entry| lower[entry] * work[self.below[entry] as usize]);
+            work[at] = later.fold(work[at], |rest, term| rest - term) / roots[at];
+        }
+        self.place.iter().map(|&at| work[at]).collect()
     }
 }
 

@@ -1,0 +1,9 @@
+//! Sparse matrices in floats, and the graphs of their patterns. Nothing here knows the rest of the crate.
+
+mod gram;
+mod ordering;
+mod sparse;
+
+pub use gram::Gram;
+pub use ordering::dissect;
+pub use sparse::Sparse;

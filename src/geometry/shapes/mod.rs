@@ -4,5 +4,6 @@ pub mod dents;
 pub mod form;
 pub mod mesh;
 pub mod obb_tree;
+pub mod plane;
 pub mod polygon;
 pub mod stl;

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use robust::Coord;
 use rustc_hash::FxHashMap;
 
-pub type Point = [f64; 2];
+pub use super::plane::Point;
+use super::plane::{dot, sub};
 
 /// Why a list of points is no polygon. Indices are into that list.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,7 +134,7 @@ fn corners(points: &[Point]) -> Result<Vec<usize>, PolygonFault> {
     }
     let straight = |a: usize, b: usize, c: usize| {
         let [a, b, c] = [points[a], points[b], points[c]];
-        on_line(a, b, c) && (b[0] - a[0]) * (c[0] - b[0]) + (b[1] - a[1]) * (c[1] - b[1]) > 0.0
+        on_line(a, b, c) && dot(sub(b, a), sub(c, b)) > 0.0
     };
     let mut ring: Vec<usize> = Vec::with_capacity(distinct.len());
     for (position, &index) in distinct.iter().enumerate() {

@@ -6,6 +6,7 @@ use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::i_float::int::point::IntPoint;
 use rustc_hash::FxHashMap;
 
+use crate::geometry::shapes::plane::sub;
 use crate::geometry::shapes::polygon::{Point, distance, hull};
 
 /// Grid units from the middle of the region to its edge.
@@ -73,9 +74,8 @@ impl Region {
 
     /// New ground is only ever reached by a part of an edge that moves outward.
     fn add_stroke(&mut self, from: [Point; 2], to: [Point; 2], bias: Bias) {
-        let minus = |a: Point, b: Point| [a[0] - b[0], a[1] - b[1]];
         let outward = |[a, b]: [Point; 2]| {
-            let (edge, moves) = (minus(b, a), [minus(to[0], from[0]), minus(to[1], from[1])]);
+            let (edge, moves) = (sub(b, a), [sub(to[0], from[0]), sub(to[1], from[1])]);
             moves.map(|step| step[0] * edge[1] - step[1] * edge[0])
         };
         // At the start and the end of the step, the outward speed of each end. It is linear along the edge.

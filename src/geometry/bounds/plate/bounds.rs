@@ -1,10 +1,10 @@
 //! Bounds on the gap between two plates that hold all over the box.
 
 use super::parting::{Face, Parting};
-use super::{Lying, Plates, Still, dot, norm, scale, sub, unit};
+use super::{Lying, Plates, Still};
 use crate::geometry::bounds::moving::{Number, bound, highest, lowest, or_crude};
 use crate::geometry::bounds::ridge::{level_mean, worst_corner};
-use crate::geometry::shapes::polygon::Point;
+use crate::geometry::shapes::plane::{Point, dot, norm, scale, sub, unit};
 use crate::geometry::space::ROUNDING;
 use crate::math::Taylor;
 

@@ -10,7 +10,8 @@ use std::rc::Rc;
 
 use super::moving::Number;
 use crate::geometry::shapes::form::Form;
-use crate::geometry::shapes::polygon::{Point, hull};
+use crate::geometry::shapes::plane::{Point, dot, norm, scale, unit};
+use crate::geometry::shapes::polygon::hull;
 use crate::geometry::space::ROUNDING;
 use crate::math::{Frame, Interval, Taylor};
 
@@ -64,27 +65,6 @@ struct Still {
 
 #[derive(Clone, Copy)]
 pub struct Plates<'a>(pub [&'a Lying; 2]);
-
-fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
-fn sub(a: Point, b: Point) -> Point {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-fn scale(factor: f64, a: Point) -> Point {
-    [factor * a[0], factor * a[1]]
-}
-
-fn norm(a: Point) -> f64 {
-    dot(a, a).sqrt()
-}
-
-fn unit(a: Point) -> Point {
-    let length = norm(a);
-    [a[0] / length, a[1] / length]
-}
 
 /// For finite numbers. Unlike `f64::min`, it is one instruction.
 fn lesser(a: f64, b: f64) -> f64 {

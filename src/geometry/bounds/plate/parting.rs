@@ -1,7 +1,7 @@
 //! Finds, in floats, where two plates are nearest or overlap least deeply. No bound rests on its being right.
 
-use super::{LANES, MOST_CORNERS, Plate, Plates, Still, dot, lesser, norm, scale, sub, unit};
-use crate::geometry::shapes::polygon::Point;
+use super::{LANES, MOST_CORNERS, Plate, Plates, Still, lesser};
+use crate::geometry::shapes::plane::{Point, dot, norm, scale, sub, unit};
 
 /// An edge of one side, the corner of the other that is lowest over it, and the height of that.
 #[derive(Clone, Copy)]

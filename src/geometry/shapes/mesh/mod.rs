@@ -12,6 +12,7 @@ use super::form::enclosing;
 use super::obb_tree::Tree;
 use super::stl::{self, Facet};
 use crate::geometry::space::{Vector, add, norm};
+use crate::linalg::DisjointSets;
 use patches::Patches;
 pub use shells::Hit;
 use shells::{Shells, Survey, vector_area};
@@ -147,30 +148,8 @@ impl Budget {
     }
 }
 
-/// Disjoint sets of numbers, each known by its least.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn new(count: usize) -> Sets {
-        Sets((0..count as u32).collect())
-    }
-
-    fn root(&mut self, mut item: u32) -> usize {
-        while self.0[item as usize] != item {
-            self.0[item as usize] = self.0[self.0[item as usize] as usize];
-            item = self.0[item as usize];
-        }
-        item as usize
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
-}
-
 fn surfaces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
-    let (mut sets, mut seen) = (Sets::new(vertices), vec![false; vertices]);
+    let (mut sets, mut seen) = (DisjointSets::new(vertices), vec![false; vertices]);
     directed_edges(triangles).for_each(|[a, b]| sets.join(a, b));
     (0..triangles.len()).filter(|&i| !std::mem::replace(&mut seen[sets.root(triangles[i][0])], true)).collect()
 }

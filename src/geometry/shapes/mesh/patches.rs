@@ -6,7 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Budget, Sets};
+use super::Budget;
+use crate::linalg::DisjointSets;
 
 /// A sum of edges or of patches: each one's number, in rising order, and its weight.
 pub type Chain = Vec<(u32, i64)>;
@@ -79,7 +80,7 @@ impl Patches {
 
     /// The groups of patches whose rims meet. A closed patch is a group by itself.
     pub fn groups(&self) -> Vec<Vec<u32>> {
-        let (mut sets, mut first_at) = (Sets::new(self.rims.len()), FxHashMap::default());
+        let (mut sets, mut first_at) = (DisjointSets::new(self.rims.len()), FxHashMap::default());
         for (rim, patch) in self.rims.iter().zip(0..) {
             rim.iter().for_each(|&(edge, _)| sets.join(patch, *first_at.entry(edge).or_insert(patch)));
         }

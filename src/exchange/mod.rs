@@ -4,8 +4,8 @@
 
 mod cutting;
 mod import;
-mod markup;
 mod names;
+mod numbers;
 mod rig;
 
 pub use import::import;

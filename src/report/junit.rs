@@ -3,7 +3,7 @@
 //! A refuted or undecided assertion is a *failure*. Any other error is an *error*, in a case of its own.
 
 use super::results::{failures, other_diagnostics};
-use super::text::Xml;
+use super::xml::{Markup, Tag, Xml};
 use super::{Paint, Place, describe_check, describe_reading, human, passes, path_of, verdict_name};
 use crate::check::{Check, Notation, Outcome};
 use crate::diagnostic::Diagnostic;
@@ -23,21 +23,23 @@ struct Case {
 
 pub fn render(outcomes: &[&Outcome]) -> String {
     let suites: Vec<_> = outcomes.iter().map(|outcome| cases(outcome)).collect();
-    let mut out = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-    out += &format!("<testsuites name=\"mech\" {}>\n", counts(suites.iter().flatten()));
+    let mut out = Markup::new(counted(Tag::new("testsuites").with("name", "mech"), suites.iter().flatten()));
     for (outcome, cases) in outcomes.iter().zip(&suites) {
-        out += &format!("  <testsuite name=\"{}\" {}>\n", Xml(path_of(outcome)), counts(cases.iter()));
-        out.extend(cases.iter().map(|case| &*case.xml));
-        out += &warnings_and_reports(outcome);
-        out += "  </testsuite>\n";
+        out.open(counted(Tag::new("testsuite").with("name", path_of(outcome)), cases.iter()));
+        cases.iter().for_each(|case| out.add(&case.xml));
+        let text = warnings_and_reports(outcome);
+        if !text.is_empty() {
+            out.add_text(Tag::new("system-out"), &text);
+        }
+        out.close();
     }
-    out + "</testsuites>\n"
+    out.finish()
 }
 
-fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
+fn counted<'a>(tag: Tag, cases: impl Iterator<Item = &'a Case> + Clone) -> Tag {
     let count = |status| cases.clone().filter(|case| case.status == status).count();
     let (failures, errors) = (count(Status::Failure), count(Status::Error));
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\"", count(Status::Passed) + failures + errors)
+    tag.with("tests", count(Status::Passed) + failures + errors).with("failures", failures).with("errors", errors)
 }
 
 fn cases(outcome: &Outcome) -> Vec<Case> {
@@ -59,12 +61,12 @@ fn check_case(outcome: &Outcome, check: &Check, failure: Option<&Diagnostic>) ->
         let assumptions = check.assumptions.iter().map(|assumption| format!("assuming that {assumption}"));
         let mut lines: Vec<_> = [verdict.to_owned(), detail].into_iter().chain(assumptions).collect();
         lines.retain(|line| !line.is_empty());
-        let body = format!("<system-out>{}</system-out>", Xml(&lines.join("; ")));
+        let body = Tag::new("system-out").around(Xml(&lines.join("; ")));
         return case(outcome, &name, check.span, Status::Passed, &body);
     }
     let body = match failure {
         Some(diagnostic) => problem("failure", outcome, diagnostic),
-        None => format!("<failure type=\"{verdict}\" message=\"{}\"/>", Xml(&detail)),
+        None => Tag::new("failure").with("type", verdict).with("message", detail).to_string(),
     };
     case(outcome, &name, check.span, Status::Failure, &body)
 }
@@ -75,18 +77,15 @@ fn error_case(outcome: &Outcome, diagnostic: &Diagnostic) -> Case {
     case(outcome, &name, diagnostic.span(), Status::Error, &problem("error", outcome, diagnostic))
 }
 
-fn problem(tag: &str, outcome: &Outcome, diagnostic: &Diagnostic) -> String {
+fn problem(tag: &'static str, outcome: &Outcome, diagnostic: &Diagnostic) -> String {
     let (code, shown) = (diagnostic.code.as_str(), human::diagnostic(&outcome.sources, diagnostic, Paint::Plain));
-    format!("<{tag} type=\"{code}\" message=\"{}\">{}</{tag}>", Xml(&diagnostic.message), Xml(&shown))
+    Tag::new(tag).with("type", code).with("message", &diagnostic.message).around(Xml(&shown))
 }
 
 fn case(outcome: &Outcome, name: &str, span: Span, status: Status, body: &str) -> Case {
     let Place { path, line, .. } = Place::of(&outcome.sources, span);
-    let (name, suite, path) = (Xml(name), Xml(path_of(outcome)), Xml(path));
-    let xml = format!(
-        "    <testcase name=\"{name}\" classname=\"{suite}\" file=\"{path}\" line=\"{line}\">{body}</testcase>\n"
-    );
-    Case { status, xml }
+    let tag = Tag::new("testcase").with("name", name).with("classname", path_of(outcome));
+    Case { status, xml: tag.with("file", path).with("line", line).around(body) }
 }
 
 fn warnings_and_reports(outcome: &Outcome) -> String {
@@ -94,6 +93,5 @@ fn warnings_and_reports(outcome: &Outcome) -> String {
     let warnings = outcome.diagnostics.iter().filter(|diagnostic| !diagnostic.is_error());
     let warnings = warnings.map(|warning| human::diagnostic(&outcome.sources, warning, Paint::Plain));
     let reports = outcome.reports.iter().map(|it| format!("{} = {}\n", it.name, describe_reading(it, notation)));
-    let text: String = warnings.chain(reports).collect();
-    if text.is_empty() { text } else { format!("    <system-out>{}</system-out>\n", Xml(&text)) }
+    warnings.chain(reports).collect()
 }

@@ -16,6 +16,7 @@ mod snippet;
 mod studies;
 mod tally;
 mod text;
+mod xml;
 
 #[cfg(test)]
 mod tests;
@@ -28,7 +29,8 @@ pub use paint::{Paint, Tone};
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
 pub use tally::summary;
-pub use text::{Xml, abridged, printable, without_source};
+pub use text::{abridged, printable, without_source};
+pub use xml::{Markup, Tag, Xml};
 
 use crate::check::{Outcome, Verdict};
 use crate::source::FileId;

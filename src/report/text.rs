@@ -1,7 +1,6 @@
 //! Keeps users' text from acting on whatever displays it.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -33,23 +32,6 @@ pub fn abridged(text: &str, longest: usize) -> String {
     match text.char_indices().nth(longest) {
         Some((end, _)) => format!("{}…", printable(&text[..end])),
         None => printable(text).into_owned(),
-    }
-}
-
-/// Displays text escaped for the content or a quoted attribute of XML or HTML. Line feeds are kept.
-pub struct Xml<'a>(pub &'a str);
-
-impl Display for Xml<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            '\'' => out.write_str("&#39;"),
-            '\n' => out.write_char('\n'),
-            other => out.write_char(printable_char(other)),
-        })
     }
 }
 

@@ -9,9 +9,10 @@ use dxf::tables::Layer;
 use dxf::{Color, Drawing, LwPolylineVertex};
 
 use super::Translated;
-use super::markup::{Markup, Tag, tidy};
+use super::numbers::tidy;
 use crate::check::Refusal;
 use crate::commands::Assembly;
+use crate::report::{Markup, Tag};
 use sheet::{Blank, Sheet};
 use union::{Edge, Point};
 

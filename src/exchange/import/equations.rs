@@ -6,7 +6,7 @@ use super::joints::{Coordinate, Joint, virtual_flag};
 use super::record::{Read, Record, bad};
 use super::units::{self, degrees};
 use super::{Importer, block, name_for};
-use crate::exchange::markup::{number, tidy};
+use crate::exchange::numbers::{number, tidy};
 use crate::geometry::frames::twist;
 use crate::geometry::space::{cross, dot, sub};
 use crate::report::abridged;

@@ -1,7 +1,7 @@
 //! A deck's units, and its quantities as the language writes them.
 
 use super::record::{Read, Record};
-use crate::exchange::markup::{number, tidy, tidy_all};
+use crate::exchange::numbers::{number, tidy, tidy_all};
 use crate::geometry::space::Vector;
 use crate::units::{self, FOOT, INCH, POUND, POUND_FORCE};
 

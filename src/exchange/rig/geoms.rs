@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 
 use super::Rig;
-use crate::exchange::markup::{Tag, number, spaced};
+use crate::exchange::numbers::{number, spaced};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add};
 use crate::geometry::{Form, Piece};
+use crate::report::Tag;
 
 /// The sides of a polygon that stands for a circle.
 const SIDES: u32 = 32;

@@ -14,9 +14,10 @@ use super::geoms::placed;
 use super::{Coordinate, GROUND, Hold, Mass, Rig, SpringEnds, Terms, left_out};
 use crate::commands::Assembly;
 use crate::exchange::Translated;
-use crate::exchange::markup::{Markup, Tag, number, spaced};
+use crate::exchange::numbers::{number, spaced};
 use crate::geometry::frames;
 use crate::geometry::space::{add, dot, scale};
+use crate::report::{Markup, Tag};
 
 /// In kilograms, for each part of a model that states no masses.
 const STAND_IN_MASS: f64 = 0.1;

@@ -3,8 +3,9 @@
 use super::{Bushing, Coordinate, Coupler, GROUND, Hold, Rig, Spring, SpringEnds, Tie, left_out};
 use crate::commands::Assembly;
 use crate::exchange::Translated;
-use crate::exchange::markup::{Markup, Tag, number, tidy_all};
+use crate::exchange::numbers::{number, tidy_all};
 use crate::geometry::frames::{self, Pose};
+use crate::report::{Markup, Tag};
 use crate::units::{FOOT, INCH};
 
 const UNITS: [(&str, f64); 5] =

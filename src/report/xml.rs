@@ -1,29 +1,27 @@
-//! Numbers and XML elements, as the exports write them.
+//! Writes XML, for the JUnit report and the exports. Pictures use its escaping.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
-use crate::report::Xml;
-use crate::units::format_number;
+use super::text::printable_char;
 
-/// To 14 digits of `scale`, so that the rounding in a computed value does not show.
-pub fn tidy(value: f64, scale: f64) -> String {
-    let lost = if scale > value.abs() { (scale / value.abs()).log10().floor() } else { 0.0 };
-    if lost >= 14.0 { "0".to_owned() } else { format_number(value, 14 - lost as usize) }
-}
+/// A long chain of bodies must not make the file grow with its square.
+const DEEPEST_INDENT: usize = 30;
 
-pub fn number(value: f64) -> String {
-    tidy(value, 0.0)
-}
+/// Displays text escaped for the content or a quoted attribute of XML or HTML. Line feeds are kept.
+pub struct Xml<'a>(pub &'a str);
 
-/// Each to 14 digits of the largest, or of `scale` if that is more.
-pub fn tidy_all(values: &[f64], scale: f64) -> Vec<String> {
-    let scale = values.iter().fold(scale, |most, value| most.max(value.abs()));
-    values.iter().map(|&value| tidy(value, scale)).collect()
-}
-
-/// [`tidy_all`], between spaces.
-pub fn spaced(values: &[f64], scale: f64) -> String {
-    tidy_all(values, scale).join(" ")
+impl Display for Xml<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character {
+            '&' => out.write_str("&amp;"),
+            '<' => out.write_str("&lt;"),
+            '>' => out.write_str("&gt;"),
+            '"' => out.write_str("&quot;"),
+            '\'' => out.write_str("&#39;"),
+            '\n' => out.write_char('\n'),
+            other => out.write_char(printable_char(other)),
+        })
+    }
 }
 
 /// The start of an element. It displays as an empty one.
@@ -45,6 +43,11 @@ impl Tag {
 
     pub fn with_each<'n>(self, names: impl IntoIterator<Item = &'n str>, values: Vec<String>) -> Tag {
         names.into_iter().zip(values).fold(self, |tag, (name, value)| tag.with(name, value))
+    }
+
+    /// The whole element. `content` is markup already.
+    pub fn around(self, content: impl Display) -> String {
+        format!("<{0}{1}>{content}</{0}>", self.name, self.attributes)
     }
 }
 
@@ -68,12 +71,11 @@ impl Markup {
     }
 
     pub fn add(&mut self, line: impl Display) {
-        // A long chain of bodies must not make the file grow with its square.
-        self.text += &format!("{:indent$}{line}\n", "", indent = 2 * self.open.len().min(30));
+        self.text += &format!("{:indent$}{line}\n", "", indent = 2 * self.open.len().min(DEEPEST_INDENT));
     }
 
     pub fn add_text(&mut self, tag: Tag, text: &str) {
-        self.add(format_args!("<{0}{1}>{2}</{0}>", tag.name, tag.attributes, Xml(text)));
+        self.add(tag.around(Xml(text)));
     }
 
     pub fn open(&mut self, tag: Tag) {
@@ -109,8 +111,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rounding_does_not_show() {
-        assert_eq!(tidy_all(&[6e-17, -0.0, 0.1 + 0.2, 0.001_000_000_000_000_07], 1.0), ["0", "0", "0.3", "0.001"]);
-        assert_eq!(number(6e-17), "6e-17");
+    fn elements_are_nested_escaped_and_closed() {
+        let mut out = Markup::new(Tag::new("a").with("b", "<\""));
+        out.open(Tag::new("c"));
+        out.add(Tag::new("d").around(Tag::new("e")));
+        out.add_text(Tag::new("f"), "&");
+        let body = "<a b=\"&lt;&quot;\">\n  <c>\n    <d><e/></d>\n    <f>&amp;</f>\n  </c>\n</a>\n";
+        assert_eq!(out.finish().split_once('\n').unwrap().1, body);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::shapes::form::enclosing;
+use super::shapes::aabb::enclosing;
 use super::space::{AXES, Vector, add, combine, dot, perpendiculars, sub, unit};
 use crate::math::Frame;
 

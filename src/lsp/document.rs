@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem};
 
 use super::worker::Ticket;
-use super::{convert, uri};
+use super::{positions, uri};
 use crate::check::Outcome;
 use crate::ide::Snapshot;
 use crate::source::SourceFile;
@@ -54,7 +54,7 @@ impl Document {
         self.text = match change {
             Change::TextDocumentContentChangeWholeDocument(whole) => whole.text.into(),
             Change::TextDocumentContentChangePartial(part) => {
-                let replaced = convert::bytes(&SourceFile::new("", &*self.text), part.range);
+                let replaced = positions::bytes(&SourceFile::new("", &*self.text), part.range);
                 [&self.text[..replaced.start], &part.text, &self.text[replaced.end..]].concat().into()
             }
         };

@@ -2,6 +2,8 @@
 
 mod convert;
 mod document;
+mod overlay;
+mod positions;
 mod requests;
 mod server;
 mod transport;

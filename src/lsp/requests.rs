@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::convert::{self, Findings};
 use super::document::Document;
+use super::positions;
 use super::workspace::Workspace;
 use crate::check::Options;
 use crate::ide::{self, Category, Snapshot, Symbol};
@@ -95,11 +96,11 @@ impl<'a> Subject<'a> {
     }
 
     fn offset(self, params: &lsp::TextDocumentPositionParams) -> u32 {
-        convert::offset(self.snapshot().source(), params.position) as u32
+        positions::offset(self.snapshot().source(), params.position) as u32
     }
 
     fn range(self, bytes: std::ops::Range<usize>) -> lsp::Range {
-        convert::range(self.snapshot().source(), bytes)
+        positions::range(self.snapshot().source(), bytes)
     }
 
     /// The other files that spell the name at `offset`, and so may mean the same by it.
@@ -234,7 +235,7 @@ fn semantic_tokens(subject: Subject, _: lsp::SemanticTokensParams) -> Answer<Val
 
 fn quick_fixes(subject: Subject, params: lsp::CodeActionParams) -> Answer<Vec<lsp::CodeAction>> {
     let findings = Findings::of(subject.workspace, subject.document);
-    let chosen = convert::bytes(subject.snapshot().source(), params.range);
+    let chosen = positions::bytes(subject.snapshot().source(), params.range);
     let is_wanted = params.context.only.is_none_or(|kinds| kinds.contains(&lsp::CodeActionKind::QuickFix));
     let mut actions = Vec::new();
     for diagnostic in findings.diagnostics.iter().filter(|_| is_wanted) {

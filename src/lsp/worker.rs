@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
-use super::workspace::Overlay;
+use super::overlay::Overlay;
 use crate::check::{Options, Outcome, check, compile};
 use crate::threads::on_large_stack;
 

@@ -1,38 +1,17 @@
-//! The open documents, laid over the files on disk.
+//! The open documents, and the folders in which other files are looked for.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::document::Document;
+use super::overlay::Overlay;
 use super::uri;
-use crate::api::disk::Disk;
 use crate::ide::Snapshot;
 use crate::source::{Files, decode};
 
 /// Bounds the search for the files that use a name, in case the editor was opened on a whole disk.
 const MOST_ENTRIES: usize = 100_000;
-
-/// Gives the editor's text for a file that is open, and notes what is asked for.
-pub struct Overlay {
-    texts: BTreeMap<PathBuf, Arc<str>>,
-    reads: RefCell<Vec<PathBuf>>,
-}
-
-impl Overlay {
-    pub fn into_reads(self) -> Vec<PathBuf> {
-        self.reads.into_inner()
-    }
-}
-
-impl Files for Overlay {
-    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.reads.borrow_mut().push(path.to_owned());
-        self.texts.get(path).map_or_else(|| Disk.read(path), |text| Ok(text.as_bytes().to_vec()))
-    }
-}
 
 #[derive(Default)]
 pub struct Workspace {
@@ -44,7 +23,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn files(&self) -> Overlay {
         let texts = self.documents.values().map(|document| (PathBuf::from(&document.path), document.text.clone()));
-        Overlay { texts: texts.collect(), reads: RefCell::default() }
+        Overlay::new(texts.collect())
     }
 
     pub fn snapshot<'a>(&self, document: &'a Document) -> &'a Snapshot {
@@ -63,7 +42,7 @@ impl Workspace {
         let beside = beside.filter(|folder| !self.folders.iter().any(|root| folder.starts_with(root)));
         let mut paths = mech_files(self.folders.iter().cloned().chain(beside.map(Path::to_owned)).collect());
         let files = self.files();
-        paths.extend(files.texts.keys().cloned());
+        paths.extend(files.open_paths().cloned());
         paths.sort();
         paths.dedup();
         paths.into_iter().filter_map(move |path| Some((path.to_str()?.to_owned(), decode(&files.read(&path).ok()?))))

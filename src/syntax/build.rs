@@ -2,14 +2,12 @@
 
 use super::grammar::{Node, Rule};
 use super::layout::Layout;
+use super::mistakes::Built;
 use super::token::Kind;
 use super::tree::*;
 use super::{limits, numbers};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-
-/// Boxed, since the builder recurses and errors are rare.
-pub type Built<T> = Result<T, Box<Diagnostic>>;
 
 pub struct Builder<'a> {
     pub layout: &'a Layout<'a>,

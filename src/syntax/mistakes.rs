@@ -5,6 +5,9 @@ use super::token::{Kind, Token};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
+/// Boxed, since the builder recurses and errors are rare.
+pub type Built<T> = Result<T, Box<Diagnostic>>;
+
 /// Signs from other languages and from typeset text, and how each is written here.
 const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["&&", "&", "∧"], "and"),

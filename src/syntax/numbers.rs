@@ -1,8 +1,7 @@
 //! Numbers and their units, and the ways in which they are mistyped.
 
-use super::build::Built;
 use super::layout::Layout;
-use super::mistakes::{error, quoted};
+use super::mistakes::{Built, error, quoted};
 use super::token::Kind;
 use super::tree::{ExprKind, Joiner, Name, UnitFactor};
 use crate::diagnostic::{Code, Diagnostic, Fix, Severity, suggest};

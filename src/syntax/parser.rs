@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::build::{Builder, Built};
+use super::build::Builder;
 use super::explain::Refusal;
 use super::grammar::{self, Rule, Shapes};
 use super::layout::{Header, Layout};
 use super::limits;
-use super::mistakes;
+use super::mistakes::{self, Built};
 use super::token::Kind;
 use super::tree::{Block, Broken, Declaration, Expr, Keyword, Part, Statement, StatementKind, Tree};
 use crate::diagnostic::Diagnostic;

@@ -1,6 +1,6 @@
 //! The loops round a HATCH or an MPOLYGON. Its whole area counts, whatever the pattern.
 
-use super::entities::{spline, sweep};
+use super::curves::{spline, sweep};
 use super::polyline::Polyline;
 use super::records::{Group, Record};
 use crate::contour::Fault;

@@ -1,6 +1,7 @@
 //! What shows in a DXF file's model space, as seen from +z.
 
 mod codes;
+mod curves;
 mod entities;
 mod hatch;
 mod polyline;

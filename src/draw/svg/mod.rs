@@ -2,6 +2,7 @@
 //!
 //! Colours are plain attributes, which every program reads. A style sheet only swaps ink and paper in the dark.
 
+mod compose;
 mod gap;
 mod plan;
 mod sheet;
@@ -75,7 +76,7 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
             subject.is_failure = subject.gap.as_ref().is_some_and(|gap| gap.metres < -1e-7 * model.size);
         }
     }
-    sheet::render(&subject)
+    compose::render(&subject)
 }
 
 /// The stills of a study, if it can begin, and else those of the sweep.
@@ -111,7 +112,7 @@ pub fn animation(program: &Program, outcome: &Outcome) -> String {
         }
         _ => {}
     }
-    sheet::render(&subject)
+    compose::render(&subject)
 }
 
 impl<'a> Subject<'a> {

@@ -1,7 +1,6 @@
 //! The sheet round a drawing: its size, names, caption and scale bar.
 
-use super::gap::LENS;
-use super::{Subject, plan, spatial, thinned};
+use super::{Subject, thinned};
 use crate::draw::outline::{Point, Short, polyline};
 use crate::draw::scene::Spot;
 use crate::geometry::frames::{self, Pose};
@@ -18,7 +17,7 @@ const DARK: &str = "@media (prefers-color-scheme:dark){svg{color:#dde3ea}.paper{
 pub const LINE: f64 = 0.16;
 pub const TEXT: f64 = 2.3;
 pub const MARGIN: f64 = 6.0;
-const SCALE_BAR: f64 = 18.0;
+pub const SCALE_BAR: f64 = 18.0;
 
 /// The most keyframes of a thing that moves.
 pub const KEYFRAMES: usize = 121;
@@ -34,30 +33,8 @@ pub struct Sheet<'a> {
     pub high: Point,
 }
 
-pub fn render(subject: &Subject) -> String {
-    let sheet = Sheet::new(subject);
-    let parts = if subject.scene.is_spatial { spatial::parts(&sheet) } else { plan::parts(&sheet) };
-    let lens = subject.gap.as_ref().and_then(|gap| sheet.lens(gap));
-    let Subject { title, subtitle, note, .. } = subject;
-    let (unit, length) = (sheet.unit, |text: &str| text.chars().count() as f64);
-
-    let columns = (length(title) + length(subtitle) + SCALE_BAR).max(length(note)).min(120.0);
-    let beside = if lens.is_some() { (2.0 * LENS + MARGIN) * unit } else { 0.0 };
-    let right = (sheet.high[0] + beside).max(sheet.low[0] + 0.56 * TEXT * unit * columns);
-    let baseline = sheet.high[1] + (MARGIN + TEXT) * unit;
-    let bottom = baseline + if note.is_empty() { 0.0 } else { 1.6 * TEXT * unit };
-
-    let mut out = sheet.opening([right + MARGIN * unit, bottom + 0.7 * MARGIN * unit]) + &parts;
-    out.extend(subject.scene.labels.iter().map(|spot| sheet.label(spot)));
-    out.extend(subject.gap.iter().map(|gap| sheet.mark(gap, lens.is_some())));
-    out.extend(lens);
-    out += &sheet.caption(baseline);
-    out.extend(subject.scene.is_to_scale.then(|| sheet.scale_bar([right, baseline])));
-    out + "</svg>\n"
-}
-
 impl<'a> Sheet<'a> {
-    fn new(subject: &'a Subject) -> Self {
+    pub fn new(subject: &'a Subject) -> Self {
         let view = subject.scene.view();
         let corners = subject.scene.bounds(&subject.poses, &view);
         let traced = subject.scene.traces.iter().flat_map(|spot| subject.route.iter().map(|pose| spot.at(pose)));
@@ -74,7 +51,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The root element and the paper, which reaches to this lower right corner.
-    fn opening(&self, [right, bottom]: Point) -> String {
+    pub fn opening(&self, [right, bottom]: Point) -> String {
         let [x, y] = self.low.map(|side| side - MARGIN * self.unit);
         let millimetres = |length: f64| format_number(length * self.subject.scene.metres * 1e3, 9);
         let (real_width, real_height) = (millimetres(right - x), millimetres(bottom - y));
@@ -112,7 +89,7 @@ impl<'a> Sheet<'a> {
         )
     }
 
-    fn label(&self, spot: &Spot) -> String {
+    pub fn label(&self, spot: &Spot) -> String {
         let Subject { scene, poses, .. } = self.subject;
         let places: Vec<_> = thinned(poses, KEYFRAMES).iter().map(|pose| self.project(spot.at(pose))).collect();
         let is_moving = places.len() > 1 && !scene.parts[spot.part].is_fixed;
@@ -125,7 +102,7 @@ impl<'a> Sheet<'a> {
         format!("<g transform=\"translate({})\" fill=\"currentColor\">{motion}{text}</g>\n", places[0])
     }
 
-    fn caption(&self, baseline: f64) -> String {
+    pub fn caption(&self, baseline: f64) -> String {
         let Subject { title, subtitle, note, .. } = self.subject;
         let [x, first, second, gap] =
             [self.low[0], baseline, baseline + 1.6 * TEXT * self.unit, TEXT * self.unit].map(Short);
@@ -144,7 +121,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// A round length in the file's unit, which ends at this point.
-    fn scale_bar(&self, [right, y]: Point) -> String {
+    pub fn scale_bar(&self, [right, y]: Point) -> String {
         let Subject { scene, unit, .. } = self.subject;
         let most = 0.7 * SCALE_BAR * self.unit * scene.metres / unit.metres;
         let decade = 10f64.powf(most.log10().floor());

@@ -4,9 +4,9 @@
 //! say what holds.
 
 use super::body::{Body, PARALLEL, is_upright};
-use super::extent::{section_extent, section_extent_at};
 use super::interior;
 use super::moving::{Number, across, bound, identity, length, relative, times};
+use super::support::{section_extent, section_extent_at};
 use super::union::{self, Bodies};
 use crate::geometry::shapes::form::{Contact, Form, Placed};
 use crate::geometry::space::{add, combine, cross, scale, unit};

@@ -13,5 +13,6 @@ mod pairs;
 pub mod parting;
 pub mod plate;
 pub mod ridge;
+mod support;
 mod union;
 mod upper_bound;

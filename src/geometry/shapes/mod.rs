@@ -1,5 +1,6 @@
 //! What shapes are made of: convex pieces, polygons and meshes, in their own frames.
 
+pub mod aabb;
 pub mod dents;
 pub mod form;
 pub mod mesh;

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::enclosing;
+use super::aabb::enclosing;
 use super::obb_tree::Tree;
 use super::stl::{self, Facet};
 use crate::geometry::space::{Vector, add, norm};

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::patches::{Chain, Patches};
 use super::{Budget, Mesh, WELD};
-use crate::geometry::shapes::form::enclosing;
+use crate::geometry::shapes::aabb::enclosing;
 use crate::geometry::shapes::obb_tree::Node;
 use crate::geometry::shapes::stl::Facet;
 use crate::geometry::space::{Vector, abs, add, combine, cross, dot, greatest, norm, piercing, scale, side, sub, unit};

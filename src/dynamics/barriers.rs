@@ -1,4 +1,6 @@
 //! Looks along a step of a descent for a force that neither of its ends shows, such as that of a thin stop.
+//!
+//! The sharp forces are run over envelopes along the straight move. The result is an estimate, and only shortens steps.
 
 use super::envelope::{Envelope, EnvelopeTape, SAMPLES, sample_times, sharp_parts_given};
 use super::equations_of_motion::EquationsOfMotion;

@@ -32,6 +32,11 @@ const WIDEST: f64 = 3.0;
 /// The share of its greatest size by which rounding may take an operand out of its domain.
 const GRAZE: f64 = 1e-9;
 
+/// A stretch shorter than this share of its time has halves whose samples rounding would merge.
+const LEAST_SPAN: f64 = 64.0 * f64::EPSILON;
+/// The operations that one sample of one envelope stands for.
+const ENVELOPE_COST: usize = 8;
+
 /// The sample times of a stretch.
 pub fn sample_times([from, to]: [f64; 2]) -> Samples {
     from_fn(|index| if index == SAMPLES - 1 { to } else { from + (to - from) * index as f64 / (SAMPLES - 1) as f64 })
@@ -39,7 +44,7 @@ pub fn sample_times([from, to]: [f64; 2]) -> Samples {
 
 /// Whether the halves of a stretch, which comes of `depth` halvings, would still have distinct samples.
 pub fn can_halve([from, to]: [f64; 2], depth: usize) -> bool {
-    depth < f64::MANTISSA_DIGITS as usize && to - from > 64.0 * f64::EPSILON * to
+    depth < f64::MANTISSA_DIGITS as usize && to - from > LEAST_SPAN * to
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -277,7 +282,7 @@ impl EnvelopeTape {
 
     /// About how many operations a run takes.
     pub fn cost(&self) -> u64 {
-        (8 * SAMPLES * (self.leaves.len() + self.steps.len())) as u64
+        (ENVELOPE_COST * SAMPLES * (self.leaves.len() + self.steps.len())) as u64
     }
 
     /// The outputs over a stretch that comes of `depth` halvings of a step, given each leaf there.

@@ -1,6 +1,7 @@
 //! The unknowns, rows and forces of one study, as expressions.
 //!
 //! A *state* has a value for each variable of the system, and then for those that are added here.
+//! They are Lagrange's equations of the first kind: the unknowns may be redundant, and each row has a force.
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -1,4 +1,7 @@
 //! The modes that a run is in, and the margins that tell when one of them must change.
+//!
+//! A margin is a function of the state that goes negative at an event. Each has slack for rounding, in proportion to
+//! the greatest sizes so far, so that a mode just entered is not left at once.
 
 use super::equations_of_motion::{Duty, Tally};
 use super::laws::Formulas;
@@ -10,6 +13,19 @@ use crate::solve::largest;
 
 /// The share of a speed or a force that rounding may amount to. Each margin has that much slack.
 const NOISE: f64 = 1e-10;
+
+/// The size that a switch's cause is taken to have at least, so that one which starts at zero has slack.
+const LEAST_CAUSE: f64 = 1e-3;
+/// The share of its travel that counts toward a gap's noise: places are far more exact than speeds.
+const TRAVEL_SHARE: f64 = 1e-3;
+/// A row that others hold still is looked at again once it slips by this many times its noise.
+const CREEP: f64 = 8.0;
+/// The same for a rigid tie. It is twice what counts as a fight, so that the event finds one.
+const RIGID_CREEP: f64 = 2e4;
+/// A force's margin has this many times the slack with which modes are chosen, so that its event changes one.
+const FORCE_SLACK: f64 = 2.0;
+/// How many watched values each row has: its [`Terms`].
+const TERMS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Grip {
@@ -109,13 +125,13 @@ impl Modes {
                 };
                 equations.rows.len()
             ],
-            can_change: has_ties || watched.len() > 3 * equations.rows.len(),
+            can_change: has_ties || watched.len() > TERMS * equations.rows.len(),
             reads_forces: reads_forces || !fragile.is_empty(),
             fragile,
             stalling,
             watched: Formulas::new(graph, &watched),
             switches: equations.switches.len(),
-            causes: vec![1e-3; equations.switches.len()],
+            causes: vec![LEAST_CAUSE; equations.switches.len()],
             speeds: vec![1.0 / duration; equations.size()],
             force: f64::MIN_POSITIVE,
             duration,
@@ -139,7 +155,7 @@ impl Modes {
     }
 
     pub fn terms(&self, row: usize) -> Terms {
-        let values = &self.watched.values[self.switches + 3 * row..];
+        let values = &self.watched.values[self.switches + TERMS * row..];
         Terms { engaged: values[0], size: values[1], weight: values[2] }
     }
 
@@ -150,7 +166,7 @@ impl Modes {
     }
 
     pub fn place_of_pair(&self, index: usize) -> usize {
-        self.switches + 3 * self.rows.len() + 2 * index
+        self.switches + TERMS * self.rows.len() + 2 * index
     }
 
     pub fn speed_noise(&self, mover: &Mover, row: usize) -> f64 {
@@ -171,7 +187,7 @@ impl Modes {
     pub fn gap_noise(&self, mover: &Mover, row: usize) -> f64 {
         let turned: f64 =
             mover.kkt.row(row).map(|(column, slope)| (slope * mover.get(mover.equations.places[column])).abs()).sum();
-        NOISE * (self.terms(row).size + 1e-3 * turned)
+        NOISE * (self.terms(row).size + TRAVEL_SHARE * turned)
     }
 
     /// The least and the greatest force with which a friction or a loss can hold.
@@ -210,7 +226,7 @@ impl Modes {
             self.fragile.iter().enumerate().filter(|it| mover.get(equations.tally(*it.1, Tally::Broken)) == 0.0)
         {
             let [load, strength] = self.pair(index);
-            margins.push(((1.0 + 2.0 * NOISE) * strength - load.abs(), element));
+            margins.push(((1.0 + FORCE_SLACK * NOISE) * strength - load.abs(), element));
         }
         for (index, &(element, since)) in (self.fragile.len()..).zip(&self.stalling) {
             let [slowness, patience] = self.pair(index);
@@ -231,19 +247,19 @@ impl Modes {
         add(if mode.is_engaged { terms.engaged - f64::MIN_POSITIVE } else { -terms.engaged });
         let (force, is_rubbing) = (mover.force(row), matches!(duty, Duty::Friction { .. } | Duty::Loss { .. }));
         match mode.grip {
-            Grip::Slipping(_) if mode.is_pinned => add(8.0 * self.speed_noise(mover, row) - mover.slip(row).abs()),
+            Grip::Slipping(_) if mode.is_pinned => add(CREEP * self.speed_noise(mover, row) - mover.slip(row).abs()),
             Grip::Slipping(way) => add(way * mover.slip(row) + self.speed_noise(mover, row)),
             Grip::Held if !mover.is_held[row] => {}
             Grip::Held if !mover.kkt.is_active[row] => {
-                add(if is_rubbing || terms.size > 0.0 { 8.0 } else { 2e4 } * self.speed_noise(mover, row)
+                add(if is_rubbing || terms.size > 0.0 { CREEP } else { RIGID_CREEP } * self.speed_noise(mover, row)
                     - mover.slip(row).abs());
             }
             Grip::Held if is_rubbing => {
-                let ([low, high], slack) = (self.bounds(mover, row), 2.0 * self.force_noise(mover, row));
+                let ([low, high], slack) = (self.bounds(mover, row), FORCE_SLACK * self.force_noise(mover, row));
                 add(force - low + slack);
                 add(high - force + slack);
             }
-            Grip::Held if terms.size > 0.0 => add(2.0 * self.force_noise(mover, row) - mode.flank * force),
+            Grip::Held if terms.size > 0.0 => add(FORCE_SLACK * self.force_noise(mover, row) - mode.flank * force),
             Grip::Free if mode.is_engaged && !is_rubbing => {
                 let (gap, room) = (mover.position(row) - mode.middle, terms.size + self.gap_noise(mover, row));
                 add(room - gap);
@@ -252,7 +268,7 @@ impl Modes {
             Grip::Held | Grip::Free => {}
         }
         if let (Duty::Loss { mesh, .. }, true) = (duty, mode.grip != Grip::Free) {
-            add(self.rows[mesh].pull * mover.force(mesh) + 2.0 * self.force_noise(mover, mesh));
+            add(self.rows[mesh].pull * mover.force(mesh) + FORCE_SLACK * self.force_noise(mover, mesh));
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Masses and inertias, as weights on speeds that are linear in those of the unknowns.
+//!
+//! These are Newton's and Euler's equations for rigid bodies, in the body's own axes for its spin. Projected on the
+//! unknowns, as in Kane's method, they give the mass matrix and the forces of inertia.
 
 use super::equations_of_motion::EquationsOfMotion;
 use crate::math::Expr;

@@ -7,6 +7,9 @@
 use super::equations_of_motion::EquationsOfMotion;
 use crate::linalg::{Sparse, dissect};
 
+/// A weight below this share of the mean is rounding, and too small to scale a row's penalty by.
+const MASSLESS: f64 = 1e-20;
+
 /// The row and the column of an entry of `A`.
 pub type Cell = (usize, usize);
 
@@ -181,7 +184,7 @@ impl<'a> Kkt<'a> {
             let (heaviest, square) =
                 sizes.fold((0.0f64, 0.0), |(most, sum), (weight, square)| (most.max(weight), sum + square));
             self.penalties[row] = if self.is_active[row] {
-                (if heaviest > 1e-20 * usual { heaviest } else { usual }) / square
+                (if heaviest > MASSLESS * usual { heaviest } else { usual }) / square
             } else {
                 0.0
             };

@@ -1,4 +1,7 @@
 //! The equations of motion, on tapes.
+//!
+//! Forces on the unknowns come from virtual work, and all slopes from the graph. In motion, the forces must be smooth
+//! over a step, so their switches are frozen.
 
 use rustc_hash::FxHashSet;
 

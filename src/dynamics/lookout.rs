@@ -1,4 +1,7 @@
 //! Looks along a step for what its samples would miss: a pulse in a force, a thin stop, a switch that is briefly thrown.
+//!
+//! The formulas that can be sharp are run over envelopes, and a stretch is halved while they may hide more than the
+//! tolerance. It is an estimate, which takes the state itself to be smooth over the step.
 
 use super::Party;
 use super::envelope::{Envelope, EnvelopeTape, SAMPLES, can_halve, sample_times, sharp_parts};
@@ -17,6 +20,9 @@ const MOST_STRETCHES: usize = 512;
 const GROWTH: f64 = 1.5;
 /// No machine has a force this small. It spares the search for a pulse the far end of its tail.
 const LEAST_SIZE: f64 = 1e-20;
+
+/// A step is halved only while it is this many times the shortest, so that what is left can still be taken.
+const LEAST_HALVED: f64 = 16.0;
 
 /// How much of an expression may go unseen.
 #[derive(Clone, Copy, PartialEq)]
@@ -157,7 +163,7 @@ impl Lookout {
     pub fn approves(&mut self, course: &mut Course) -> bool {
         let Some(watch) = &mut self.causes else { return true };
         let (mut span, mut depth) = ([course.arc.from, course.arc.to], 0);
-        let is_long = |span: [f64; 2], stepper: &Stepper| span[1] - span[0] > 16.0 * stepper.shortest(span[0]);
+        let is_long = |span: [f64; 2], stepper: &Stepper| span[1] - span[0] > LEAST_HALVED * stepper.shortest(span[0]);
         while is_long(span, course.stepper) && watch.hides(course, span, 0, self.tolerance) {
             (span[1], depth) = (0.5 * (span[0] + span[1]), depth + 1);
         }

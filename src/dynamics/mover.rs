@@ -1,4 +1,7 @@
 //! One state of a study: keeps it on its rows, and solves for its accelerations and forces.
+//!
+//! Poses are projected by Newton's method in the metric of the masses, and speeds by one linear solve. The state must
+//! start near its rows.
 
 use super::equations_of_motion::{Duty, EquationsOfMotion};
 use super::kkt::Kkt;
@@ -13,6 +16,23 @@ use crate::solve::{Echelon, largest};
 const LEAST_TIE: f64 = 1e-11;
 /// The operations that one step of the budget stands for.
 pub const STEP_COST: u64 = 8000;
+
+/// The operations that a factorisation stands for, however small it is.
+const FACTORING_OVERHEAD: u64 = 60;
+/// The operations that each row stands for when the active ones are chosen.
+const CHOOSING_COST: u64 = 100;
+/// Newton's method needs a handful of steps. The rest are for a singular pose, where it is slow.
+const MOST_PROJECTIONS: usize = 16;
+/// A projection is done once its step is this share of the pose, which is near rounding.
+const PLACED: f64 = 1e-13;
+/// One whose steps stop shrinking is good enough if they are below this share.
+const NEARLY_PLACED: f64 = 1e-9;
+/// A step this many times the last, or the pose itself, leads away from the rows.
+const DIVERGING: f64 = 2.0;
+/// A step above this share of the last shows that only rounding is left.
+const STALLING: f64 = 0.5;
+/// Springs that outweigh the masses by this much make a step span several of their periods.
+const STIFF: f64 = 300.0;
 
 pub struct Mover<'a> {
     pub equations: &'a EquationsOfMotion<'a>,
@@ -49,7 +69,7 @@ impl<'a> Mover<'a> {
             equations,
             laws,
             state,
-            factoring_cost: 60 + kkt.cost() as u64,
+            factoring_cost: FACTORING_OVERHEAD + kkt.cost() as u64,
             kkt,
             is_held: equations.rows.iter().map(|row| row.duty == Duty::Structure).collect(),
             anchors: vec![0.0; equations.rows.len()],
@@ -158,7 +178,7 @@ impl<'a> Mover<'a> {
         ties.iter().for_each(|&row| _ = self.offer(&mut echelon, row));
         self.kkt.is_active.fill(false);
         echelon.independent_rows().for_each(|row| self.kkt.is_active[row] = true);
-        self.spent += 100 * rows.len() as u64;
+        self.spent += CHOOSING_COST * rows.len() as u64;
         if !self.equations.is_still {
             self.find_spins();
         }
@@ -183,18 +203,18 @@ impl<'a> Mover<'a> {
     pub fn place(&mut self) -> bool {
         let (size, mut last) = (self.equations.size(), f64::INFINITY);
         let reach = largest(self.equations.places.iter().map(|&var| self.get(var))).max(1.0);
-        for _ in 0..16 {
+        for _ in 0..MOST_PROJECTIONS {
             self.survey();
             self.kkt.factor(1.0, &self.stiffness, false);
             self.work[..size].fill(0.0);
             (0..self.anchors.len()).for_each(|row| self.work[size + row] = -self.miss(row));
             self.kkt.solve(&mut self.work);
             let stride = largest(self.work[..size].iter().copied()) / reach;
-            if stride > 2.0 * last.min(1.0) {
-                return last < 1e-9;
+            if stride > DIVERGING * last.min(1.0) {
+                return last < NEARLY_PLACED;
             }
             self.equations.places.iter().zip(&self.work).for_each(|(var, change)| self.state[var.index()] += change);
-            if stride < 1e-13 || stride < 1e-9 && stride > 0.5 * last {
+            if stride < PLACED || stride < NEARLY_PLACED && stride > STALLING * last {
                 return true;
             }
             last = stride;
@@ -248,7 +268,7 @@ impl<'a> Mover<'a> {
         self.span = span;
         self.weigh_stiffness();
         let finite = self.stiffness.iter().copied().filter(|value| value.is_finite());
-        largest(finite) > 300.0 * largest(self.kkt.metric.iter().copied())
+        largest(finite) > STIFF * largest(self.kkt.metric.iter().copied())
     }
 
     fn weigh_stiffness(&mut self) {

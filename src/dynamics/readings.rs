@@ -1,4 +1,7 @@
 //! The measures of a study, in the variables of its state.
+//!
+//! Each is an expression on the graph. Reactions come from virtual work, and stored energy that has no formula from
+//! adaptive quadrature.
 
 use rustc_hash::FxHashSet;
 
@@ -6,6 +9,15 @@ use super::equations_of_motion::{Duty, EquationsOfMotion, Tally};
 use crate::lower::Role;
 use crate::math::{Expr, Node, Tape, Var};
 use crate::model::{ElementId, Observed, Store};
+
+/// Bounds the work on a law that is rough everywhere. The pieces that are left get the midpoint rule.
+const MOST_PIECES: usize = 4000;
+/// A wider piece is always halved, since its two rules may agree by chance.
+const WIDEST_PIECE: f64 = 0.3;
+/// Halving stops at this width, as the rules never agree across a jump.
+const NARROWEST_PIECE: f64 = 1e-12;
+/// The error allowed in a piece, as a share of the integrand: well below that of a step.
+const QUADRATURE_TOLERANCE: f64 = 1e-12;
 
 impl EquationsOfMotion<'_> {
     /// An expression of the model.
@@ -145,11 +157,11 @@ impl EquationsOfMotion<'_> {
 fn integral(at: &mut impl FnMut(f64) -> f64) -> f64 {
     let (mut pieces, mut total) = (vec![(0.0, 1.0)], 0.0);
     let size = at(1.0).abs() + at(0.5).abs();
-    for _ in 0..4000 {
+    for _ in 0..MOST_PIECES {
         let Some((from, width)) = pieces.pop() else { return total };
         let [a, b, c, d, e] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| at(from + share * width));
         let (coarse, fine) = (width * (a + 4.0 * c + e) / 6.0, width * (a + 4.0 * (b + d) + 2.0 * c + e) / 12.0);
-        if width > 0.3 || width > 1e-12 && (fine - coarse).abs() > 1e-12 * size {
+        if width > WIDEST_PIECE || width > NARROWEST_PIECE && (fine - coarse).abs() > QUADRATURE_TOLERANCE * size {
             pieces.extend([(from, 0.5 * width), (from + 0.5 * width, 0.5 * width)]);
         } else {
             total += fine + (fine - coarse) / 15.0;

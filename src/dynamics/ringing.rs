@@ -19,6 +19,9 @@ const ROUNDING: [f64; 2] = [1e-15, 1e-14];
 /// A slack spring is measured against this share of the greatest force of any.
 const SHARE_OF_GREATEST: f64 = 1e-3;
 
+/// Added to the size of each scaled place, since one near zero still has the rounding of its neighbours.
+const LEAST_PLACE: f64 = 1e-4;
+
 /// One column that a spring's force depends on, or acts on.
 struct Term {
     column: usize,
@@ -104,7 +107,8 @@ impl Springs {
                 let now = sum(&|column, it| it[0] * errors[column] + it[1] * errors[size + column]);
                 now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
             };
-            let reach = sum(&|column, it| it[0].abs() * (mover.get(mover.equations.places[column]).abs() + 1e-4));
+            let reach =
+                sum(&|column, it| it[0].abs() * (mover.get(mover.equations.places[column]).abs() + LEAST_PLACE));
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
             let allowed = self.tolerance
                 * spring.size.max(values[spring.at].abs()).max(SHARE_OF_GREATEST * self.greatest / lever);

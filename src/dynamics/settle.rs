@@ -1,4 +1,7 @@
 //! Walks downhill to a stable equilibrium: damped Newton steps along the rows, and off every saddle point.
+//!
+//! The damping follows how well a quadratic foresaw the work of the last step, as in Levenberg–Marquardt. The rest that
+//! is found is local: the one that lies downhill from the start.
 
 use super::barriers::Barriers;
 use super::equations_of_motion::Duty;
@@ -9,6 +12,7 @@ use super::{Change, Event, Fault, Party, Passage, Reader, Record, Request};
 use crate::math::Expr;
 use crate::solve::{Jitter, largest};
 
+/// A descent that has found no rest in this many steps is taken to have none.
 const MOST_STEPS: usize = 2000;
 /// How far any scaled unknown moves in a step, until the energy has proved to be as good as quadratic.
 const STRIDE: f64 = 0.25;
@@ -24,6 +28,53 @@ const NEUTRAL: f64 = 1e-12;
 const MOST_NOISE: f64 = 1e7;
 /// That is so after this many steps in which it has not halved.
 const PATIENCE: usize = 30;
+
+/// A friction slips once its load passes its capacity by this share, which rounding does not.
+const OVERLOAD: f64 = 1e-9;
+/// The rounding in a load's work, as a share of its force times its coordinate.
+const WORK_ROUNDING: f64 = 1e-15;
+/// An imbalance of so many roundings is none.
+const BALANCED: f64 = 8.0;
+/// Nor is one of so many, once a step fails to halve it.
+const NEARLY_BALANCED: f64 = 1e3;
+/// The least damping, as a share of the one that would step as far as `RUNAWAY`. It keeps a free fall finite.
+const LEAST_DAMPING: f64 = 1e-3;
+/// The first damping lets a free fall go this many strides, so that the stride is what limits it.
+const FIRST_REACH: f64 = 4.0;
+/// One step in so many looks for a way off a saddle point, which is costly.
+const SADDLE_PERIOD: usize = 8;
+/// How often the damping is raised in one search: enough to cross 36 powers of ten.
+const MOST_DAMPINGS: usize = 60;
+/// The damping grows by this while the curvature is not positive, and so ends near the least that serves.
+const CONVEXING: f64 = 4.0;
+/// How many lengths of one step are tried before it is solved afresh.
+const MOST_SHORTENINGS: usize = 3;
+/// Each is this share of the one before.
+const SHORTENING: f64 = 0.3;
+/// A step is taken if it does this share of the work that was foreseen.
+const LEAST_WORK: f64 = 0.1;
+/// The energy is as good as quadratic if the work is foreseen to this share.
+const QUADRATIC: f64 = 1e-3;
+/// The stride then grows by this, so that a far equilibrium takes few steps.
+const STRIDE_GROWTH: f64 = 3.0;
+/// A step is well foreseen if its work is off by less than this share.
+const CLOSE_FIT: f64 = 0.1;
+/// It is fairly foreseen if it does this share of the work.
+const FAIR_WORK: f64 = 0.5;
+/// The factor on the damping after a step that was well foreseen: toward Newton's step.
+const AFTER_CLOSE_FIT: f64 = 0.1;
+/// The same after one that was fairly foreseen.
+const AFTER_FAIR_FIT: f64 = 0.3;
+/// The same after one that had to be shortened: toward the steepest descent.
+const AFTER_SHORTENING: f64 = 2.0;
+/// The same after one that failed at every length.
+const AFTER_FAILURE: f64 = 10.0;
+/// The damping is near the lowest curvature, so this many rounds leave little of any other direction.
+const INVERSE_ITERATIONS: usize = 40;
+/// The strides tried off a saddle point. The shorter ones are for a narrow well.
+const ESCAPES: [f64; 4] = [0.1, 0.01, 1e-3, 1e-4];
+/// Work of this many times its rounding shows that the energy has fallen.
+const CLEAR_WORK: f64 = 4.0;
 
 struct Descent<'a> {
     mover: Mover<'a>,
@@ -102,7 +153,7 @@ impl Descent<'_> {
             modes.check_strengths(mover);
             let strain = |&row: &usize| mover.force(row).abs() / modes.terms(row).size;
             let frictions = (0..rows.len()).filter(|&row| matches!(rows[row].duty, Duty::Friction { .. }));
-            match frictions.filter(|row| strain(row) > 1.0 + 1e-9).max_by(|a, b| strain(a).total_cmp(&strain(b))) {
+            match frictions.filter(|row| strain(row) > 1.0 + OVERLOAD).max_by(|a, b| strain(a).total_cmp(&strain(b))) {
                 Some(row) => {
                     modes.rows[row].grip = Grip::Slipping(-mover.force(row).signum());
                     if let Party::Element(element) = rows[row].party {
@@ -188,7 +239,7 @@ impl Descent<'_> {
         let reach = mover.equations.system.scale;
         ends.fold((0.0, 0.0), |(work, noise), (old, new)| {
             let force = 0.5 * (old[1] + new[1]);
-            (work + force * (new[0] - old[0]), noise + 1e-15 * force.abs() * (old[0].abs() + reach))
+            (work + force * (new[0] - old[0]), noise + WORK_ROUNDING * force.abs() * (old[0].abs() + reach))
         })
     }
 
@@ -212,19 +263,19 @@ impl Descent<'_> {
             if imbalance < 0.5 * halved.0 || imbalance > MOST_NOISE * rounding {
                 halved = (imbalance, count);
             }
-            let is_balanced = imbalance <= 8.0 * rounding
-                || imbalance <= 1e3 * rounding && imbalance > 0.5 * last_imbalance
+            let is_balanced = imbalance <= BALANCED * rounding
+                || imbalance <= NEARLY_BALANCED * rounding && imbalance > 0.5 * last_imbalance
                 || count > halved.1 + PATIENCE;
-            let least = (NEUTRAL * stiffness).max(1e-3 * imbalance / RUNAWAY).max(f64::MIN_POSITIVE);
+            let least = (NEUTRAL * stiffness).max(LEAST_DAMPING * imbalance / RUNAWAY).max(f64::MIN_POSITIVE);
             last_imbalance = imbalance;
             if count == 0 {
-                self.damping = imbalance / (4.0 * STRIDE);
+                self.damping = imbalance / (FIRST_REACH * STRIDE);
             }
             if is_balanced {
                 if self.is_convex(least) || !self.leave_saddle(&from, least) {
                     return Ok(());
                 }
-            } else if !self.step_down(&from, &forces, least, count % 8 == 7) {
+            } else if !self.step_down(&from, &forces, least, count % SADDLE_PERIOD == SADDLE_PERIOD - 1) {
                 return if imbalance <= MOST_NOISE * rounding { Ok(()) } else { Err(self.failure(&forces)) };
             }
         }
@@ -234,12 +285,12 @@ impl Descent<'_> {
     /// Takes one step that lowers the energy. If `is_due`, and it curves down somewhere, the step goes that way.
     fn step_down(&mut self, from: &[f64], forces: &[f64], least: f64, mut is_due: bool) -> bool {
         self.damping = self.damping.max(least);
-        for _ in 0..60 {
+        for _ in 0..MOST_DAMPINGS {
             if !self.is_convex(self.damping) {
                 if std::mem::take(&mut is_due) && self.leave_saddle(from, self.damping) {
                     return true;
                 }
-                self.damping *= 4.0;
+                self.damping *= CONVEXING;
                 continue;
             }
             let step = self.response(forces);
@@ -253,28 +304,31 @@ impl Descent<'_> {
                     share *= 0.5;
                 }
             }
-            for attempt in 0..3 {
+            for attempt in 0..MOST_SHORTENINGS {
                 let foreseen = share * slope - 0.5 * share * share * (slope - self.damping * square);
                 let (work, noise) = self.try_move(from, &step, share);
-                if work + noise >= 0.1 * foreseen {
+                if work + noise >= LEAST_WORK * foreseen {
                     let misfit = ((work - foreseen).abs() - noise) / foreseen;
-                    self.stride =
-                        if misfit < 1e-3 { 3.0 * self.stride.min(largest(step)).max(STRIDE / 3.0) } else { STRIDE };
+                    self.stride = if misfit < QUADRATIC {
+                        STRIDE_GROWTH * self.stride.min(largest(step)).max(STRIDE / STRIDE_GROWTH)
+                    } else {
+                        STRIDE
+                    };
                     self.damping *= if attempt > 0 {
-                        2.0
-                    } else if misfit < 0.1 {
-                        0.1
-                    } else if work > 0.5 * foreseen {
-                        0.3
+                        AFTER_SHORTENING
+                    } else if misfit < CLOSE_FIT {
+                        AFTER_CLOSE_FIT
+                    } else if work > FAIR_WORK * foreseen {
+                        AFTER_FAIR_FIT
                     } else {
                         1.0
                     };
                     return true;
                 }
-                share *= 0.3;
+                share *= SHORTENING;
             }
             self.return_to(from);
-            (self.damping, self.stride) = (10.0 * self.damping, STRIDE);
+            (self.damping, self.stride) = (AFTER_FAILURE * self.damping, STRIDE);
         }
         false
     }
@@ -287,8 +341,8 @@ impl Descent<'_> {
     /// Moves along the direction in which the energy curves down most, if that lowers it.
     fn leave_saddle(&mut self, from: &[f64], too_little: f64) -> bool {
         let mut enough = too_little;
-        if (0..60).all(|_| {
-            enough *= 4.0;
+        if (0..MOST_DAMPINGS).all(|_| {
+            enough *= CONVEXING;
             !self.is_convex(enough)
         }) {
             return false;
@@ -296,17 +350,17 @@ impl Descent<'_> {
         // Inverse iteration grows what is unstable and leaves what is neutral, so a difference has none of the latter.
         let mut jitter = Jitter::new();
         let (mut vector, mut growth): (Vec<f64>, _) = (from.iter().map(|_| jitter.draw()).collect(), Vec::new());
-        for _ in 0..40 {
+        for _ in 0..INVERSE_ITERATIONS {
             let next: Vec<f64> = self.response(&vector).into_iter().map(|it| it * enough).collect();
             growth = next.iter().zip(&vector).map(|(new, old)| new - old).collect();
             let size = largest(next.iter().copied());
             vector = next.into_iter().map(|it| it / size).collect();
         }
         let unit = 1.0 / largest(growth.iter().copied());
-        for stride in [0.1, 0.01, 1e-3, 1e-4] {
+        for stride in ESCAPES {
             let [(ahead, noise), (back, _)] =
                 [stride, -stride].map(|stride| self.try_move(from, &growth, stride * unit));
-            if ahead.max(back) > 4.0 * noise {
+            if ahead.max(back) > CLEAR_WORK * noise {
                 self.try_move(from, &growth, if back > ahead + noise { -stride * unit } else { stride * unit });
                 self.damping = enough;
                 return true;

@@ -1,4 +1,7 @@
 //! A run: steps through time, finds the first event within each step, and starts afresh from there.
+//!
+//! Events are looked for at each stretch's samples and at the dips of parabolas through them, and then bisected.
+//! Margins are taken to be smooth over a stretch, which the lookout sees to.
 
 use super::envelope::{SAMPLES, sample_times};
 use super::equations_of_motion::Tally;
@@ -22,6 +25,21 @@ const MOST_HASTY_EVENTS: usize = 200;
 const RUNAWAY: f64 = 1e15;
 /// A step that is taken again goes this many times as far as its event.
 const OVERRUN: f64 = 1.5;
+
+/// An event takes no time to speak of if it comes within this share of its step.
+const HASTY_OF_STEP: f64 = 1e-4;
+/// Or within this share of the duration.
+const HASTY_OF_RUN: f64 = 1e-9;
+/// Each row allows so many more of them, as a knock runs down a train mesh by mesh.
+const HASTY_PER_ROW: usize = 4;
+/// A step is taken again only if its event is this many shortest steps away, which leaves room to shorten it.
+const LEAST_RETAKEN: f64 = 1e3;
+/// More than a float has bits, so an event is found to the last of them unless it is next to zero.
+const MOST_BISECTIONS: usize = 64;
+/// A parabola is only a guess, so its lowest point is tested if it is below this share of its bend.
+const DIP: f64 = 0.25;
+/// Shares of the budget, each with how many budgets a run may be heading for by then. Starts are often slow.
+const HOPELESS: [[f64; 2]; 2] = [[0.1, 50.0], [0.02, 2000.0]];
 
 /// The last time before an event and the next time there is, with the element at stake.
 type Crossing = ([f64; 2], ElementId);
@@ -152,9 +170,12 @@ impl Run<'_> {
             }
             self.stepper.load(&arc, event.map_or(end, |([_, after], _)| after), &mut self.mover);
             self.arrive(event.is_some())?;
-            let is_hasty = self.mover.time() - now < 1e-4 * length || self.mover.time() - now < 1e-9 * duration;
+            let is_hasty =
+                self.mover.time() - now < HASTY_OF_STEP * length || self.mover.time() - now < HASTY_OF_RUN * duration;
             hasty = if is_hasty && event.is_some() { hasty + 1 } else { 0 };
-            if let Some((_, element)) = event.filter(|_| hasty > MOST_HASTY_EVENTS + 4 * self.modes.rows.len()) {
+            if let Some((_, element)) =
+                event.filter(|_| hasty > MOST_HASTY_EVENTS + HASTY_PER_ROW * self.modes.rows.len())
+            {
                 return Err(Fault::Chatter(element));
             }
         }
@@ -179,7 +200,7 @@ impl Run<'_> {
     /// A force that is frozen in its mode goes on growing past its event, and so do the errors of the arc.
     fn ends_far_beyond(&mut self, arc: &Arc, event: f64) -> bool {
         let (elapsed, length) = (event - arc.from, arc.to - arc.from);
-        elapsed > 1e3 * self.stepper.shortest(arc.from)
+        elapsed > LEAST_RETAKEN * self.stepper.shortest(arc.from)
             && 2.0 * OVERRUN * elapsed < length
             && self.stepper.dwarfs(arc, event, &mut self.mover)
     }
@@ -260,7 +281,7 @@ impl Run<'_> {
                 dips.into_iter().find_map(|time| Some((times[index - 2], time, self.due_at(arc, time, &mut scratch)?)));
             dip.or(due.map(|element| (times[index - 1], times[index], element)))
         })?;
-        for _ in 0..64 {
+        for _ in 0..MOST_BISECTIONS {
             let middle = 0.5 * (before + after);
             if middle <= before || middle >= after {
                 break;
@@ -279,11 +300,11 @@ fn dips([first, middle, last]: &[Vec<(f64, ElementId)>; 3]) -> impl Iterator<Ite
     first.iter().zip(middle).zip(last).filter_map(|((&(a, _), &(b, _)), &(c, _))| {
         let (slope, bend) = (0.5 * (c - a), a - 2.0 * b + c);
         let (offset, least) = (-slope / bend, b - 0.5 * slope * slope / bend);
-        (bend > 0.0 && offset.abs() < 1.0 && least < 0.25 * bend).then_some(offset)
+        (bend > 0.0 && offset.abs() < 1.0 && least < DIP * bend).then_some(offset)
     })
 }
 
 /// Whether a run that has used this share of its budget, for this share of its time, has no chance of ending.
 fn is_hopeless(used: f64, done: f64) -> bool {
-    used > 1.0 || used > 0.1 && used > 50.0 * done || used > 0.02 && used > 2000.0 * done
+    used > 1.0 || HOPELESS.iter().any(|&[share, budgets]| used > share && used > budgets * done)
 }

@@ -1,6 +1,7 @@
 //! Spins that have no inertia, as that of a thin rod about its own axis.
 //!
 //! While nothing loads such a spin, the rest of the motion is the same whatever it does, so it is left as it is.
+//! Each is found from a weak pivot of the masses, and confirmed by the energy of its motion.
 
 use super::equations_of_motion::EquationsOfMotion;
 use super::laws::Formulas;

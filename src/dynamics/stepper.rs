@@ -9,8 +9,11 @@ use super::mover::Mover;
 use super::ringing::{Errors, Springs};
 use crate::solve::largest;
 
+/// Fewer runs give too poor an estimate of the error.
 const FEWEST_RUNS: usize = 3;
+/// With more, the extrapolation magnifies rounding by more than it gains.
 const MOST_RUNS: usize = 8;
+/// The steps that a run of a stiff system takes first, for its fast parts to come to rest.
 const STIFF_LEAD: usize = 3;
 /// A row that seemed to follow from the others may miss by this much after a step.
 const MOST_STRAY: f64 = 1e-6;
@@ -18,6 +21,51 @@ const MOST_STRAY: f64 = 1e-6;
 const DWARFING: f64 = 16.0;
 /// The share of the duration below which the first step is not shortened for a spring. One without a mass has no period.
 const SHORTEST_START: f64 = 1e-9;
+
+/// The first step, as a share of the duration. Error control soon corrects it.
+const FIRST_STEP: f64 = 1e-3;
+/// A first step that is stiff is divided by this, about the radians of swing that make it so.
+const START_SHORTENING: f64 = 16.0;
+/// Times are taken to be at least this share of the duration, so that a step from zero has a least length too.
+const EARLIEST: f64 = 1e-6;
+/// A step below this share of the time would be lost in its rounding.
+const LEAST_STEP: f64 = 4.0 * f64::EPSILON;
+/// A step below this share of the duration is a crawl.
+const CRAWL: f64 = 1e-3;
+/// So many of those come before the first leap.
+const FIRST_WAIT: usize = 16;
+/// Each wait is longer by one part in this many, so that leaps that fail cost little.
+const WAIT_GROWTH: usize = 4;
+/// The multiples of the step that a leap tries, since the period to be cleared is not known.
+const LEAPS: [f64; 3] = [8.0, 64.0, 512.0];
+/// No leap passes this share of the duration.
+const LONGEST_LEAP: f64 = 0.02;
+/// A step is stretched by up to this to reach its limit, so that no sliver is left.
+const STRETCH: f64 = 1.05;
+/// The most that is tried of a step that left a spare row, of which its error says nothing.
+const AFTER_STRAYING: f64 = 0.3;
+/// The most that is tried of a step whose error was too large, so that each try is shorter.
+const AFTER_REJECTION: f64 = 0.7;
+/// What is tried of a step that gave no estimate of its error.
+const AFTER_BREAKDOWN: f64 = 0.25;
+/// The next step aims at this share of the error allowed, since a rejection wastes all its runs.
+const AIMED_ERROR: f64 = 0.6;
+/// And it is this share of the length that would give it.
+const SAFETY: f64 = 0.9;
+/// One estimate of the error is trusted to shorten a step only this far.
+const LEAST_FACTOR: f64 = 0.05;
+/// And to lengthen it only this far.
+const MOST_FACTOR: f64 = 6.0;
+/// The work round a step, in Euler steps, for choosing the order.
+const STEP_OVERHEAD: usize = 6;
+/// A higher order is tried if the last one cut the cost per unit of time to this share.
+const GAIN: f64 = 0.95;
+/// The error within an arc, as a share of its highest term over the count of terms. It is a rule of thumb.
+const HIGHEST_SHARE: f64 = 0.1;
+/// Differences magnify rounding, which sets this floor for the tolerance within an arc.
+const FINEST_WITHIN: f64 = 1e-10;
+/// Only this share of a place loosens its tolerance: a shaft's angle matters as much after many turns.
+const PLACE_SHARE: f64 = 1e-4;
 
 /// The sizes against which errors are measured.
 pub struct Scales {
@@ -48,7 +96,7 @@ pub struct Arc {
 impl Arc {
     /// The share of its highest term that is taken for the error within it.
     fn highest_share(&self) -> f64 {
-        0.1 / self.terms.len() as f64
+        HIGHEST_SHARE / self.terms.len() as f64
     }
 }
 
@@ -76,12 +124,21 @@ impl Stepper {
             .chain(equations.accounts.iter().map(|it| it.0.index()));
         let scales = Scales { speeds: vec![1.0 / duration; size], masses: vec![0.0; size], energy: f64::MIN_POSITIVE };
         let (slots, springs) = (slots.collect(), Springs::new(equations, tolerance));
-        Self { slots, tolerance, length: 1e-3 * duration, scales, springs, lead: 0, duration, crawl: [0, 16] }
+        Self {
+            slots,
+            tolerance,
+            length: FIRST_STEP * duration,
+            scales,
+            springs,
+            lead: 0,
+            duration,
+            crawl: [0, FIRST_WAIT],
+        }
     }
 
     /// No step from this time can be shorter.
     pub fn shortest(&self, time: f64) -> f64 {
-        4.0 * f64::EPSILON * time.max(1e-6 * self.duration)
+        LEAST_STEP * time.max(EARLIEST * self.duration)
     }
 
     /// Takes in the sizes of the mover's state.
@@ -125,7 +182,7 @@ impl Stepper {
     /// Shortens the next step to about the period of the stiffest spring, so that no first swing is damped away.
     pub fn start_short(&mut self, mover: &mut Mover) {
         while self.springs.is_some() && self.length > SHORTEST_START * self.duration && mover.is_stiff(self.length) {
-            self.length /= 16.0;
+            self.length /= START_SHORTENING;
         }
     }
 
@@ -135,11 +192,11 @@ impl Stepper {
     /// crawling run tries a leap.
     pub fn attempt(&mut self, mover: &mut Mover, limit: f64) -> Option<Arc> {
         let usual = self.length;
-        self.crawl[0] += usize::from(!mover.laws.stiffness_cells.is_empty() && usual < 1e-3 * self.duration);
+        self.crawl[0] += usize::from(!mover.laws.stiffness_cells.is_empty() && usual < CRAWL * self.duration);
         if self.crawl[0] >= self.crawl[1] {
-            self.crawl = [0, self.crawl[1] + self.crawl[1] / 4];
-            for factor in [8.0, 64.0, 512.0] {
-                self.length = (factor * usual).min(0.02 * self.duration);
+            self.crawl = [0, self.crawl[1] + self.crawl[1] / WAIT_GROWTH];
+            for factor in LEAPS {
+                self.length = (factor * usual).min(LONGEST_LEAP * self.duration);
                 if let Some(arc) = self.try_length(mover, limit) {
                     return Some(arc);
                 }
@@ -151,7 +208,7 @@ impl Stepper {
 
     fn try_length(&mut self, mover: &mut Mover, limit: f64) -> Option<Arc> {
         let (from, wanted) = (mover.time(), self.length);
-        let to = if from + 1.05 * wanted >= limit { limit } else { from + wanted };
+        let to = if from + STRETCH * wanted >= limit { limit } else { from + wanted };
         let mut arc =
             Arc { from, to, start: self.slots.iter().map(|&slot| mover.state[slot]).collect(), terms: Vec::new() };
         self.lead = if mover.is_stiff(to - from) { STIFF_LEAD } else { 0 };
@@ -161,7 +218,7 @@ impl Stepper {
             self.length = if to == limit && factor >= 1.0 { self.length.max(wanted) } else { self.length };
             return Some(arc);
         }
-        self.length = self.length.min(if is_good { 0.3 } else { 0.7 } * (to - from));
+        self.length = self.length.min(if is_good { AFTER_STRAYING } else { AFTER_REJECTION } * (to - from));
         self.load(&arc, from, mover);
         None
     }
@@ -181,9 +238,9 @@ impl Stepper {
     fn extrapolate(&mut self, mover: &mut Mover, arc: &mut Arc) -> (bool, f64) {
         // For each derivative, the last row of its table.
         let mut tables: Vec<Vec<Vec<f64>>> = Vec::new();
-        let (mut best, mut last_error) = ((f64::INFINITY, 0.25), f64::INFINITY);
+        let (mut best, mut last_error) = ((f64::INFINITY, AFTER_BREAKDOWN), f64::INFINITY);
         for runs in 1..=MOST_RUNS {
-            let Some(differences) = self.run(mover, arc, runs + self.lead) else { return (false, 0.25) };
+            let Some(differences) = self.run(mover, arc, runs + self.lead) else { return (false, AFTER_BREAKDOWN) };
             tables.push(Vec::new());
             tables
                 .iter_mut()
@@ -198,9 +255,9 @@ impl Stepper {
             arc.terms.push((0..arc.start.len()).map(closing).collect());
             let cruder = &tables[0][runs - 2];
             let error = self.error(mover.equations.size(), arc, cruder).max(self.error_in_springs(mover, arc, cruder));
-            let factor = (0.9 * libm::pow(0.6 / error, 1.0 / runs as f64)).clamp(0.05, 6.0);
-            let cost = |runs: usize| (runs * (runs + 1) / 2 + runs * self.lead + 6) as f64;
-            let is_gaining = cost(runs) / factor < 0.95 * best.0;
+            let factor = (SAFETY * libm::pow(AIMED_ERROR / error, 1.0 / runs as f64)).clamp(LEAST_FACTOR, MOST_FACTOR);
+            let cost = |runs: usize| (runs * (runs + 1) / 2 + runs * self.lead + STEP_OVERHEAD) as f64;
+            let is_gaining = cost(runs) / factor < GAIN * best.0;
             if cost(runs) / factor < best.0 {
                 best = (cost(runs) / factor, factor);
             }
@@ -255,11 +312,13 @@ impl Stepper {
     /// The greatest error at the end of the arc or within it, as a share of what is allowed.
     fn error(&self, size: usize, arc: &Arc, cruder: &[f64]) -> f64 {
         let (change, highest) = (&arc.terms[0], &arc.terms[arc.terms.len() - 1]);
-        // Differences magnify rounding, which sets a floor for the error within the arc.
-        let within = arc.highest_share() / self.tolerance.max(1e-10);
+        let within = arc.highest_share() / self.tolerance.max(FINEST_WITHIN);
         largest((0..change.len()).map(|index| {
-            let scale =
-                if index < size { 1e-4 * arc.start[index].abs() } else { (arc.start[index] + change[index]).abs() };
+            let scale = if index < size {
+                PLACE_SHARE * arc.start[index].abs()
+            } else {
+                (arc.start[index] + change[index]).abs()
+            };
             ((change[index] - cruder[index]).abs() / self.tolerance).max(highest[index].abs() * within)
                 / self.usual(index, size).max(scale).max(change[index].abs())
         }))

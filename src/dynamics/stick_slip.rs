@@ -1,4 +1,7 @@
 //! Chooses the modes at an event: what is engaged, what knocks, what sticks or slips, and what breaks.
+//!
+//! Knocks and grips are complementarity problems, solved by pivoting: solve with a guess of the rows that hold, and
+//! change those that prove wrong. Knocks are perfectly plastic, and friction is Coulomb's.
 
 use super::equations_of_motion::{Duty, Tally};
 use super::guards::{Grip, Mode, Modes};
@@ -11,6 +14,19 @@ use crate::solve::largest;
 const BOLD_ROUNDS: usize = 12;
 /// A slip of up to this many times its noise counts as none.
 const STILL: f64 = 4.0;
+
+/// A held row that slips by this many times its noise is kept from holding by the others.
+const FIGHT: f64 = 1e4;
+/// Flanks that meet at this many times a still speed are reported as a knock.
+const KNOCK: f64 = 1e4;
+/// The rounds of an event beyond one for each thing that can break. They are for stalls.
+const SPARE_ROUNDS: usize = 8;
+/// The single changes allowed for each contact in a knock. It has two states.
+const KNOCK_ROUNDS: usize = 4;
+/// The same for each row that stands still. It has three.
+const GRIP_ROUNDS: usize = 6;
+/// A hop lower than this many times the noise of its gap is none.
+const LEAST_HOP: f64 = 100.0;
 
 impl Modes {
     fn record(&mut self, mover: &Mover, element: ElementId, change: Change) {
@@ -48,14 +64,14 @@ impl Modes {
         let is_beaten = |&row: &usize| {
             mover.is_held[row] && !mover.kkt.is_active[row] && mover.equations.rows[row].duty != Duty::Structure
         };
-        let fights = |&row: &usize| mover.slip(row).abs() > 1e4 * self.speed_noise(mover, row);
+        let fights = |&row: &usize| mover.slip(row).abs() > FIGHT * self.speed_noise(mover, row);
         (0..self.rows.len()).filter(is_beaten).find(fights).map_or(Ok(()), |row| Err(mover.fight(row)))
     }
 
     /// Brings every mode into line with the state, which may take a knock.
     pub fn resolve(&mut self, mover: &mut Mover) -> Result<(), Fault> {
         let (before, is_first) = (self.rows.clone(), mover.time() == 0.0);
-        for _ in 0..self.fragile.len() + 8 {
+        for _ in 0..self.fragile.len() + SPARE_ROUNDS {
             mover.survey();
             let positions: Vec<f64> = (0..self.rows.len()).map(|row| mover.position(row)).collect();
             let (weights, was_engaged) =
@@ -153,7 +169,7 @@ impl Modes {
     fn knock(&mut self, mover: &mut Mover) -> Result<(), Fault> {
         let (equations, contacts) = (mover.equations, self.contacts(mover));
         let slips: Vec<f64> = (0..self.rows.len()).map(|row| mover.slip(row)).collect();
-        for round in 0..BOLD_ROUNDS + 4 * contacts.len() {
+        for round in 0..BOLD_ROUNDS + KNOCK_ROUNDS * contacts.len() {
             for (index, row) in equations.rows.iter().enumerate() {
                 let is_rigid =
                     matches!(row.duty, Duty::Mesh { .. } | Duty::Source) && self.rows[index].grip == Grip::Held;
@@ -191,12 +207,12 @@ impl Modes {
         }
         for row in contacts {
             let (flank, noise) = (self.rows[row].flank, STILL * self.speed_noise(mover, row));
-            if flank * slips[row] > 1e4 * noise {
+            if flank * slips[row] > KNOCK * noise {
                 self.record_row(mover, row, Change::Knocks);
             }
             // Two meshes can knock each other open ever faster. A hop too low to be told from none ends that.
             let pull = largest(mover.accelerations().iter().copied()) * mover.leverage(row);
-            let hop = (200.0 * pull * self.gap_noise(mover, row)).sqrt();
+            let hop = (2.0 * LEAST_HOP * pull * self.gap_noise(mover, row)).sqrt();
             self.rows[row].grip = if flank * mover.slip(row) < -noise.max(hop) { Grip::Free } else { Grip::Held };
         }
         self.check_fights(mover)
@@ -221,7 +237,7 @@ impl Modes {
             }
         }
         let mut unresisted = None;
-        for round in 0..2 * BOLD_ROUNDS + 6 * open.len() {
+        for round in 0..2 * BOLD_ROUNDS + GRIP_ROUNDS * open.len() {
             unresisted = self.apply(mover);
             self.note(mover);
             let wanted = open.iter().map(|&row| (row, self.better_grip(mover, row)));

@@ -1,4 +1,6 @@
 //! Rigid frames in floats.
+//!
+//! Axes are taken to be orthonormal, so a transpose inverts them.
 
 use std::f64::consts::TAU;
 
@@ -9,6 +11,9 @@ use crate::math::Frame;
 pub type Pose = Frame<f64>;
 
 pub const WORLD: Pose = Frame { origin: [0.0; 3], axes: AXES };
+
+/// The side of the box that stands in for none, so that an empty picture still has a scale.
+const HANDY_SIZE: f64 = 100.0;
 
 pub fn at(origin: Vector) -> Pose {
     Frame { origin, ..WORLD }
@@ -60,5 +65,5 @@ pub fn is_finite(frame: &Pose) -> bool {
 pub fn bounds(balls: impl IntoIterator<Item = (Vector, f64)>) -> [Vector; 2] {
     let finite = balls.into_iter().filter(|(centre, radius)| centre.iter().all(|it| (it + radius).is_finite()));
     let mut boxes = finite.map(|(centre, radius)| [sub(centre, [radius; 3]), add(centre, [radius; 3])]).peekable();
-    if boxes.peek().is_some() { enclosing(boxes) } else { [[0.0; 3], [100.0; 3]] }
+    if boxes.peek().is_some() { enclosing(boxes) } else { [[0.0; 3], [HANDY_SIZE; 3]] }
 }

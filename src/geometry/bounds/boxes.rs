@@ -1,4 +1,6 @@
 //! Bounds on the gap between the boxes of two trees, in floats padded for rounding and drift.
+//!
+//! Each is the space between the boxes' shadows on a few likely directions. Any direction gives a sound bound.
 
 use std::borrow::Cow;
 
@@ -7,6 +9,9 @@ use super::moving::Number;
 use crate::geometry::shapes::obb_tree::Tree;
 use crate::geometry::space::{ROUNDING, Vector, abs, add, combine, dot, greatest, scale, sub, unit};
 use crate::math::Frame;
+
+/// An axis whose square is less than this has been flattened away, and gives no direction.
+const LEAST_AXIS_SQUARED: f64 = 1e-6;
 
 /// A body's tree in the world.
 pub struct PlacedTree<'a, T> {
@@ -79,7 +84,7 @@ impl PlacedBox {
     /// The box's axis along which another is farthest from it.
     fn best_axis(&self, other: &Self) -> Option<Vector> {
         let offset = sub(other.still.origin, self.still.origin);
-        let axes = self.still.axes.into_iter().filter(|&axis| dot(axis, axis) > 1e-6);
+        let axes = self.still.axes.into_iter().filter(|&axis| dot(axis, axis) > LEAST_AXIS_SQUARED);
         let toward = axes.map(|axis| scale(dot(axis, offset).signum(), axis));
         greatest(toward, |&way| self.space_to(other, way)).and_then(unit)
     }

@@ -1,4 +1,6 @@
 //! Proofs that two convex cores overlap by at least some depth: their difference holds a ball about the origin.
+//!
+//! A cylinder or a polytope inside the difference is chosen in floats, and the distances of its faces are enclosed.
 
 use super::body::Spot;
 use super::features::Meeting;
@@ -8,6 +10,23 @@ use crate::geometry::nearest::gjk::Simplex;
 use crate::geometry::shapes::polygon::turn;
 use crate::geometry::space::{Vector, greatest, norm, piercing, scale};
 use crate::math::Taylor;
+
+/// Two discs count as one if the sine between them is below this. The tilt is paid for in the bound.
+const MOST_TILT: f64 = 0.01;
+/// A rim rolls only if its turn is known this well. Otherwise it is tighter held still.
+const MOST_ROLL_REMAINDER: f64 = 1e-3;
+/// The most that a polytope may fall short of a curved difference, as a share of the depth.
+const COARSE: f64 = 0.1;
+/// The shortfall to aim at, as a share of what the motion over the box loses anyway.
+const FINE: f64 = 0.01;
+/// The least shortfall, as a share of the size, since a box may have no width.
+const FINEST: f64 = 1e-12;
+/// The same on a second try, which must keep clear of very thin faces.
+const FINEST_AFRESH: f64 = 1e-7;
+/// A face within this many drifts of the depth may become the nearest, so it is refined too.
+const RIVAL_DRIFTS: f64 = 3.0;
+/// Shrinks a turn by more than its rounding can stretch it.
+const INSIDE: f64 = 1.0 - 8.0 * f64::EPSILON;
 
 impl Meeting<'_> {
     /// Negative terms whose greatest is at least the gap of the cores.
@@ -28,7 +47,7 @@ impl Meeting<'_> {
         if let Some(second) = discs.next() {
             // A tilted disc stays this close to a parallel one.
             let tilt = length(&across(axis, &second.body.frame.axes[2])).magnitude();
-            if tilt < 0.01 {
+            if tilt < MOST_TILT {
                 (radius, error) = (&radius + &second.piece.disc, 2.0 * tilt * second.piece.disc.magnitude());
             }
         }
@@ -49,15 +68,16 @@ impl Meeting<'_> {
             self.sides[side].core.rim.filter(|_| !self.face_on[side])?;
             let now = self.facing_rim(side, &normal.as_ref()?.along)?;
             let start = [now[0].centre(), -now[1].centre(), 0.0];
-            let is_smooth = now.iter().all(|part| part.remainder() < 1e-3);
+            let is_smooth = now.iter().all(|part| part.remainder() < MOST_ROLL_REMAINDER);
             is_smooth.then(|| rotated(&now, scale(1.0 / norm(start), start)))
         })
     }
 
     fn fine_or_coarse_polytope(&self) -> Option<Vec<Taylor>> {
-        let (rolls, size, coarse) = (self.rolls(), self.difference.size(), -0.1 * self.found.gap);
+        let (rolls, size, coarse) = (self.rolls(), self.difference.size(), -COARSE * self.found.gap);
+        // A held rim loses the square of the drift, and one that rolls its fourth power.
         let power = if rolls.iter().any(Option::is_some) { 4 } else { 2 };
-        let fine = (0.01 * size * (self.difference.drift() / size).powi(power)).min(coarse) + 1e-12 * size;
+        let fine = (FINE * size * (self.difference.drift() / size).powi(power)).min(coarse) + FINEST * size;
         // Very thin faces can spoil a polytope, and the simplex may be one.
         let afresh = |slack: f64| {
             let seed = Simplex::of_point(self.difference.lowest(self.found.normal));
@@ -65,7 +85,7 @@ impl Meeting<'_> {
         };
         let within_polytope = self
             .within_polytope(&self.found.simplex, &rolls, fine)
-            .or_else(|| afresh(fine.max(1e-7 * size).min(coarse)));
+            .or_else(|| afresh(fine.max(FINEST_AFRESH * size).min(coarse)));
         within_polytope.or_else(|| self.difference.is_curved().then(|| afresh(coarse))?)
     }
 
@@ -76,7 +96,7 @@ impl Meeting<'_> {
         let (difference, depth) = (self.difference, -self.found.gap);
         let (drift, behind) = (difference.drift(), difference.lowest(scale(-1.0, self.found.normal)));
         let mut polytope = Polytope::new(difference, seed, behind);
-        polytope.fill(depth, 3.0 * drift + difference.noise(), slack);
+        polytope.fill(depth, RIVAL_DRIFTS * drift + difference.noise(), slack);
         let point = |side: usize, Spot { index, rim }: Spot| match &rolls[side] {
             Some(roll) => self.sides[side].point(index, &rotated(roll, [rim[0], rim[1], 0.0])),
             None => self.sides[side].spot(Spot { index, rim }),
@@ -103,7 +123,7 @@ impl Meeting<'_> {
 
 /// A point of the unit disc, turned by the angle of another and kept inside whatever the rounding.
 fn rotated([x, y]: &[Taylor; 2], by: Vector) -> [Taylor; 2] {
-    let [cos, sin, _] = scale(1.0 - 8.0 * f64::EPSILON, by);
+    let [cos, sin, _] = scale(INSIDE, by);
     [&x.scale(cos) - &y.scale(sin), &x.scale(sin) + &y.scale(cos)]
 }
 

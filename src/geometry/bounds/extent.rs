@@ -1,4 +1,6 @@
 //! How far a shape reaches, and how much two shapes' shadows share.
+//!
+//! Reaches come from the support function, and overlaps from the gaps of convex pieces. Both hold all over a box.
 
 use super::body::{Body, PARALLEL};
 use super::gap::{gap_ceiling, gap_floor};

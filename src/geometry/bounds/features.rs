@@ -1,4 +1,7 @@
 //! The corners, edges and faces at which two convex pieces meet, and the normal that turns with them.
+//!
+//! They are read from the nearest points at one pose. The thresholds choose only a direction, so no bound rests on
+//! them.
 
 use smallvec::SmallVec;
 
@@ -7,6 +10,21 @@ use super::moving::{Direction, Moving, across, add_times, centre_of, fixed, inne
 use crate::geometry::nearest::gjk::{Difference, Found};
 use crate::geometry::space::{AXES, Vector, add, cross, dot, greatest, norm, perpendiculars, reject, scale, sub, unit};
 use crate::math::Taylor;
+
+/// Points tie if their heights differ by less than this share of the size, which is above the search's rounding.
+const LEVEL: f64 = 1e-11;
+/// A corner of the simplex that weighs less than this is there only by rounding.
+const LEAST_WEIGHT: f64 = 1e-9;
+/// A disc faces the normal if it tilts by less than this, since its rim then has no farthest point.
+const FACE_ON: f64 = 1e-9;
+/// An edge at a smaller angle to the first makes no steady normal with it.
+const LEAST_SINE: f64 = 1e-6;
+/// Nor does one below this share of the size, whose direction is rounding.
+const SHORTEST_EDGE: f64 = 1e-10;
+/// Each step gains a power of the box's size, and more would be lost in the remainder.
+const NEWTON_STEPS: usize = 3;
+/// Below this share of the size, the curvature does not fix the normal, and it is left as it is.
+const LEAST_STIFFNESS: f64 = 1e-9;
 
 /// A direction in one of the two pieces to which the normal stays square.
 #[derive(Clone, Copy, Debug)]
@@ -45,18 +63,18 @@ impl<'a> Meeting<'a> {
 
     /// Takes the features from a picture of the pieces anywhere in the box.
     pub fn with_difference(sides: [&'a Convex<'a, Taylor>; 2], difference: Difference<'a>, found: &'a Found) -> Self {
-        let level = 1e-11 * difference.size();
+        let level = LEVEL * difference.size();
         let tied = [0, 1].map(|side| {
             let (core, normal) = (difference.cores[side], scale(OUTWARD[side], found.normal));
             let top = dot(normal, core.points[core.support(normal).index]);
-            let used = found.simplex.corners.iter().filter(|corner| corner.1 > 1e-9);
+            let used = found.simplex.corners.iter().filter(|corner| corner.1 > LEAST_WEIGHT);
             let mut tied: SmallVec<_> = used.map(|corner| corner.0.spots[side].index).collect();
             tied.extend((0..core.points.len()).filter(|&i| dot(normal, core.points[i]) >= top - level));
             tied
         });
         let face_on = difference.cores.map(|core| {
             let tilt = |[u, v]: [Vector; 2]| dot(u, found.normal).abs() + dot(v, found.normal).abs();
-            core.rim.is_some_and(|rim| tilt(rim) <= 1e-9 * (norm(rim[0]) + norm(rim[1])))
+            core.rim.is_some_and(|rim| tilt(rim) <= FACE_ON * (norm(rim[0]) + norm(rim[1])))
         });
         let mut meeting = Self { sides, difference, found, tied, face_on, edges: Edges::default() };
         meeting.edges = meeting.tied_edges();
@@ -115,7 +133,7 @@ impl<'a> Meeting<'a> {
             return None;
         }
         let vector = self.still_edge(edge);
-        let is_new = self.novelty(edges, edge) > 1e-6 * norm(vector) + 1e-10 * self.difference.size();
+        let is_new = self.novelty(edges, edge) > LEAST_SINE * norm(vector) + SHORTEST_EDGE * self.difference.size();
         let list = edges.list.iter().copied().chain([edge]).collect();
         let first_direction = if edges.list.is_empty() { unit(vector)? } else { edges.first_direction };
         is_new.then_some(Edges { list, first_direction })
@@ -165,7 +183,7 @@ impl<'a> Meeting<'a> {
         };
         let steps = self.newton_steps(edges);
         let mut normal = square_to_edge(fixed(self.found.normal))?;
-        for _ in 0..3 {
+        for _ in 0..NEWTON_STEPS {
             let mut slip = self.span(self.leads(), Some(&normal.along))?.map(Taylor::polynomial);
             let rise = -&inner(&slip, &normal.along);
             add_times(&mut slip, &rise, &normal.along);
@@ -203,7 +221,8 @@ impl<'a> Meeting<'a> {
         let (pp, pq) = (stiffness(p, p), stiffness(p, q));
         let qq = if q == [0.0; 3] { pp } else { stiffness(q, q) };
         let determinant = pp * qq - pq * pq;
-        let factor = if determinant > (1e-9 * self.difference.size()).powi(2) { 1.0 / determinant } else { 0.0 };
+        let factor =
+            if determinant > (LEAST_STIFFNESS * self.difference.size()).powi(2) { 1.0 / determinant } else { 0.0 };
         let mix = |of_p: f64, of_q: f64| add(scale(factor * of_p, p), scale(factor * of_q, q));
         [(p, mix(qq, -pq)), (q, mix(-pq, pp))]
     }

@@ -12,6 +12,9 @@ use crate::geometry::shapes::form::{Contact, Form, Placed};
 use crate::geometry::space::{add, combine, cross, scale, unit};
 use crate::math::{Frame, Taylor};
 
+/// Lengthens a crude bound by far more than its rounding.
+const PADDING: f64 = 1.001;
+
 /// The gap and where it is. It is NaN if a shape is empty or not finite.
 pub fn contact(a: Placed<f64>, b: Placed<f64>) -> Contact {
     let found = with_bodies(a, b, |bodies, base| {
@@ -123,5 +126,5 @@ fn skew_gap(a: Placed<Taylor>, b: Placed<Taylor>) -> Option<Taylor> {
 
 /// Prisms that may or may not be parallel can always be parted by moving them past each other's widths.
 fn skew_floor(a: Placed<Taylor>, b: Placed<Taylor>) -> Taylor {
-    skew_gap(a, b).unwrap_or_else(|| bound(-1.001 * (a.form.radius() + b.form.radius())))
+    skew_gap(a, b).unwrap_or_else(|| bound(-PADDING * (a.form.radius() + b.form.radius())))
 }

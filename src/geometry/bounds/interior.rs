@@ -2,6 +2,7 @@
 //!
 //! Apart, the gap is that of the surfaces. Together, the floor and the ceiling both bound the shortest parting move,
 //! but they do not close in on it.
+//! A point is inside by the winding number along a ray. Balls inside one body show how deep the other has sunk.
 
 use smallvec::SmallVec;
 
@@ -22,6 +23,23 @@ const TOUCHING: f64 = 1e-12;
 
 /// Triangles that cross by more than this fraction of the size show an overlap well enough.
 const CROSSING: f64 = 1e-3;
+
+/// Bodies are backed off by at least this many touching distances, so that the gap then shows.
+const LEAST_BACKING: f64 = 20.0;
+/// How many normals are tried as ways out. Each costs two whole bounds.
+const MOST_WAYS: usize = 6;
+/// Normals with a greater cosine than this count as one.
+const SAME_WAY: f64 = 0.999;
+/// Keeps a move within its stated length, though its way has unit length only to rounding.
+const SHORT_OF_SHIFT: f64 = 1.0 - 1e-9;
+/// Depths for a probe, as shares of the mesh's least half size: deep for a good bound, then shallow for thin walls.
+const PROBE_DEPTHS: [f64; 6] = [0.5, -0.5, 0.03, -0.03, 1e-3, -1e-3];
+/// How many sunk parts of a body are probed. Any one shows the overlap, and each costs a search.
+const MOST_SUNK: usize = 4;
+/// How many of a mesh's surfaces get a probe of their own.
+const MOST_SURFACES: usize = 8;
+/// How many more are spread over its triangles, to find a thick part.
+const SPREAD_PROBES: usize = 32;
 
 fn size<T: Number>(bodies: Bodies<T>) -> f64 {
     bodies.iter().map(|body| norm(body.still.origin) + body.form.radius()).sum()
@@ -71,7 +89,8 @@ pub fn floor(bodies: Bodies<Taylor>, enough: f64) -> Vec<Taylor> {
     if least > clear && !is_nested(bodies) {
         return terms;
     }
-    let backed_off = if least <= clear { backed_off(bodies, (-enough).max(20.0 * clear), clear) } else { None };
+    let backed_off =
+        if least <= clear { backed_off(bodies, (-enough).max(LEAST_BACKING * clear), clear) } else { None };
     vec![bound(backed_off.unwrap_or(outer).max(outer))]
 }
 
@@ -85,7 +104,7 @@ fn backed_off([a, b]: Bodies<Taylor>, shift: f64, clear: f64) -> Option<f64> {
             triangle_axes(body.form.mesh().filter(|_| !body.flat)?.facet(index).map(|at| body.place(at)))
         });
         for way in facets.map(|axes| axes[1]).chain([near.found.normal]) {
-            if ways.len() < 6 && ways.iter().all(|&old| dot(old, way).abs() < 0.999) {
+            if ways.len() < MOST_WAYS && ways.iter().all(|&old| dot(old, way).abs() < SAME_WAY) {
                 ways.push(way);
             }
         }
@@ -96,7 +115,7 @@ fn backed_off([a, b]: Bodies<Taylor>, shift: f64, clear: f64) -> Option<f64> {
     let mixed = mixed.into_iter().filter_map(unit).filter(|_| q != [0.0; 3]);
     ways.into_iter().chain(mixed).flat_map(|way| [way, scale(-1.0, way)]).find_map(|way| {
         let mut frame = b.frame.clone();
-        add_times(&mut frame.origin, &Taylor::constant(shift * (1.0 - 1e-9)), &fixed(way));
+        add_times(&mut frame.origin, &Taylor::constant(shift * SHORT_OF_SHIFT), &fixed(way));
         let moved = [a, &Body::new(Placed { frame: &frame, form: b.form }, b.flat)];
         let least = lowest(&union::floor(moved, clear, clear, Direction::near(&fixed(way))));
         (least > clear && !is_nested(moved)).then(|| down(least - shift))
@@ -161,7 +180,7 @@ fn beside(mesh: &Mesh, facet: usize, foot: Option<Vector>) -> impl Iterator<Item
     let foot = foot.unwrap_or(combine(&corners, [1.0 / 3.0; 3]));
     let normal = triangle_axes(corners).map_or([0.0; 3], |axes| axes[1]);
     let reach = mesh.tree().nodes[0].half.into_iter().fold(f64::INFINITY, f64::min);
-    [0.5, -0.5, 0.03, -0.03, 1e-3, -1e-3].into_iter().map(move |depth| add(foot, scale(depth * reach, normal)))
+    PROBE_DEPTHS.into_iter().map(move |depth| add(foot, scale(depth * reach, normal)))
 }
 
 /// The ball that shows the deepest overlap, of those at each part of the bodies and beside touching triangles.
@@ -169,7 +188,7 @@ fn best_probe<T: Number>(bodies: Bodies<T>, touches: &[Near]) -> Option<(Probe, 
     let mut probes = Vec::new();
     for (side, body) in bodies.into_iter().enumerate() {
         let other = bodies[1 - side];
-        let sunk = landmarks(body.form).filter(|&at| is_inside(other, body.place(at))).take(4);
+        let sunk = landmarks(body.form).filter(|&at| is_inside(other, body.place(at))).take(MOST_SUNK);
         probes.extend(sunk.map(|centre| Probe { side, centre, radius: 0.0 }));
         let Some(mesh) = body.form.mesh() else { continue };
         let local = |at: Vector| body.still.axes.map(|axis| dot(axis, sub(at, body.still.origin)));
@@ -177,8 +196,9 @@ fn best_probe<T: Number>(bodies: Bodies<T>, touches: &[Near]) -> Option<(Probe, 
             let on_facet = Some(local([near.contact.on_a, near.contact.on_b][side])).filter(|_| !body.flat);
             [(near.pieces[side], None), (near.pieces[side], on_facet)]
         });
-        let spread = (0..body.count()).step_by(body.count().div_ceil(32));
-        let sites = mesh.surfaces().iter().copied().take(8).chain(spread).map(|facet| (facet, None)).chain(feet);
+        let spread = (0..body.count()).step_by(body.count().div_ceil(SPREAD_PROBES));
+        let sites =
+            mesh.surfaces().iter().copied().take(MOST_SURFACES).chain(spread).map(|facet| (facet, None)).chain(feet);
         let may_count = |&at: &Vector| other.form.mesh().is_none() || is_inside(other, body.place(at));
         let in_mesh = |(facet, foot)| {
             beside(mesh, facet, foot).filter(may_count).find_map(|centre| Probe::in_mesh(side, body.form, centre))

@@ -1,4 +1,6 @@
 //! Hands out the pairs of convex pieces of two bodies, nearest first, and skips those that are certainly far.
+//!
+//! It descends the two trees of boxes together, best first, and keeps a lower bound for all that it has not handed out.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;

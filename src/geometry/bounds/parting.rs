@@ -22,6 +22,25 @@ const MOST_TRIALS: usize = 3000;
 /// How close to the best move that is shown, as a share of its length.
 const CLOSE: f64 = 1e-3;
 
+/// Hildreth's method needs one sweep for one plane, and converges only linearly for more.
+const SWEEPS_PER_PLANE: usize = 100;
+/// Lengthens a crude bound by far more than its rounding.
+const PADDING: f64 = 1.001;
+/// A gap within this share of `touch` is taken for zero.
+const PARTED: f64 = 0.01;
+/// A stride is at least this share of the way so far, so that a long way takes few.
+const STRIDE_GROWTH: f64 = 0.3;
+/// And at least this share of the deepest overlap, since crossed triangles show no depth.
+const LEAST_STRIDE: f64 = 1e-4;
+/// An exit is narrowed to this share of `touch`, so that two can be compared to within that.
+const EXIT_ACCURACY: f64 = 0.1;
+/// A move is lengthened by this many remainders, so that the first attempt mostly holds.
+const SPARE_NOISE: f64 = 3.0;
+/// And by this share of `touch`, which is twice what `PARTED` lets pass.
+const SPARE_TOUCH: f64 = 0.02;
+/// A move that falls short gains this many times the lack, as it may leave at a slant.
+const LENGTHENING: f64 = 2.0;
+
 /// Two things, each of one or more shapes, over a box.
 pub struct Wedged<'a> {
     things: [&'a [Placed<'a, Taylor>]; 2],
@@ -49,7 +68,7 @@ fn way_out(contact: &Contact) -> Option<Vector> {
 /// The shortest vector whose product with each normal is at least its offset, by Hildreth's method.
 fn shortest_past(planes: &[(Vector, f64)]) -> Vector {
     let (mut shortest, mut weights) = ([0.0; 3], vec![0.0f64; planes.len()]);
-    for _ in 0..100 * (planes.len() - 1) + 1 {
+    for _ in 0..SWEEPS_PER_PLANE * (planes.len() - 1) + 1 {
         for (&(normal, offset), weight) in planes.iter().zip(&mut weights) {
             let change = (offset - dot(normal, shortest)).max(-*weight);
             (shortest, *weight) = (add(shortest, scale(change, normal)), *weight + change);
@@ -66,7 +85,7 @@ impl<'a> Wedged<'a> {
             norm([0, 1, 2].map(|k| shape.frame.origin[k].clone().offset(-from[k]).magnitude())) + shape.form.radius()
         };
         // Two balls about one point hold the things, and crossed outlines are passed in the same way.
-        let deepest = things.iter().map(|thing| thing.iter().map(reach).fold(0.0, f64::max)).sum::<f64>() * 1.001;
+        let deepest = things.iter().map(|thing| thing.iter().map(reach).fold(0.0, f64::max)).sum::<f64>() * PADDING;
         Self { things, still: things.map(|thing| thing.iter().map(centre).collect()), touch, deepest, work: 0.into() }
     }
 
@@ -88,7 +107,7 @@ impl<'a> Wedged<'a> {
     fn is_parted(&self, (pair, contact): &([usize; 2], Contact)) -> bool {
         // Triangles that cross have a gap of zero.
         let has_mesh = (0..2).any(|side| self.still[side][pair[side]].1.mesh().is_some());
-        contact.gap > if has_mesh { 0.01 } else { -0.01 } * self.touch
+        contact.gap > if has_mesh { PARTED } else { -PARTED } * self.touch
     }
 
     /// A move near `from` that parts them, found by keeping out of each contact that is met.
@@ -114,7 +133,7 @@ impl<'a> Wedged<'a> {
             if self.is_parted(&found) {
                 return Some(stretch);
             }
-            let stride = (-found.1.gap).max(0.3 * stretch[1]).max(1e-4 * self.deepest);
+            let stride = (-found.1.gap).max(STRIDE_GROWTH * stretch[1]).max(LEAST_STRIDE * self.deepest);
             stretch = (stretch[1] < limit).then_some([stretch[1], limit.min(stretch[1] + stride)])?;
         }
     }
@@ -141,8 +160,9 @@ impl<'a> Wedged<'a> {
             for way in normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]) {
                 let limit = best.map_or(self.deepest, |(_, length)| length - self.touch);
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
-                let found =
-                    way.and_then(|way| Some((way, self.narrowed(way, self.exit(way, limit)?, 0.1 * self.touch))));
+                let found = way.and_then(|way| {
+                    Some((way, self.narrowed(way, self.exit(way, limit)?, EXIT_ACCURACY * self.touch)))
+                });
                 best = found.or(best);
             }
             best = best.map(|best| self.slid(best));
@@ -183,7 +203,8 @@ impl<'a> Wedged<'a> {
         let unshown = || (by_pieces + &Taylor::within(Interval::new(-self.deepest, 0.0)), false);
         let Some((way, length, depth)) = self.best_move().filter(|_| by_pieces.is_known()) else { return unshown() };
         let (noise, extra) = (by_pieces.remainder(), (length - depth).max(0.0));
-        let mut length = (-by_pieces).polynomial().offset(extra + 3.0 * noise + 0.02 * self.touch).polynomial();
+        let mut length =
+            (-by_pieces).polynomial().offset(extra + SPARE_NOISE * noise + SPARE_TOUCH * self.touch).polynomial();
         for _ in 0..MOST_ATTEMPTS {
             let frames: Vec<_> = self.things[1].iter().map(|shape| shifted(shape.frame, &length, way)).collect();
             let gap = |[a, b]: [usize; 2]| {
@@ -198,7 +219,7 @@ impl<'a> Wedged<'a> {
             } else if short >= self.deepest {
                 break;
             }
-            length = length.offset(2.0 * short).polynomial();
+            length = length.offset(LENGTHENING * short).polynomial();
         }
         unshown()
     }

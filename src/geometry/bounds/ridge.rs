@@ -5,6 +5,7 @@ use super::moving::lowest;
 use crate::geometry::space::greatest;
 use crate::math::Taylor;
 
+/// A mean has a term for each pair of terms, and more than this cost more than they gain.
 const MOST_TERMS: usize = 16;
 
 /// The corner of the box at which the least of some terms is about lowest, unless they are constant.

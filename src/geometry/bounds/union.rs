@@ -1,4 +1,6 @@
 //! The least gap over all pairs of convex pieces of two bodies. A mesh counts here as its triangles alone.
+//!
+//! Pairs come nearest first, and each lowers the cutoff beyond which the rest need only a crude bound.
 
 use super::body::{Body, Convex};
 use super::features::Meeting;
@@ -15,6 +17,11 @@ const PAIRS_WHEN_CLEAR: usize = 200;
 
 /// How many touching pairs of triangles are enough to look at.
 const TOUCHES: usize = 48;
+
+/// Gaps within this many roundings of each other are taken for equal.
+const TIE: f64 = 10.0;
+/// A pair must be able to lead by this many roundings, well above a tie, to get terms of its own.
+const CLEAR_LEAD: f64 = 50.0;
 
 pub type Bodies<'a, T> = [&'a Body<'a, T>; 2];
 
@@ -45,13 +52,13 @@ pub fn floor(bodies: Bodies<Taylor>, enough: f64, hopeless: f64, normal: Option<
             pairs.skip(crude);
         } else if !pairs.defer(pair, found.gap - difference.radius(), crude) {
             let mut attempt = Meeting::new(sides.each_ref(), &found).floor(enough, guide.as_ref());
-            let is_better = attempt.as_ref().is_some_and(|best| best.lowest >= crude - 10.0 * difference.noise());
+            let is_better = attempt.as_ref().is_some_and(|best| best.lowest >= crude - TIE * difference.noise());
             let tried = attempt.as_mut().map_or_else(Vec::new, |best| std::mem::take(&mut best.terms));
             let mut own = if is_better { tried } else { or_crude(&tried, crude) };
             guide = guide.or(attempt.filter(|_| is_better).map(|best| (best.normal, best.lowest)));
             // Pairs that can at best tie with this one need no terms of their own.
             let most = own.iter().map(|term| term.range().hi).fold(f64::INFINITY, f64::min);
-            cutoff = cutoff.min(most - 50.0 * difference.noise());
+            cutoff = cutoff.min(most - CLEAR_LEAD * difference.noise());
             (least, spent) = (least.min(lowest(&own)), spent + 1);
             terms.append(&mut own);
         }
@@ -93,7 +100,7 @@ pub fn nearest_few<T: Number>(bodies: Bodies<T>, touching: f64, mut cutoff: f64)
         let found = difference.search(cutoff);
         let gap = found.gap - difference.radius();
         if gap <= cutoff {
-            cutoff = touching.max(gap - 10.0 * difference.noise()).min(cutoff);
+            cutoff = touching.max(gap - TIE * difference.noise()).min(cutoff);
             let [on_a, on_b] = difference.points(&found);
             kept.retain(|near| near.contact.gap <= touching);
             kept.push(Near { pieces: pair.pieces, found, contact: Contact { gap, on_a, on_b } });

@@ -10,6 +10,19 @@ use crate::geometry::shapes::polygon::hull_indices;
 use crate::geometry::space::{Vector, add, dot, greatest, norm, perpendiculars, scale, sub};
 use crate::math::Taylor;
 
+/// A bound within this share of the drift of the gap is not worth bettering.
+const CLOSE_DRIFT: f64 = 1e-3;
+/// Nor is one within this many roundings.
+const CLOSE_NOISE: f64 = 4.0;
+/// Shrinks weights, so that rounding cannot make them add up to more than one.
+const INSIDE: f64 = 1.0 - 8.0 * f64::EPSILON;
+/// Turns the eight directions of a ring off the axes, along which the corners of a box would tie.
+const RING_PHASE: f64 = 0.1;
+/// Corners of a ring that are closer than this share of the size count as one.
+const SHORTEST_SIDE: f64 = 1e-5;
+/// Outside these shares of an edge, its end is as good as the nearest point.
+const NEAR_ENDS: [f64; 2] = [0.001, 0.999];
+
 impl Meeting<'_> {
     /// Terms whose greatest is at least the gap.
     pub fn ceiling(&self) -> Vec<Taylor> {
@@ -35,7 +48,7 @@ impl Meeting<'_> {
     }
 
     pub fn is_close_above(&self, terms: &[Taylor], gap: f64) -> bool {
-        let allowed = gap + 1e-3 * self.difference.drift() + 4.0 * self.difference.noise();
+        let allowed = gap + CLOSE_DRIFT * self.difference.drift() + CLOSE_NOISE * self.difference.noise();
         terms.iter().all(|term| term.centre() + term.remainder() <= allowed)
     }
 
@@ -58,8 +71,7 @@ impl Meeting<'_> {
         let first = self.held(corners[0].0.spots);
         let mut sum = first.clone();
         for (corner, weight) in &corners[1..] {
-            // Shrunk, so that rounding cannot make the weights add up to more than one.
-            let weight = Taylor::constant(weight * (1.0 - 8.0 * f64::EPSILON));
+            let weight = Taylor::constant(weight * INSIDE);
             add_times(&mut sum, &weight, &minus(&self.held(corner.spots), &first));
         }
         sum
@@ -83,12 +95,13 @@ impl Meeting<'_> {
             let [behind, ahead] = ends.each_ref().map(|end| across(n, end)[2].range());
             (behind.hi < 0.0 && ahead.lo > 0.0).then(|| ends.into())?
         } else {
-            let turns = (0..8).map(|k| libm::sincos(0.1 + f64::from(k) * std::f64::consts::FRAC_PI_4));
+            let turns = (0..8).map(|k| libm::sincos(RING_PHASE + f64::from(k) * std::f64::consts::FRAC_PI_4));
             let around = turns.map(|(sin, cos)| self.farthest_tied(add(scale(cos, p), scale(sin, q))));
             let corners: Vec<Corner> = around.chain(self.found.simplex.corners.iter().map(|c| c.0)).collect();
             let mut hull = hull_indices(&Vec::from_iter(corners.iter().map(|c| [dot(c.at, p), dot(c.at, q)])));
             // Corners that differ only by rounding would make a side with no direction.
-            let is_close = |i: usize, j: usize| norm(sub(corners[i].at, corners[j].at)) < 1e-5 * self.difference.size();
+            let is_close =
+                |i: usize, j: usize| norm(sub(corners[i].at, corners[j].at)) < SHORTEST_SIDE * self.difference.size();
             hull.dedup_by(|i, j| is_close(*i, *j));
             if matches!(hull[..], [first, .., last] if is_close(first, last)) {
                 hull.pop();
@@ -116,9 +129,9 @@ impl Meeting<'_> {
         let range = share.range();
         if range.lo >= 0.0 && range.hi <= 1.0 {
             add_times(&mut point, &share, &edge);
-        } else if share.centre() > 0.999 {
+        } else if share.centre() > NEAR_ENDS[1] {
             point = end;
-        } else if share.centre() >= 0.001 {
+        } else if share.centre() >= NEAR_ENDS[0] {
             return None;
         }
         Some(vec![length(&point)])

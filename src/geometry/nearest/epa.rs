@@ -1,4 +1,6 @@
 //! A closed surface inside the difference of two cores, grown outward from the origin to find how deep it lies.
+//!
+//! This is the expanding polytope algorithm, in floats. The cores must be convex, and touch or overlap.
 
 use super::gjk::{Corner, Difference, Found, Simplex};
 use crate::geometry::space::{
@@ -10,6 +12,19 @@ const ZENITH: usize = usize::MAX;
 
 /// A curved difference could take corners for ever.
 const MOST_CORNERS: usize = 250;
+
+/// A closed surface has about two faces to a corner. With twice that, it is cut short.
+const MOST_FACES: usize = 4 * MOST_CORNERS;
+/// Ends the search for the depth if rounding keeps it from closing.
+const MOST_DEEPENINGS: usize = 4 * MOST_CORNERS;
+/// Filling takes a round to settle each face, besides one to add each corner.
+const MOST_FILLINGS: usize = 8 * MOST_CORNERS;
+/// Room for the corners, faces or horizon of most polytopes.
+const USUAL_COUNT: usize = 16;
+/// Faces whose cosines to the normal differ by less than this share a plane, but for rounding.
+const COPLANAR: f64 = 1e-14;
+/// A corner within this many roundings of a face is on it: one for each of the two.
+const STALL: f64 = 2.0;
 
 pub struct Face {
     corners: [usize; 3],
@@ -38,9 +53,9 @@ pub struct Polytope<'a> {
 impl<'a> Polytope<'a> {
     /// Starts as a two-sided face that holds `seed`, and takes in `extra`.
     pub fn new(difference: Difference<'a>, seed: &Simplex, extra: Corner) -> Self {
-        let mut corners = Vec::with_capacity(16);
+        let mut corners = Vec::with_capacity(USUAL_COUNT);
         corners.extend(seed.corners.iter().map(|corner| corner.0));
-        let mut polytope = Self { difference, corners, faces: Vec::with_capacity(16), seed: seed.clone() };
+        let mut polytope = Self { difference, corners, faces: Vec::with_capacity(USUAL_COUNT), seed: seed.clone() };
         let needed = if difference.flat { 2 } else { 3 };
         let spare = polytope.corners.get(needed).copied();
         polytope.corners.truncate(needed);
@@ -80,7 +95,7 @@ impl<'a> Polytope<'a> {
 
     fn insert(&mut self, corner: Corner) {
         let (noise, flat) = (self.difference.noise(), self.difference.flat);
-        let mut horizon: smallvec::SmallVec<[[usize; 2]; 16]> = Default::default();
+        let mut horizon: smallvec::SmallVec<[[usize; 2]; USUAL_COUNT]> = Default::default();
         self.faces.retain(|face| {
             let is_seen = dot(face.outward, corner.at) - face.distance > noise;
             let [a, b, c] = face.corners;
@@ -105,7 +120,7 @@ impl<'a> Polytope<'a> {
     }
 
     fn is_full(&self) -> bool {
-        self.faces.len() > 4 * MOST_CORNERS || self.difference.is_curved() && self.corners.len() >= MOST_CORNERS
+        self.faces.len() > MOST_FACES || self.difference.is_curved() && self.corners.len() >= MOST_CORNERS
     }
 
     /// The least depth of the origin, and its direction.
@@ -113,7 +128,7 @@ impl<'a> Polytope<'a> {
         let noise = self.difference.noise();
         let normal = self.line().map_or(AXES[0], |line| perpendiculars(line)[0]);
         let mut best = (dot(normal, self.difference.lowest(normal).at), normal);
-        for _ in 0..4 * MOST_CORNERS {
+        for _ in 0..MOST_DEEPENINGS {
             let Some(index) = self.nearest_face(|_| true) else { break };
             let (normal, distance) = (scale(-1.0, self.faces[index].outward), self.faces[index].distance);
             let corner = self.difference.lowest(normal);
@@ -121,7 +136,7 @@ impl<'a> Polytope<'a> {
             if separation >= best.0 - noise {
                 best = (separation, normal);
             }
-            if -separation - distance <= 2.0 * noise || self.is_full() {
+            if -separation - distance <= STALL * noise || self.is_full() {
                 break;
             }
             self.insert(corner);
@@ -133,19 +148,19 @@ impl<'a> Polytope<'a> {
         };
         // Several faces may share the plane, and only one of them lies straight ahead.
         let least_tilt = self.faces.iter().map(|face| dot(face.outward, normal)).fold(1.0, f64::min);
-        let in_plane = self.faces.iter().filter(|face| dot(face.outward, normal) <= least_tilt + 1e-14);
+        let in_plane = self.faces.iter().filter(|face| dot(face.outward, normal) <= least_tilt + COPLANAR);
         let simplex = Simplex::best(in_plane.map(as_simplex)).unwrap_or(self.seed);
         Found { gap: separation, normal, separation, simplex }
     }
 
     /// Grows until the faces within `margin` of the depth lie on the difference, or for a curved one within `slack`.
     pub fn fill(&mut self, depth: f64, margin: f64, slack: f64) {
-        for _ in 0..8 * MOST_CORNERS {
+        for _ in 0..MOST_FILLINGS {
             let Some(index) = self.nearest_face(|face| !face.settled && face.distance < depth + margin) else { break };
             let Face { outward, distance, .. } = self.faces[index];
             let corner = self.difference.lowest(scale(-1.0, outward));
             let allowed = if self.difference.is_curved() { slack + (distance - depth).max(0.0) } else { 0.0 };
-            if dot(outward, corner.at) - distance <= allowed + 2.0 * self.difference.noise() || self.is_full() {
+            if dot(outward, corner.at) - distance <= allowed + STALL * self.difference.noise() || self.is_full() {
                 self.faces[index].settled = true;
             } else {
                 self.insert(corner);

@@ -9,6 +9,9 @@ use crate::geometry::bounds::moving::Number;
 use crate::geometry::space::ROUNDING;
 use crate::math::Taylor;
 
+/// A corner that is straight in every build is so only to this share, after the rounding of its models.
+const STRAIGHT: f64 = 1e3 * ROUNDING;
+
 /// A polygon over a box.
 pub struct Cut {
     /// It holds the polygon of every build.
@@ -28,10 +31,9 @@ pub fn cut(corners: &[[Taylor; 2]], heights: Option<&[Taylor; 2]>, nominal: &[Ve
     let stays_convex = |[a, b, c]: [usize; 3]| {
         let step = |to: usize, k: usize| &corners[to][k] - &corners[b][k];
         let turn = &(&step(c, 0) * &step(a, 1)) - &(&step(c, 1) * &step(a, 0));
-        // A corner that is straight in every build is so only to rounding.
         let longest =
             [(a, 0), (a, 1), (c, 0), (c, 1)].map(|(to, k)| step(to, k).size()).into_iter().fold(0.0, f64::max);
-        turn.range().lo >= -1e3 * ROUNDING * size * longest
+        turn.range().lo >= -STRAIGHT * size * longest
     };
     let is_exact = |pieces: &[Vec<usize>]| {
         let all_convex =

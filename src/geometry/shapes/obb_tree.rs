@@ -1,4 +1,7 @@
 //! A hierarchy of boxes round the triangles or pieces of a shape, in its own frame.
+//!
+//! It is built from the top by splitting at the median. Each box is padded for rounding, and holds all that is below
+//! it.
 
 use super::form::Piece;
 use super::stl::Facet;
@@ -6,6 +9,9 @@ use crate::geometry::bounds::moving::Number;
 use crate::geometry::space::{
     AXES, ROUNDING, Vector, abs, add, combine, cross, dot, greatest, norm, perpendiculars, scale, sub, unit,
 };
+
+/// How many triangles a box's axes are fitted to. They decide only how tight it is.
+const AXIS_SAMPLES: usize = 24;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -44,7 +50,7 @@ struct Item {
 
 /// Axes along the mean plane of a sample of the triangles, the first in the direction of their greatest spread.
 fn fitted_axes(items: &[Item]) -> Option<[Vector; 3]> {
-    let sample = items.iter().step_by(items.len().div_ceil(24));
+    let sample = items.iter().step_by(items.len().div_ceil(AXIS_SAMPLES));
     let largest = greatest(sample.clone(), |item| dot(item.area, item.area))?;
     let up = unit(sample.clone().map(|item| scale(dot(item.area, largest.area).signum(), item.area)).reduce(add)?)?;
     let [u, v] = perpendiculars(up);

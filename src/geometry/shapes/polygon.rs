@@ -1,4 +1,7 @@
 //! Simple polygons and their convex pieces.
+//!
+//! Ears are clipped, the triangles flipped toward Delaunay's, and diagonals removed as by Hertel and Mehlhorn. Hulls
+//! come from the monotone chain. Turns have exact signs.
 
 use std::collections::VecDeque;
 
@@ -7,6 +10,11 @@ use rustc_hash::FxHashMap;
 
 pub use super::plane::Point;
 use super::plane::{dot, sub};
+
+/// Points this close, as a share of the largest coordinate, differ only by the rounding of a few operations.
+const COINCIDENT: f64 = 8.0 * f64::EPSILON;
+/// Flipping can take quadratic time. Stopping early only leaves thinner triangles.
+const FLIPS_PER_POINT: usize = 100;
 
 /// Why a list of points is no polygon. Indices are into that list.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +125,7 @@ fn corners(points: &[Point]) -> Result<Vec<usize>, PolygonFault> {
     if !points.iter().flatten().all(|x| x.is_finite()) {
         return Err(PolygonFault::NoArea);
     }
-    let noise = 8.0 * f64::EPSILON * points.iter().flatten().fold(0.0, |size, x| x.abs().max(size));
+    let noise = COINCIDENT * points.iter().flatten().fold(0.0, |size, x| x.abs().max(size));
     let same = |i: usize, j: usize| distance(points[i], points[j]) <= noise;
     let mut distinct: Vec<usize> = (0..points.len()).collect();
     distinct.dedup_by(|i, j| same(*i, *j));
@@ -233,7 +241,7 @@ impl<'a> Cells<'a> {
     /// Flips diagonals toward the Delaunay triangulation, which has the fewest slivers.
     fn fatten(&mut self) {
         let mut queue = VecDeque::from(self.diagonals());
-        for _ in 0..100 * self.points.len() {
+        for _ in 0..FLIPS_PER_POINT * self.points.len() {
             let Some((a, b)) = queue.pop_front() else { break };
             let (Some(&(c, _)), Some(&(d, _))) = (self.around.get(&(a, b)), self.around.get(&(b, a))) else { continue };
             let [pa, pb, pc, pd] = [a, b, c, d].map(|index| coord(self.points[index]));

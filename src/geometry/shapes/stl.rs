@@ -3,7 +3,9 @@
 /// The most triangles that a mesh may have.
 pub const MOST_TRIANGLES: usize = 500_000;
 
+/// The bytes of a binary file's title and count of triangles.
 const HEADER: usize = 84;
+/// The bytes of one triangle: a normal, three corners and two spare.
 const RECORD: usize = 50;
 
 pub type Facet = [[f64; 3]; 3];
@@ -14,7 +16,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Facet>, String> {
         return Err("the file is empty".into());
     }
     // Binary headers often start with "solid" too, but the count of triangles after them holds a zero byte.
-    let says_solid = text.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
+    let says_solid = text.get(.."solid".len()).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
     let is_binary = bytes.iter().take(HEADER).any(|&byte| byte == 0);
     match (is_binary, says_solid) {
         (true, _) => read_binary(bytes),

@@ -1,4 +1,6 @@
 //! A convex piece's shadow on the xy plane, as polygons just inside and just outside it.
+//!
+//! Circles become inscribed or circumscribed polygons, and are added to the hull as Minkowski sums.
 
 use std::f64::consts::{PI, TAU};
 
@@ -7,6 +9,11 @@ use crate::geometry::shapes::polygon::{Point, distance, hull, turn};
 
 /// The most sides given to a circle.
 const MOST_SIDES: f64 = 1024.0;
+
+/// Clipping is quadratic, and leaving out corners beyond this many only makes the polygon smaller.
+const MOST_CLIPPED: usize = 1024;
+/// A disc of no more sides than this is cheaper as part of the polygon than on tracks of its own.
+const FEW_SIDES: usize = 16;
 
 /// The hull of `corners`, rounded by `radius`. The true shadow holds it, and reaches at most `sag` further.
 pub struct Footprint {
@@ -64,8 +71,7 @@ impl Footprint {
         if self.radius >= margin {
             return self.rounded(self.radius - margin, |_| 1.0);
         }
-        // Clipping is quadratic, and leaving corners out only makes the polygon smaller.
-        let ring = Vec::from_iter(self.corners.iter().copied().step_by(self.corners.len().div_ceil(1024)));
+        let ring = Vec::from_iter(self.corners.iter().copied().step_by(self.corners.len().div_ceil(MOST_CLIPPED)));
         let sides = ring.iter().zip(ring.iter().cycle().skip(1));
         let inside = |kept: Vec<Point>, (&a, &b): (&Point, &Point)| {
             clipped(&kept, |point| turn(a, b, point) / distance(a, b) - (margin - self.radius))
@@ -77,7 +83,7 @@ impl Footprint {
     fn rounded(&self, radius: f64, stretch: impl Fn(f64) -> f64) -> Stamp {
         let (circle, inset) = circle(radius.max(0.0), self.accuracy);
         let disc = Vec::from_iter(circle.iter().map(|point| point.map(|x| radius * stretch(inset) * x)));
-        if self.corners.len() > 1 && disc.len() <= self.corners.len().max(16) {
+        if self.corners.len() > 1 && disc.len() <= self.corners.len().max(FEW_SIDES) {
             return Stamp { polygon: sum(&self.corners, disc.into_iter()), ..Stamp::default() };
         }
         let pushed_out = |(&a, &b): (&Point, &Point)| {

@@ -21,6 +21,33 @@ use region::{Bias, Region};
 const MOST_STROKES: f64 = 3e6;
 const MOST_TRACKS: f64 = 1500.0;
 
+/// Between these sizes, areas neither underflow nor overflow.
+const SIZES: [f64; 2] = [1e-100, 1e100];
+/// The accuracy of the first round, as a share of the size. It is cheap, and shows how much finer to go.
+const FIRST_ACCURACY: f64 = 1e-3;
+/// Each round aims at the goal, so one that is not met in this many is out of reach.
+const MOST_ROUNDS: usize = 5;
+/// A round that leaves this share of the bounds' distance has met the tolerances or the budget.
+const STALLED: f64 = 0.8;
+/// A round aims at this share of the distance that is asked for, so as not to just miss it.
+const AIM: f64 = 0.7;
+/// The least factor on the accuracy, which keeps a poor first round from making the next too costly.
+const FINEST_REFINEMENT: f64 = 0.02;
+/// The greatest, so that each round is worth its cost.
+const COARSEST_REFINEMENT: f64 = 0.5;
+/// The estimate is worked out to this share of the distance that is asked for.
+const ESTIMATE_SHARE: f64 = 0.1;
+/// With several drives, the steps for each width that a piece travels, so that neighbouring tracks overlap.
+const STEPS_PER_WIDTH: f64 = 5.0;
+/// An accuracy finer than this share of the tolerances' play would not show in the bounds.
+const PLAY_SHARE: f64 = 0.05;
+/// Margins grow without bound as lengths shrink, so beyond this share a plain box is used.
+const MOST_SHRINK: f64 = 0.4;
+/// So it is beyond this many drives, as the grid grows with their power.
+const MOST_MOVING: usize = 6;
+/// Covers the rounding in placing a corner, as a share of its offset and the piece's size.
+const PLACING_ROUNDING: f64 = 1e-13;
+
 /// `lower` and `upper` hold for every build. `estimate` is for the build at the centre of the tolerances.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SweptArea {
@@ -38,7 +65,7 @@ pub fn swept_area(cells: &[Vec<(Frame<Taylor>, Form<Taylor>)>], moving: usize, g
     let boxes = shapes.iter().map(|&shape| reach(shape)).map(|[x, y, _]| [[x.lo, y.lo, 0.0], [x.hi, y.hi, 0.0]]);
     let [low, high] = enclosing(boxes);
     let size = norm(sub(high, low));
-    if !(size > 1e-100 && size < 1e100) {
+    if !(size > SIZES[0] && size < SIZES[1]) {
         return SweptArea { lower: 0.0, estimate: 0.0, upper: if shapes.is_empty() { 0.0 } else { up(size * size) } };
     }
     let strides: Vec<Stride> = shapes.into_iter().map(|shape| Stride::new(shape, moving)).collect();
@@ -47,18 +74,18 @@ pub fn swept_area(cells: &[Vec<(Frame<Taylor>, Form<Taylor>)>], moving: usize, g
         strides.iter().for_each(|stride| stride.cover(&mut region, goal, accuracy, 1.0 / strides.len() as f64));
         region.area()
     };
-    let (mut lower, mut upper, mut accuracy) = (0.0f64, f64::INFINITY, 1e-3 * size);
+    let (mut lower, mut upper, mut accuracy) = (0.0f64, f64::INFINITY, FIRST_ACCURACY * size);
     for round in 1.. {
         let (before, inner, outer) = (upper - lower, measure(Goal::Inner, accuracy), measure(Goal::Outer, accuracy));
         (lower, upper) = (lower.max(down(inner.0 - inner.1)), upper.min(up(outer.0 + outer.1)));
         if upper - lower <= gap * lower {
             return SweptArea { lower, estimate: 0.5 * (lower + upper), upper };
-        } else if upper - lower > 0.8 * before || round == 5 {
+        } else if upper - lower > STALLED * before || round == MOST_ROUNDS {
             break;
         }
-        accuracy *= (0.7 * gap * lower / (upper - lower)).clamp(0.02, 0.5);
+        accuracy *= (AIM * gap * lower / (upper - lower)).clamp(FINEST_REFINEMENT, COARSEST_REFINEMENT);
     }
-    let estimate = measure(Goal::Estimate, 0.1 * gap * upper / size).0;
+    let estimate = measure(Goal::Estimate, ESTIMATE_SHARE * gap * upper / size).0;
     SweptArea { lower, estimate: estimate.max(lower).min(upper), upper }
 }
 
@@ -185,7 +212,7 @@ impl<'a> Stride<'a> {
         if self.moving > 1 {
             let width = prints.iter().map(Footprint::width).fold(f64::INFINITY, f64::min);
             let turning = 2.0 * travel.turn * travel.at(offset) / accuracy;
-            wanted = (wanted * wanted + turning).sqrt().max(5.0 * travel.at(offset) / width);
+            wanted = (wanted * wanted + turning).sqrt().max(STEPS_PER_WIDTH * travel.at(offset) / width);
         }
         let stamps = prints.iter().map(|print| print.outer(0.0));
         let edges: usize = stamps.map(|stamp| stamp.polygon.len() + stamp.centres.len() * stamp.disc.len()).sum();
@@ -203,7 +230,7 @@ impl<'a> Stride<'a> {
         let size = form.radius();
         // No bound can be finer than the tolerances allow.
         let play = cores.iter().map(|core| core.most_drift()).fold(0.0, f64::max) + self.tolerance.at(0.5 * size);
-        let accuracy = if goal == Goal::Estimate { accuracy } else { accuracy.max(0.05 * play) };
+        let accuracy = if goal == Goal::Estimate { accuracy } else { accuracy.max(PLAY_SHARE * play) };
         let mut prints = Vec::from_iter(cores.iter().map(|core| Footprint::new(core, accuracy)));
         let origin = [start.origin[0], start.origin[1]];
         let offset_of = |print: &Footprint| {
@@ -215,7 +242,7 @@ impl<'a> Stride<'a> {
         prints.iter_mut().for_each(|print| print.accuracy = accuracy.max(bend.at(farthest)));
         // No straight move between two poses of any build shrinks a length by more than this.
         let shrink = 2.0 * bend.turn + self.tolerance.turn + 2.0 * self.tilt;
-        if !(shrink < 0.4 && self.moving <= 6) {
+        if !(shrink < MOST_SHRINK && self.moving <= MOST_MOVING) {
             return self.cover_roughly(region, goal);
         }
         let lines = self.lines(steps);
@@ -224,7 +251,7 @@ impl<'a> Stride<'a> {
             let error = 2.0 * bend.at(offset) + self.tolerance.at(offset) + self.tilt * size + core.most_drift();
             // Discs neither turn nor shrink with the polygon, and must still meet it.
             let error = error + shrink * print.radius;
-            let margin = |error: f64| (error + 1e-13 * (offset + core.size)) / (1.0 - shrink);
+            let margin = |error: f64| (error + PLACING_ROUNDING * (offset + core.size)) / (1.0 - shrink);
             let stamp = match goal {
                 Goal::Inner => print.inner(margin(error)),
                 Goal::Estimate => print.middle(),

@@ -1,4 +1,6 @@
 //! Unions of the ground that convex polygons cover as their corners move along straight lines.
+//!
+//! Corners are snapped to a grid of integers, where the union is exact but for a slip that the area's bound includes.
 
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::{Overlay, ShapeType};
@@ -14,6 +16,13 @@ const UNITS: f64 = (1u64 << 46) as f64;
 
 /// How many grid units rounding and the clipper's snapping are allowed to move an edge. They keep to a handful.
 const SLIP: f64 = 4096.0;
+
+/// The share of its distance from the origin that is added to the reach, so that rounding stays within the slip.
+const OFFSET_SHARE: f64 = 1e-3;
+/// A move of fewer grid units than this is skipped, as the slip covers it.
+const STANDSTILL: f64 = 0.25 * SLIP;
+/// How many edges a batch may hold beyond those of two outlines, before it is united.
+const SPARE_EDGES: usize = 100;
 
 type Node = [i64; 2];
 type Ring = Vec<IntPoint<i64>>;
@@ -39,7 +48,7 @@ pub struct Region {
 impl Region {
     /// Everything added must lie within a few times `reach` of `middle`.
     pub fn new(middle: Point, reach: f64) -> Self {
-        let reach = reach + 1e-3 * (middle[0].abs() + middle[1].abs());
+        let reach = reach + OFFSET_SHARE * (middle[0].abs() + middle[1].abs());
         Self { middle, unit: reach / UNITS, merged: Vec::new(), edges: FxHashMap::default(), length: 0.0 }
     }
 
@@ -48,11 +57,11 @@ impl Region {
         let Some(mut from) = places.next().filter(|first| !first.is_empty()) else { return };
         self.add_ring(&from);
         for to in places {
-            if from.iter().zip(&to).all(|(&a, &b)| distance(a, b) < 0.25 * SLIP * self.unit) {
+            if from.iter().zip(&to).all(|(&a, &b)| distance(a, b) < STANDSTILL * self.unit) {
                 continue;
             }
             // Edges that fail to cancel tend to cross each other, which the clipper pays for by the pair.
-            if self.edges.len() > 2 * from.len() + 100 {
+            if self.edges.len() > 2 * from.len() + SPARE_EDGES {
                 self.flush();
             }
             for (i, j) in (0..from.len()).zip((1..from.len()).chain([0])) {

@@ -1,4 +1,6 @@
 //! Bounds on the gap between two plates that hold all over the box.
+//!
+//! Floats choose an edge or two corners at the centre of the box, and the distance from those is enclosed.
 
 use super::parting::{Face, Parting};
 use super::{Lying, Plates, Still};
@@ -12,6 +14,9 @@ type Chord = [Taylor; 2];
 
 /// The sign of the way from the first plate to the second, as it leaves each.
 const OUTWARD: [f64; 2] = [1.0, -1.0];
+
+/// Terms that are within this many roundings of the crude bound are as good, and keep their slopes.
+const TIE: f64 = 10.0;
 
 fn length([x, y]: &Chord) -> Taylor {
     (&x.square() + &y.square()).sqrt()
@@ -97,7 +102,7 @@ impl Plates<'_> {
                 }
             }
         };
-        Some(if lowest(&terms) >= crude - 10.0 * self.noise() { terms } else { or_crude(&terms, crude) })
+        Some(if lowest(&terms) >= crude - TIE * self.noise() { terms } else { or_crude(&terms, crude) })
     }
 
     /// Terms whose least is the space between the shadows on a direction that turns with one side.

@@ -17,7 +17,13 @@ use crate::math::{Frame, Interval, Taylor};
 
 /// The work goes with the product of two such counts, and a search does better beyond.
 const MOST_CORNERS: usize = 16;
+/// How many corners or edges are handled at once: two vectors of four floats.
 const LANES: usize = 8;
+
+/// How far a normal's square may be from one, which leaves most of `ROUNDING` for its uses.
+const UNIT_ROUNDING: f64 = ROUNDING / 8.0;
+/// How many remainders an axis's square may be from one: two for the squaring, and as many to spare.
+const AXIS_REMAINDERS: f64 = 4.0;
 
 /// An outline in its own frame: a polygon, rounded by a radius.
 pub struct Plate {
@@ -97,7 +103,7 @@ impl Plate {
         let corners = hull(&Vec::from_iter(piece.points.iter().map(flat)));
         let edges = corners.iter().zip(corners.iter().cycle().skip(1)).filter(|_| corners.len() > 1);
         let normals: Vec<Point> = edges.map(|(from, to)| unit([to[1] - from[1], from[0] - to[0]])).collect();
-        let is_sound = normals.iter().all(|&normal| (dot(normal, normal) - 1.0).abs() < ROUNDING / 8.0);
+        let is_sound = normals.iter().all(|&normal| (dot(normal, normal) - 1.0).abs() < UNIT_ROUNDING);
         (is_sound && (1..=MOST_CORNERS).contains(&corners.len())).then_some(())?;
         let group = |first: usize| {
             let corner = |lane: usize| corners[(first + lane).min(corners.len() - 1)];
@@ -117,7 +123,8 @@ impl Plate {
     /// The least product of a local direction with a corner.
     fn least_along(&self, [x, y]: Point) -> f64 {
         let of_group = |Group { corners: [xs, ys], .. }: &Group| {
-            let pair = |lane: usize| lesser(x * xs[lane] + y * ys[lane], x * xs[lane + 4] + y * ys[lane + 4]);
+            let pair =
+                |lane: usize| lesser(x * xs[lane] + y * ys[lane], x * xs[lane + LANES / 2] + y * ys[lane + LANES / 2]);
             lesser(lesser(pair(0), pair(2)), lesser(pair(1), pair(3)))
         };
         self.groups.iter().map(of_group).fold(f64::INFINITY, lesser)
@@ -135,7 +142,7 @@ impl Lying {
     pub fn new(plate: &Rc<Plate>, origin: [Taylor; 2], axis: [Taylor; 2]) -> Option<Self> {
         let still = |[x, y]: &[Taylor; 2]| [x.centre(), y.centre()];
         let (centre, [low, high]) = (Still { origin: still(&origin), axis: still(&axis) }, plate.extent);
-        let slack = ROUNDING + 4.0 * (axis[0].remainder() + axis[1].remainder());
+        let slack = ROUNDING + AXIS_REMAINDERS * (axis[0].remainder() + axis[1].remainder());
         ((dot(centre.axis, centre.axis) - 1.0).abs() <= slack).then_some(())?;
         let (drift, reach) = ([axis[0].drift(), axis[1].drift()], [0, 1].map(|k| high[k].max(-low[k])));
         let noise = ROUNDING * (norm(centre.origin) + reach[0] + reach[1] + plate.radius.abs());

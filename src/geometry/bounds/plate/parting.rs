@@ -1,4 +1,6 @@
 //! Finds, in floats, where two plates are nearest or overlap least deeply. No bound rests on its being right.
+//!
+//! Every edge is tried against every corner, which suits convex outlines of few corners.
 
 use super::{LANES, MOST_CORNERS, Plate, Plates, Still, lesser};
 use crate::geometry::shapes::plane::{Point, dot, norm, scale, sub, unit};

@@ -1,4 +1,6 @@
 //! Closed triangle meshes.
+//!
+//! Seams are welded and copies merged, and the triangles are then sorted into shells. A mesh that is open is refused.
 
 mod patches;
 mod shells;
@@ -22,6 +24,9 @@ const WELD: f64 = 1e-6;
 /// The steps that may go into telling inside from outside: a few seconds' worth. A plain mesh takes none.
 const STEPS: usize = 200_000_000;
 
+/// Coordinates stay below this, so that the products in exact predicates cannot overflow.
+const HUGE: f64 = 1e30;
+
 #[derive(Debug)]
 pub struct Mesh {
     vertices: Vec<[f64; 3]>,
@@ -41,7 +46,7 @@ impl Mesh {
     }
 
     pub fn from_facets(facets: &[Facet]) -> Result<Self, String> {
-        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < 1e30)) {
+        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < HUGE)) {
             return Err(format!("triangle {} has a coordinate that is huge or not a finite number", bad + 1));
         }
         let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());

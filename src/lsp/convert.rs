@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ide::{self, Category, Place, ROOT, Snapshot};
 use crate::report::without_source;
-use crate::source::{SourceFile, Sources, Span};
+use crate::source::{Sources, Span};
 
 /// The legend of the semantic tokens.
 pub const TOKEN_TYPES: [&str; 10] =

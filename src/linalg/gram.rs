@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::buckets::Buckets;
 use super::ordering::reverse_cuthill_mckee;
 use super::sparse::Sparse;
 
@@ -9,10 +10,8 @@ pub struct Gram {
     sparse: Sparse,
     /// The entries of `J` by column, and then by place: the place of each one's row, and its index in the pattern.
     cells: Vec<(usize, usize)>,
-    /// For each entry, by place and then by column: the stretch of `cells` from it to the end of its column.
-    tails: Vec<Range<usize>>,
-    /// Where each place begins in `tails`.
-    starts: Vec<usize>,
+    /// For the entries of each place, by column: the stretch of `cells` from each to the end of its column.
+    tails: Buckets<Range<usize>>,
 }
 
 impl Gram {
@@ -20,31 +19,28 @@ impl Gram {
     pub fn new(rows: usize, columns: usize, pattern: &[(usize, usize)]) -> Self {
         let (order, mut place) = (reverse_cuthill_mckee(rows, columns, pattern), vec![0; rows]);
         order.iter().enumerate().for_each(|(at, &row)| place[row] = at);
-        let mut sorted: Vec<_> =
-            (0..).zip(pattern).map(|(entry, &(row, column))| (column, place[row], entry)).collect();
-        sorted.sort_unstable();
-        let mut starts = vec![0; rows + 1];
-        sorted.iter().for_each(|&(_, at, _)| starts[at + 1] += 1);
-        (0..rows).for_each(|at| starts[at + 1] += starts[at]);
-        let (mut cells, mut tails, mut free) = (Vec::new(), vec![0..0; sorted.len()], starts.clone());
-        let mut neighbours = vec![Vec::new(); rows];
-        for column in sorted.chunk_by(|a, b| a.0 == b.0) {
-            // The rows of a column all meet. It is enough to say so of the first, whose elimination joins the rest.
-            neighbours[order[column[0].1]].extend(column[1..].iter().map(|&(_, at, _)| order[at]));
-            let end = cells.len() + column.len();
-            for &(_, at, entry) in column {
-                tails[free[at]] = cells.len()..end;
-                free[at] += 1;
-                cells.push((at, entry));
+        let by_place = Buckets::new(rows, pattern.iter().enumerate().map(|(entry, &(row, _))| (place[row], entry)));
+        let cell = |&entry: &usize| (pattern[entry].1, (place[pattern[entry].0], entry));
+        let cells = Buckets::new(columns, by_place.items.iter().map(cell));
+        let ranges = (0..columns).map(|column| cells.range(column));
+        let tails = ranges.flat_map(|Range { start, end }| (start..end).map(move |from| from..end));
+        let tails = Buckets::new(rows, tails.map(|tail| (cells.items[tail.start].0, tail)));
+        let mut neighbours = vec![Vec::<usize>::new(); rows];
+        // The rows of a column all meet. It is enough to say so of the first, whose elimination joins the rest.
+        for (&(first, _), rest) in (0..columns).filter_map(|column| cells.of(column).split_first()) {
+            let (known, met) = (&mut neighbours[order[first]], rest.iter().map(|&(at, _)| order[at]));
+            // The unknowns of one body mostly have the same rows.
+            if !met.clone().eq(known.iter().copied()) {
+                known.extend(met);
             }
         }
-        Self { sparse: Sparse::new(&order, &neighbours), cells, tails, starts }
+        Self { sparse: Sparse::new(&order, &neighbours), cells: cells.items, tails }
     }
 
     /// `entries` follows the pattern.
     pub fn solve(&self, entries: &[f64], damping: f64, right: &[f64]) -> Vec<f64> {
         let add_column = |at: usize, sums: &mut [f64]| {
-            for tail in &self.tails[self.starts[at]..self.starts[at + 1]] {
+            for tail in self.tails.of(at) {
                 let own = entries[self.cells[tail.start].1];
                 self.cells[tail.clone()].iter().for_each(|&(row, entry)| sums[row] += own * entries[entry]);
             }

@@ -1,5 +1,6 @@
 //! Sparse matrices in floats, and the graphs of their patterns. Nothing here knows the rest of the crate.
 
+mod buckets;
 mod disjoint_sets;
 mod gram;
 mod ordering;

@@ -1,6 +1,8 @@
 //! Orders of elimination that keep factors sparse: nested dissection along breadth-first levels, and reverse
 //! Cuthill–McKee.
 
+use super::buckets::Buckets;
+
 /// A part this small is not worth cutting.
 const SMALLEST_CUT: usize = 8;
 
@@ -65,18 +67,17 @@ pub fn dissect(neighbours: &[Vec<usize>]) -> Vec<usize> {
 
 /// Every row of a matrix, in reverse breadth-first order. Two rows are neighbours if they share a column.
 pub fn reverse_cuthill_mckee(rows: usize, columns: usize, pattern: &[(usize, usize)]) -> Vec<usize> {
-    let (mut in_row, mut in_column) = (vec![Vec::new(); rows], vec![Vec::new(); columns]);
-    for &(row, column) in pattern {
-        in_row[row].push(column);
-        in_column[column].push(row);
-    }
+    let in_row = Buckets::new(rows, pattern.iter().copied());
+    let in_column = Buckets::new(columns, pattern.iter().map(|&(row, column)| (column, row)));
+    let mut is_visited = vec![false; columns];
     let (mut order, mut is_placed, mut next) = (Vec::with_capacity(rows), vec![false; rows], 0);
     let mut is_new = |row: &usize| !std::mem::replace(&mut is_placed[*row], true);
     for root in 0..rows {
         order.extend(Some(root).filter(&mut is_new));
         while let Some(&row) = order.get(next) {
-            let neighbours = in_row[row].iter().flat_map(|&column| std::mem::take(&mut in_column[column]));
-            order.extend(neighbours.filter(&mut is_new));
+            for &column in in_row.of(row).iter().filter(|&&column| !std::mem::replace(&mut is_visited[column], true)) {
+                order.extend(in_column.of(column).iter().copied().filter(&mut is_new));
+            }
             next += 1;
         }
     }

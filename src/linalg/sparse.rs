@@ -38,21 +38,28 @@ impl Sparse {
         let mut place = vec![0; size];
         order.iter().enumerate().for_each(|(at, &index)| place[index] = at);
         let (mut starts, mut below, mut family) = (vec![0], Vec::<u32>::new(), Vec::<u32>::new());
-        let (mut children, mut before) = (vec![Vec::<usize>::new(); size], vec![Vec::new(); size]);
+        // The children of each place in the elimination tree, as a list from the last one back.
+        let (mut last_child, mut sibling, mut column) = (vec![None; size], vec![None; size], Vec::<u32>::new());
         for (at, &index) in order.iter().enumerate() {
-            let inherited = children[at].iter().flat_map(|&child| &below[starts[child] + 1..starts[child + 1]]);
-            let own = neighbours[index].iter().map(|&other| place[other] as u32).filter(|&other| other as usize > at);
-            let mut column: Vec<u32> = inherited.copied().chain(own).collect();
+            for child in std::iter::successors(last_child[at], |&child: &usize| sibling[child]) {
+                column.extend_from_slice(&below[starts[child] + 1..starts[child + 1]]);
+            }
+            column.extend(neighbours[index].iter().map(|&other| place[other] as u32).filter(|&it| it as usize > at));
             column.sort();
             column.dedup();
-            let follows = children[at]
-                .last()
-                .is_some_and(|&child| child + 1 == at && starts[at] - starts[child] == column.len() + 1);
+            let follows =
+                last_child[at].is_some_and(|child| child + 1 == at && starts[at] - starts[child] == column.len() + 1);
             family.push(if follows { family[at - 1] } else { at as u32 });
-            column.first().into_iter().for_each(|&parent| children[parent as usize].push(at));
-            (below.len()..).zip(&column).for_each(|(entry, &row)| before[row as usize].push((at as u32, entry as u32)));
-            below.extend(column);
+            sibling[at] = column.first().and_then(|&parent| last_child[parent as usize].replace(at));
+            below.append(&mut column);
             starts.push(below.len());
+        }
+        let mut counts = vec![0; size];
+        below.iter().for_each(|&row| counts[row as usize] += 1);
+        let mut before: Vec<Vec<(u32, u32)>> = counts.into_iter().map(Vec::with_capacity).collect();
+        for at in 0..size {
+            (starts[at]..starts[at + 1])
+                .for_each(|entry| before[below[entry] as usize].push((at as u32, entry as u32)));
         }
         let (values, scratch) = (vec![0.0; size + 2 * below.len()], vec![0.0; size]);
         Self {

@@ -9,6 +9,7 @@ use super::{Cause, Row, System};
 use crate::geometry::frames::{Pose, frame_from, point_from};
 use crate::geometry::space::{Vector, norm, sub};
 use crate::geometry::{Placed, reach};
+use crate::linalg::DisjointSets;
 use crate::math::{Expr, Frame, Tape, Taylor, Var};
 use crate::model::{ConstraintKind, Mobility, Model, Placement, Solid};
 
@@ -200,14 +201,6 @@ impl Sizes {
     }
 }
 
-fn root(parents: &mut [u32], mut index: u32) -> u32 {
-    while parents[index as usize] != index {
-        parents[index as usize] = parents[parents[index as usize] as usize];
-        index = parents[index as usize];
-    }
-    index
-}
-
 impl System<'_> {
     /// Sorts the unknowns into mechanisms, once all the equations are there.
     pub(super) fn size_mechanisms(&mut self) {
@@ -221,14 +214,11 @@ impl System<'_> {
             unknowns
         };
         let unknowns: Vec<Vec<Var>> = self.model.bodies.iter().zip(&self.poses).map(placing).collect();
-        let mut parents: Vec<u32> = (0..self.variables.len() as u32).collect();
-        let mut tie = |a: Var, b: Var| {
-            let (a, b) = (root(&mut parents, a.0), root(&mut parents, b.0));
-            parents[a.max(b) as usize] = a.min(b);
-        };
+        let mut sets = DisjointSets::new(self.variables.len());
+        let mut tie = |a: Var, b: Var| sets.join(a.0, b.0);
         unknowns.iter().for_each(|vars| vars.iter().for_each(|&var| tie(vars[0], var)));
         self.rows.iter().for_each(|row| row.gradient.iter().for_each(|&(var, _)| tie(row.gradient[0].0, var)));
-        self.sizes.mechanisms = (0..parents.len() as u32).map(|var| root(&mut parents, var)).collect();
+        self.sizes.mechanisms = (0..self.variables.len() as u32).map(|var| sets.root(var) as u32).collect();
         self.sizes.unknowns = unknowns;
         let groups = self.sizes.by_mechanism(|_, _| true).into_iter();
         self.sizes.of_mechanisms =

@@ -1,4 +1,6 @@
 //! Closed triangle meshes.
+//!
+//! Seams are welded and copies merged, and the triangles are then sorted into shells. A mesh that is open is refused.
 
 mod patches;
 mod shells;
@@ -8,10 +10,11 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::enclosing;
+use super::aabb::enclosing;
 use super::obb_tree::Tree;
 use super::stl::{self, Facet};
 use crate::geometry::space::{Vector, add, norm};
+use crate::linalg::DisjointSets;
 use patches::Patches;
 pub use shells::Hit;
 use shells::{Shells, Survey, vector_area};
@@ -20,6 +23,9 @@ use shells::{Shells, Survey, vector_area};
 const WELD: f64 = 1e-6;
 /// The steps that may go into telling inside from outside: a few seconds' worth. A plain mesh takes none.
 const STEPS: usize = 200_000_000;
+
+/// Coordinates stay below this, so that the products in exact predicates cannot overflow.
+const HUGE: f64 = 1e30;
 
 #[derive(Debug)]
 pub struct Mesh {
@@ -40,7 +46,7 @@ impl Mesh {
     }
 
     pub fn from_facets(facets: &[Facet]) -> Result<Self, String> {
-        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < 1e30)) {
+        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < HUGE)) {
             return Err(format!("triangle {} has a coordinate that is huge or not a finite number", bad + 1));
         }
         let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
@@ -147,30 +153,8 @@ impl Budget {
     }
 }
 
-/// Disjoint sets of numbers, each known by its least.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn new(count: usize) -> Sets {
-        Sets((0..count as u32).collect())
-    }
-
-    fn root(&mut self, mut item: u32) -> usize {
-        while self.0[item as usize] != item {
-            self.0[item as usize] = self.0[self.0[item as usize] as usize];
-            item = self.0[item as usize];
-        }
-        item as usize
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
-}
-
 fn surfaces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
-    let (mut sets, mut seen) = (Sets::new(vertices), vec![false; vertices]);
+    let (mut sets, mut seen) = (DisjointSets::new(vertices), vec![false; vertices]);
     directed_edges(triangles).for_each(|[a, b]| sets.join(a, b));
     (0..triangles.len()).filter(|&i| !std::mem::replace(&mut seen[sets.root(triangles[i][0])], true)).collect()
 }

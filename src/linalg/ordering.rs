@@ -1,4 +1,7 @@
-//! An order of elimination that keeps factors sparse: nested dissection along breadth-first levels.
+//! Orders of elimination that keep factors sparse: nested dissection along breadth-first levels, and reverse
+//! Cuthill–McKee.
+
+use super::buckets::Buckets;
 
 /// A part this small is not worth cutting.
 const SMALLEST_CUT: usize = 8;
@@ -56,6 +59,26 @@ pub fn dissect(neighbours: &[Vec<usize>]) -> Vec<usize> {
                 order.push(node);
                 roots.extend(&neighbours[node]);
             }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// Every row of a matrix, in reverse breadth-first order. Two rows are neighbours if they share a column.
+pub fn reverse_cuthill_mckee(rows: usize, columns: usize, pattern: &[(usize, usize)]) -> Vec<usize> {
+    let in_row = Buckets::new(rows, pattern.iter().copied());
+    let in_column = Buckets::new(columns, pattern.iter().map(|&(row, column)| (column, row)));
+    let mut is_visited = vec![false; columns];
+    let (mut order, mut is_placed, mut next) = (Vec::with_capacity(rows), vec![false; rows], 0);
+    let mut is_new = |row: &usize| !std::mem::replace(&mut is_placed[*row], true);
+    for root in 0..rows {
+        order.extend(Some(root).filter(&mut is_new));
+        while let Some(&row) = order.get(next) {
+            for &column in in_row.of(row).iter().filter(|&&column| !std::mem::replace(&mut is_visited[column], true)) {
+                order.extend(in_column.of(column).iter().copied().filter(&mut is_new));
+            }
+            next += 1;
         }
     }
     order.reverse();

@@ -1,4 +1,7 @@
 //! Factors a sparse matrix with a symmetric pattern as `L·D·U`, in a given order and without pivoting.
+//!
+//! The pattern of the factors is found once. Each column is then finished from the earlier ones that meet it. The order
+//! must keep pivots away from zero, unless the matrix is semidefinite and damped, which is factored as `L·Lᵀ`.
 
 use std::ops::Range;
 
@@ -35,21 +38,28 @@ impl Sparse {
         let mut place = vec![0; size];
         order.iter().enumerate().for_each(|(at, &index)| place[index] = at);
         let (mut starts, mut below, mut family) = (vec![0], Vec::<u32>::new(), Vec::<u32>::new());
-        let (mut children, mut before) = (vec![Vec::<usize>::new(); size], vec![Vec::new(); size]);
+        // The children of each place in the elimination tree, as a list from the last one back.
+        let (mut last_child, mut sibling, mut column) = (vec![None; size], vec![None; size], Vec::<u32>::new());
         for (at, &index) in order.iter().enumerate() {
-            let inherited = children[at].iter().flat_map(|&child| &below[starts[child] + 1..starts[child + 1]]);
-            let own = neighbours[index].iter().map(|&other| place[other] as u32).filter(|&other| other as usize > at);
-            let mut column: Vec<u32> = inherited.copied().chain(own).collect();
+            for child in std::iter::successors(last_child[at], |&child: &usize| sibling[child]) {
+                column.extend_from_slice(&below[starts[child] + 1..starts[child + 1]]);
+            }
+            column.extend(neighbours[index].iter().map(|&other| place[other] as u32).filter(|&it| it as usize > at));
             column.sort();
             column.dedup();
-            let follows = children[at]
-                .last()
-                .is_some_and(|&child| child + 1 == at && starts[at] - starts[child] == column.len() + 1);
+            let follows =
+                last_child[at].is_some_and(|child| child + 1 == at && starts[at] - starts[child] == column.len() + 1);
             family.push(if follows { family[at - 1] } else { at as u32 });
-            column.first().into_iter().for_each(|&parent| children[parent as usize].push(at));
-            (below.len()..).zip(&column).for_each(|(entry, &row)| before[row as usize].push((at as u32, entry as u32)));
-            below.extend(column);
+            sibling[at] = column.first().and_then(|&parent| last_child[parent as usize].replace(at));
+            below.append(&mut column);
             starts.push(below.len());
+        }
+        let mut counts = vec![0; size];
+        below.iter().for_each(|&row| counts[row as usize] += 1);
+        let mut before: Vec<Vec<(u32, u32)>> = counts.into_iter().map(Vec::with_capacity).collect();
+        for at in 0..size {
+            (starts[at]..starts[at + 1])
+                .for_each(|entry| before[below[entry] as usize].push((at as u32, entry as u32)));
         }
         let (values, scratch) = (vec![0.0; size + 2 * below.len()], vec![0.0; size]);
         Self {
@@ -169,6 +179,36 @@ impl Sparse {
             work[at] = work[at] / self.values[at] - later.sum::<f64>();
         }
         self.place.iter().zip(right).for_each(|(&at, value)| *value = work[at]);
+    }
+
+    /// Solves `(A + damping·I)·x = right` for a semidefinite `A`, by Cholesky's method. It leaves `values` alone.
+    ///
+    /// `add_column` is given a place in the order of elimination, and adds that column of `A`, from the diagonal down,
+    /// to a vector by place. A pivot that rounding has made negative counts as zero, so none is less than the damping.
+    pub fn solve_damped(&self, mut add_column: impl FnMut(usize, &mut [f64]), damping: f64, right: &[f64]) -> Vec<f64> {
+        let size = self.place.len();
+        let [mut own, mut taken, mut roots, mut work] = [(); 4].map(|()| vec![0.0; size]);
+        let mut lower = vec![0.0; self.below.len()];
+        self.place.iter().zip(right).for_each(|(&at, &value)| work[at] = value);
+        for at in 0..size {
+            add_column(at, &mut own);
+            let mut known = 0.0;
+            for &(k, entry) in &self.before[at] {
+                let (factor, rest) = (lower[entry as usize], entry as usize..self.starts[k as usize + 1]);
+                known += factor * work[k as usize];
+                let terms = self.below[rest.clone()].iter().zip(&lower[rest]);
+                terms.for_each(|(&row, value)| taken[row as usize] += factor * value);
+            }
+            let mut rest = |row: usize| std::mem::take(&mut own[row]) - std::mem::take(&mut taken[row]);
+            roots[at] = (f64::max(rest(at), 0.0) + damping).sqrt();
+            self.column(at).for_each(|entry| lower[entry] = rest(self.below[entry] as usize) / roots[at]);
+            work[at] = (work[at] - known) / roots[at];
+        }
+        for at in (0..size).rev() {
+            let later = self.column(at).rev().map(|entry| lower[entry] * work[self.below[entry] as usize]);
+            work[at] = later.fold(work[at], |rest, term| rest - term) / roots[at];
+        }
+        self.place.iter().map(|&at| work[at]).collect()
     }
 }
 

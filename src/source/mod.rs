@@ -21,10 +21,10 @@ pub trait Files {
 }
 
 /// For a text that names no other file.
-#[cfg(any(feature = "benchmarks", feature = "fuzzing"))]
+#[cfg(any(test, feature = "benchmarks", feature = "fuzzing"))]
 pub struct NoFiles;
 
-#[cfg(any(feature = "benchmarks", feature = "fuzzing"))]
+#[cfg(any(test, feature = "benchmarks", feature = "fuzzing"))]
 impl Files for NoFiles {
     fn read(&self, _: &Path) -> Result<Vec<u8>, String> {
         Err("this text stands alone".to_owned())

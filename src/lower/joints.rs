@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{FRAC_PI_2, TAU};
 
+use super::routes::{Move, reversed};
 use super::{Cause, Role, System};
 use crate::math::{Expr, Frame};
 use crate::model::{BodyId, DRAWN_SQUARE, JointId, JointKind, Mobility};
@@ -97,8 +98,13 @@ impl System<'_> {
         let joint = &self.model.joints[id.0];
         let (child, parent) = (joint.sides[side].0, joint.sides[1 - side].0);
         let (seats, drawn) = self.seats(id);
-        let (motion, reading) = self.motion(id, child, &drawn);
+        let (motion, moves, reading) = self.motion(id, child, &drawn);
         let graph = &self.graph;
+        if let Some(moves) = moves {
+            let moves = if side == 1 { moves } else { reversed(graph, &moves) };
+            let [from, to] = [seats[1 - side], graph.invert(&seats[side])].map(|seat| vec![Move::Fixed(seat)]);
+            self.moves.insert(child, [from, moves, to].concat());
+        }
         let motion = if side == 1 { motion } else { graph.invert(&motion) };
         let mount = graph.compose(&graph.compose(&seats[1 - side], &motion), &graph.invert(&seats[side]));
         let pose = graph.compose(&self.poses[parent.0], &mount);
@@ -109,14 +115,14 @@ impl System<'_> {
     }
 
     /// A joint's second frame in its first, in new unknowns that start as `drawn`.
-    fn motion(&mut self, id: JointId, child: BodyId, drawn: &Frame<f64>) -> (Frame, Reading) {
+    fn motion(&mut self, id: JointId, child: BodyId, drawn: &Frame<f64>) -> (Frame, Option<Vec<Move>>, Reading) {
         let (joint, zero) = (&self.model.joints[id.0], Expr::ZERO);
         let free = |system: &mut Self, what: &str, dim: Dim, start: f64| {
             system.add_quantity(format!("{what}({})", joint.name), Role::Freedom(None), dim, start)
         };
         let twist = libm::atan2(drawn.axes[0][1], drawn.axes[0][0]);
         let (mut angle, mut origin) = (zero, [zero; 3]);
-        let mut turn = None;
+        let (mut turn, mut turns) = (None, None);
         match joint.kind {
             JointKind::Weld => {}
             JointKind::Revolute => angle = free(self, "angle", Dim::ANGLE, twist),
@@ -143,10 +149,17 @@ impl System<'_> {
                 let cross =
                     Frame { origin, axes: [[Expr::ONE, zero, zero], [zero, cos, sin], [zero, graph.neg(sin), cos]] };
                 turn = Some(graph.compose(&graph.compose(&graph.turn(first), &cross), &graph.turn(second)));
+                turns = Some(vec![Move::Turn(first), Move::Fixed(cross), Move::Turn(second)]);
             }
         }
+        let slides = (0..3).filter(|&axis| origin[axis] != zero).map(|axis| Move::Slide(axis, origin[axis]));
+        let moves = if turn.is_some() {
+            turns
+        } else {
+            Some(slides.chain((angle != zero).then_some(Move::Turn(angle))).collect())
+        };
         let turn = turn.unwrap_or_else(|| self.graph.turn(angle));
-        (Frame { origin, ..turn }, Reading { angle: Angle::Known(angle), travel: origin[2] })
+        (Frame { origin, ..turn }, moves, Reading { angle: Angle::Known(angle), travel: origin[2] })
     }
 
     /// The drawn twist, with the whole turns that best explain the drawn travel.

@@ -8,12 +8,14 @@ mod bodies;
 mod joints;
 mod links;
 mod rates;
+mod routes;
 mod sizes;
 mod solids;
 mod symbols;
 mod virtual_displacements;
 
 pub use rates::{Jump, JumpSource, Layer};
+pub use routes::Move;
 pub use sizes::Sizes;
 pub use solids::{Excuse, PairSet, Solids};
 
@@ -53,6 +55,8 @@ pub struct System<'m> {
     pub parents: Vec<Option<(JointId, BodyId)>>,
     /// Each such body's frame in that of its parent.
     mounts: FxHashMap<BodyId, Frame>,
+    /// The same as elementary motions, but for a ball joint.
+    moves: FxHashMap<BodyId, Vec<Move>>,
     /// The derivatives that `rate` needs.
     pub layers: Vec<Layer>,
     /// For each seat whose reaction is measured, how far it gives way: along three axes, and then about them.
@@ -190,6 +194,7 @@ impl<'m> System<'m> {
             pins: Vec::new(),
             parents: vec![None; model.bodies.len()],
             mounts: FxHashMap::default(),
+            moves: FxHashMap::default(),
             layers: Vec::new(),
             symbols: vec![None; model.symbols.len()],
             copied: RefCell::default(),

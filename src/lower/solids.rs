@@ -52,7 +52,7 @@ pub struct PairSet {
 
 impl System<'_> {
     /// A body, and then each that it hangs on.
-    fn carriers(&self, body: BodyId) -> impl Iterator<Item = BodyId> + '_ {
+    pub(super) fn carriers(&self, body: BodyId) -> impl Iterator<Item = BodyId> + '_ {
         std::iter::successors(Some(body), |body| self.parents[body.0].map(|(_, parent)| parent))
     }
 
@@ -170,6 +170,14 @@ impl<'m> Solids<'m> {
             GapQuery::Around(solid) => PairSet { first: self.items(solid), second: Some(all()), is_filtered: true },
             GapQuery::All => PairSet { first: all(), second: None, is_filtered: true },
         }
+    }
+
+    /// Each pair of a set, unless there may be more than `most`.
+    pub fn listed(&self, set: &PairSet, most: usize) -> Option<Vec<[usize; 2]>> {
+        let others = |index: usize| set.second.as_deref().unwrap_or(&set.first[index + 1..]);
+        ((0..set.first.len()).map(|index| others(index).len()).sum::<usize>() <= most).then_some(())?;
+        let all = set.first.iter().enumerate().flat_map(|(index, &a)| others(index).iter().map(move |&b| [a, b]));
+        Some(all.filter(|&[a, b]| !set.is_filtered || self.is_tested(self.owner(a), self.owner(b))).collect())
     }
 
     pub fn has_diameter(&self, pin: PinId) -> bool {

@@ -10,9 +10,10 @@ use super::chart::Chart;
 use super::crossing::Crossing;
 use super::kernel::region::UNIT;
 use super::kernel::{Anchor, Enclosure, Patch, Place};
+use super::measures::chains::Coordinate;
 use super::measures::posed::{Posed, Seen};
 use super::predictor::Newton;
-use crate::math::{Interval, Taylor, Var};
+use crate::math::{Expr, Interval, Taylor, Var};
 use crate::solve::{State, largest};
 
 /// They narrow a cell to the last digit of its coordinate.
@@ -29,6 +30,8 @@ pub struct Cell {
     pub(super) ancestor: Option<Rc<Cell>>,
     /// Items that have been placed over the whole patch.
     pub(super) posed: RefCell<FxHashMap<Seen, Rc<Posed>>>,
+    /// The same for the coordinates of joints.
+    pub(super) coordinates: RefCell<FxHashMap<Expr, Rc<Coordinate>>>,
 }
 
 #[derive(Clone)]
@@ -68,7 +71,15 @@ impl Place for Cell {
 impl Cell {
     pub(super) fn new(enclosure: Enclosure, origin: Origin) -> Self {
         let domain = vec![UNIT; enclosure.patch.axes.len()];
-        Self { enclosure, domain, origin, is_rising: true, ancestor: None, posed: RefCell::default() }
+        Self {
+            enclosure,
+            domain,
+            origin,
+            is_rising: true,
+            ancestor: None,
+            posed: RefCell::default(),
+            coordinates: RefCell::default(),
+        }
     }
 
     /// One pose, taken as it is.

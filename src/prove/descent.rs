@@ -8,9 +8,9 @@ const PROBES: [f64; 3] = [0.25, 0.03, 1e-3];
 /// They narrow a range to about 2e-7 of itself.
 const GOLDEN_STEPS: usize = 32;
 const PROJECTION_ROUNDS: usize = 12;
-/// In units of the resolution, a miss that needs no projecting; and in coordinates, the step of a difference.
+/// In units of the resolution, a miss that needs no projecting; and how many steps of a difference make one coordinate.
 const SETTLED: f64 = 1e-6;
-const NUDGE: f64 = 1e-6;
+const NUDGES: f64 = 1e6;
 
 /// A point of `region` at which the polynomial is low.
 pub(super) fn low_point(term: &Taylor, region: &[Interval]) -> Point {
@@ -62,8 +62,8 @@ pub(super) fn project(point: &mut Point, region: &[Interval], levels: &[(&Taylor
             }
             let slope = |axis: usize| {
                 let mut moved = point.clone();
-                moved[axis] += NUDGE;
-                let slope = (term.value_at(&moved) - level + short) * NUDGE.recip();
+                moved[axis] += NUDGES.recip();
+                let slope = (term.value_at(&moved) - level + short) * NUDGES;
                 let is_blocked = point[axis] == if slope * short > 0.0 { region[axis].hi } else { region[axis].lo };
                 if is_blocked { 0.0 } else { slope }
             };

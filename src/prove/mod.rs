@@ -7,6 +7,7 @@ mod crossing;
 mod dead_centres;
 mod descent;
 pub mod kernel;
+mod ladder;
 mod layering;
 mod measures;
 mod motion;
@@ -28,6 +29,9 @@ pub use measures::scene::{Fact, Inquiry, Prover, Scene};
 pub use motion::{Halt, Motion};
 pub use search::{Aim, Extreme};
 pub use witness::Witness;
+
+/// From so many drives on, the box is too large to enclose closely, or to search by Taylor models alone.
+const MANY_DRIVES: usize = 3;
 
 /// How much work a proof may take, and who is watching.
 #[derive(Clone, Copy)]

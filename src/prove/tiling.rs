@@ -5,13 +5,13 @@
 
 use std::rc::Rc;
 
-use super::Effort;
 use super::cell::{Cell, Failure};
 use super::chart::{Atlas, Chart};
 use super::continuation::midpoints;
 use super::crossing::Crossing;
 use super::kernel::{Anchor, Patch};
 use super::motion::Halt;
+use super::{Effort, MANY_DRIVES};
 use crate::lower::RESOLUTION;
 use crate::math::{Interval, Var};
 use crate::solve::{State, largest};
@@ -75,7 +75,8 @@ impl Tiling<'_> {
         match Cell::enclose(&chart, patch.clone(), walk.state.clone(), Some(anchor), None) {
             Ok(cell) => {
                 let accuracy = ACCURACY[usize::from(patch.wide > 1)] + TOLERANCE_SHARE * narrow_arc;
-                if cell.error() <= accuracy || widest <= narrow_arc {
+                // With many drives, a search solves afresh just the boxes that it needs.
+                if patch.wide >= MANY_DRIVES || cell.error() <= accuracy || widest <= narrow_arc {
                     self.cells.push(cell);
                     return Ok(());
                 }

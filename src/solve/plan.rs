@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Deref;
 
-use crate::lower::{Bar, Row, System};
+use crate::lower::{Bar, Cause, Role, Row, System};
 use crate::math::{Expr, Graph, Node, Tape, Var};
 use crate::prove::kernel::{self, Entry, Equations};
 
@@ -41,7 +41,7 @@ impl Plan {
             members.sort_unstable();
             let mut unknowns: Vec<Var> = members.iter().map(|&row| var_of[row]).collect();
             unknowns.sort_unstable();
-            Block::new(&system.graph, &members.iter().map(|&row| rows[row]).collect::<Vec<_>>(), unknowns)
+            Block::new(system, &members.iter().map(|&row| rows[row]).collect::<Vec<_>>(), unknowns)
         };
         let needs = |vars: &Vec<Var>| vars.iter().filter_map(|var| row_of[var.index()]).collect();
         let ordered = |uses: &[Vec<Var>]| {
@@ -70,7 +70,10 @@ impl Plan {
 }
 
 impl Block {
-    fn new(graph: &Graph, rows: &[(usize, &Row)], unknowns: Vec<Var>) -> Self {
+    fn new(system: &System, rows: &[(usize, &Row)], unknowns: Vec<Var>) -> Self {
+        let (graph, explicit) = (&system.graph, tip_of_link(system, rows, &unknowns));
+        let rewritten: Vec<_> = rows.iter().zip(explicit.iter().flatten()).map(|(row, new)| (row.0, new)).collect();
+        let rows = if explicit.is_some() { &rewritten[..] } else { rows };
         let (mut entries, mut slopes) = (Vec::new(), Vec::new());
         for (index, (_, row)) in rows.iter().enumerate() {
             for &(var, slope) in &row.gradient {
@@ -97,6 +100,28 @@ impl Block {
 fn centre(graph: &Graph, bar: &Bar, unknowns: &[Var]) -> Option<[Expr; 2]> {
     let is_apex = |end: &[Expr; 2]| end.iter().zip(unknowns).all(|(&entry, &var)| graph.node(entry) == Node::Var(var));
     bar.ends.iter().position(is_apex).map(|apex| bar.ends[1 - apex])
+}
+
+/// A link's length and the meaning of its angle, where they fix a pin: as rows that give that pin outright.
+///
+/// Those have the same solution, but not its mirror image. Being linear, they can be enclosed over any range of angles.
+fn tip_of_link(system: &System, rows: &[(usize, &Row)], unknowns: &[Var]) -> Option<[Row; 2]> {
+    let [(_, a), (_, b)] = rows else { return None };
+    let (graph, (length, heading)) = (&system.graph, if a.bar.is_some() { (a, b) } else { (b, a) });
+    let (Cause::Link(body), Some(bar), Cause::Defines(angle)) = (length.cause, length.bar, heading.cause) else {
+        return None;
+    };
+    matches!(*system.role(angle), Role::Winding { link, .. } if link == Some(body)).then_some(())?;
+    let (pins, from) = (&system.model.bodies[body.0].link.as_ref()?.pins, centre(graph, &bar, unknowns)?);
+    let tip = [0, 1].map(|axis| graph.var(unknowns[axis]));
+    let is_pin =
+        |place: [Expr; 2], pin: usize| place.map(|it| graph.times(system.scale, it)) == system.pins[pins[pin].0.0];
+    let is_forward = (0..2).find(|&first| is_pin(from, first) && is_pin(tip, 1 - first))? == 0;
+    let (reach, angle) = (if is_forward { bar.length } else { graph.neg(bar.length) }, graph.var(angle));
+    Some([(0, graph.cos(angle)), (1, graph.sin(angle))].map(|(axis, share)| {
+        let residual = graph.sub(tip[axis], graph.add(from[axis], graph.mul(reach, share)));
+        Row { residual, gradient: system.gradient(residual), bar: None, ..(*length).clone() }
+    }))
 }
 
 /// Where a circle meets a line.

@@ -88,6 +88,28 @@ impl Simplex {
     }
 }
 
+/// The point nearest the origin of a convex set, to a share of its distance. `None` if the set seems to hold the origin.
+///
+/// `lowest` gives the point of the set that is least far along a direction, and `guess` is a direction to start from.
+pub fn nearest_point(guess: Vector, share: f64, lowest: impl Fn(Vector) -> Vector) -> Option<Vector> {
+    let corner = |direction: Vector| Corner { at: lowest(direction), ..Corner::default() };
+    let (mut simplex, mut is_outside) = (Simplex::of_point(corner(guess)), false);
+    for _ in 0..MOST_ROUNDS {
+        let (nearest, square) = (simplex.nearest, dot(simplex.nearest, simplex.nearest));
+        let next = corner(nearest);
+        is_outside |= dot(nearest, next.at) > 0.0;
+        if dot(nearest, next.at) >= (1.0 - share) * square || simplex.corners.iter().any(|old| old.0.at == next.at) {
+            break;
+        }
+        let grown = simplex.grown(next, is_outside)?;
+        if dot(grown.nearest, grown.nearest) >= square {
+            break;
+        }
+        simplex = grown;
+    }
+    is_outside.then_some(simplex.nearest)
+}
+
 /// The gap between two cores.
 #[derive(Clone, Debug)]
 pub struct Found {

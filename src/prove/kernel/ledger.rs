@@ -99,7 +99,7 @@ pub struct Surveyed<C, M> {
 
 impl Ledger {
     /// A ledger, and boxes that hold every pose of the measure's cover in its builds.
-    pub fn open<C: Place, M>(measure: &impl Measure<Cell = C, Memo = M>) -> (Self, Vec<Open<C, M>>) {
+    pub fn open<C: Place, M: Clone>(measure: &impl Measure<Cell = C, Memo = M>) -> (Self, Vec<Open<C, M>>) {
         let closed = Rc::new(Cell::new(f64::INFINITY));
         let root = |cell: &Rc<C>| {
             let within = |(axis, &domain): (usize, &Interval)| {
@@ -107,10 +107,15 @@ impl Ledger {
                 wanted.map_or(Some(domain), |wanted| cell.patch.coordinates(axis, wanted))
             };
             let region = cell.domain().iter().enumerate().map(within).collect::<Option<Region>>()?;
-            let claim = Claim { closed: Rc::clone(&closed), lower: f64::NEG_INFINITY };
-            Some(Open { claim, cell: Rc::clone(cell), region, memo: measure.memo() })
+            Some((Rc::clone(cell), region))
         };
-        let roots = measure.cover().iter().filter_map(root).collect();
+        let (parts, mut roots) = (measure.parts(), Vec::new());
+        for (cell, region) in measure.cover().iter().filter_map(root) {
+            roots.extend(parts.iter().map(|memo| {
+                let claim = Claim { closed: Rc::clone(&closed), lower: f64::NEG_INFINITY };
+                Open { claim, cell: Rc::clone(&cell), region: region.clone(), memo: memo.clone() }
+            }));
+        }
         (Self { closed, is_bridged: measure.cover().is_bridged() }, roots)
     }
 
@@ -149,8 +154,8 @@ impl<C: Place, M: Clone> Open<C, M> {
     }
 
     /// Raises its bound to the measure's crude one. False if there is none.
-    pub fn bound_crudely(&mut self, measure: &impl Measure<Cell = C>, enough: f64) -> bool {
-        let floor = measure.crude_floor(&self.cell, &self.region, enough);
+    pub fn bound_crudely(&mut self, measure: &impl Measure<Cell = C, Memo = M>, enough: f64) -> bool {
+        let floor = measure.crude_floor(&self.cell, &self.region, enough, &mut self.memo);
         floor.inspect(|&floor| self.claim.lower = self.claim.lower.max(floor)).is_some()
     }
 

@@ -26,11 +26,16 @@ pub trait Measure {
     /// The memo of a box that nothing is known of.
     fn memo(&self) -> Self::Memo;
 
+    /// Memos that each stand for a part of the function, such as one pair of shapes. It is the least of its parts.
+    fn parts(&self) -> Vec<Self::Memo> {
+        vec![self.memo()]
+    }
+
     /// Terms whose least is at most `sign` times the function. What stays above `enough` may be bounded crudely.
     fn floors(&self, cell: &Self::Cell, view: View, sign: f64, enough: f64, memo: &mut Self::Memo) -> Terms;
 
     /// A number that the function exceeds, if that is cheap to tell.
-    fn crude_floor(&self, cell: &Self::Cell, region: &[Interval], enough: f64) -> Option<f64>;
+    fn crude_floor(&self, cell: &Self::Cell, region: &[Interval], enough: f64, memo: &mut Self::Memo) -> Option<f64>;
 
     /// A number that it is never below, by its very form.
     fn least(&self) -> f64;

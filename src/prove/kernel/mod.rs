@@ -23,6 +23,7 @@ pub mod moving;
 mod patch;
 mod plan;
 pub mod region;
+pub mod swing;
 pub mod terms;
 #[cfg(test)]
 mod tests;

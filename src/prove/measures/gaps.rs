@@ -33,6 +33,11 @@ impl Live {
     pub const ALL: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false, finds_mesh_depth: false };
     pub const SHOWN: Self = Self { pairs: None, rest: NO_PAIR, is_by_pieces: false, finds_mesh_depth: true };
 
+    /// The same for these pairs alone.
+    pub fn only(&self, pairs: &[[usize; 2]]) -> Self {
+        Self { pairs: Some(pairs.into()), ..*self }
+    }
+
     pub fn fresh(objective: &Objective) -> Vec<Self> {
         objective.asks_only_sign.iter().map(|&is_by_pieces| Self { is_by_pieces, ..Self::ALL }).collect()
     }

@@ -1,6 +1,7 @@
 //! What each measure is over a box: the kernel's [`Measure`](super::kernel::Measure), for formulas and shapes.
 
 pub mod builds;
+pub mod chains;
 pub mod gaps;
 mod margin;
 pub mod objective;

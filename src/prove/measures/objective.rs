@@ -9,7 +9,7 @@ use super::gaps::MOST_LISTED;
 use super::posed::Seen;
 use super::scene::Prover;
 use crate::lower::{Opaque, PairSet, Role};
-use crate::math::{Binary, Expr, Node, Tape, Unary, Var, Vec3};
+use crate::math::{Binary, Expr, Node, Tape, Unary, Var, Vec3, down};
 use crate::model::{BodyId, Solid};
 use crate::prove::chart::Chart;
 
@@ -271,6 +271,16 @@ impl Objective {
         chart.spread_needs(&mut needs);
         known.push((Rc::clone(chart), needs.into()));
         Rc::clone(&known[known.len() - 1].1)
+    }
+
+    /// If it is a multiple of one clearance plus a constant: those two. The constant is rounded down.
+    pub fn as_gap(&self) -> Option<(f64, f64)> {
+        let (mut bound, mut offset) = (&self.tree, 0.0);
+        while let Bound::Sum(a, b) = bound {
+            let ((&Bound::Constant(value), rest) | (rest, &Bound::Constant(value))) = (&**a, &**b) else { return None };
+            (bound, offset) = (rest, down(offset + value));
+        }
+        if let &Bound::Gap(0, factor) = bound { (factor > 0.0).then_some((factor, offset)) } else { None }
     }
 
     /// The clearances at its top, as in `clearance(a, b) >= 1 and …`.

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::chains::{self, Linked};
 use super::gaps::Live;
 use super::objective::Objective;
-use super::scene::{Inquiry, Scene};
-use crate::math::{Interval, Var};
+use super::scene::{Inquiry, Prover, Scene};
+use crate::math::{Interval, Var, down, up};
+use crate::prove::MANY_DRIVES;
 use crate::prove::cell::Cell;
 use crate::prove::kernel::terms::Terms;
 use crate::prove::kernel::{Cover, Margin, Measure, Patch, View};
+use crate::prove::ladder::{self, Hint};
 
 /// What to search, beyond the objective.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +30,52 @@ pub struct Question<'a> {
     pub scope: Scope<'a>,
     cover: Cow<'a, Cover<Cell>>,
     builds: Vec<Option<Interval>>,
+    /// If it is a clearance that is bounded pair by pair: its factor and offset, and the memo of each pair.
+    pairwise: Option<((f64, f64), Vec<Memo>)>,
+}
+
+/// What a box passes on to its parts.
+#[derive(Clone)]
+pub struct Memo {
+    live: Vec<Live>,
+    /// If it stands for one pair, which a chain links.
+    linked: Option<Rc<Linked>>,
+    hint: Hint,
+    pub advice: Option<Advice>,
+}
+
+/// What the last crude bound has seen of a box that it left in doubt.
+#[derive(Clone, Copy)]
+pub struct Advice {
+    /// The objective in the middle, if the shapes were their hulls.
+    pub middle: f64,
+    pub axis: Option<usize>,
+    /// Whether crude bounds on its halves are likely to settle it.
+    pub is_promising: bool,
+}
+
+/// With more pairs than this, they are not bounded one by one.
+const MOST_PAIRS: usize = 10_000;
+/// A bound on hulls counts one step, and one more for every so many corners.
+const CORNERS_PER_STEP: usize = 1000;
+
+impl Memo {
+    pub fn is_linked(&self) -> bool {
+        self.linked.is_some()
+    }
+}
+
+/// Each pair that a chain links gets a memo of its own, since it needs only the joints of that chain. The rest share one.
+fn pairwise(prover: &Prover, objective: &Objective, whole: &Memo) -> Option<Vec<Memo>> {
+    let (mut memos, mut rest) = (Vec::new(), Vec::new());
+    let only = |pairs: &[[usize; 2]], linked| Memo { live: vec![whole.live[0].only(pairs)], linked, ..*whole };
+    for pair in prover.solids.listed(&objective.gaps[0], MOST_PAIRS)? {
+        match prover.linked(pair) {
+            Some(linked) => memos.push(only(&[pair], Some(linked))),
+            None => rest.push(pair),
+        }
+    }
+    (!memos.is_empty()).then(|| memos.into_iter().chain((!rest.is_empty()).then(|| only(&rest, None))).collect())
 }
 
 /// The objective and the margins of the `where` that narrow it.
@@ -57,7 +106,54 @@ impl<'a> Question<'a> {
         } else {
             Cow::Borrowed(if relevant.is_empty() { &motion.nominal } else { &motion.cells })
         };
-        Self { inquiry, objective, scope, cover, builds }
+        let mut question = Self { inquiry, objective, scope, cover, builds, pairwise: None };
+        let gap = objective.as_gap().filter(|_| question.has_many_drives() && scope.tilt.is_empty());
+        question.pairwise = gap.and_then(|gap| Some((gap, pairwise(prover, objective, &question.memo())?)));
+        question
+    }
+
+    pub fn has_many_drives(&self) -> bool {
+        self.cover[0].patch.wide >= MANY_DRIVES
+    }
+
+    pub fn is_pairwise(&self) -> bool {
+        self.pairwise.is_some()
+    }
+
+    /// The objective at a point in floats, with hulls for shapes where a chain links them. Infinite outside the `where`.
+    pub fn estimate(&self, cell: &Cell, point: &[f64], memo: &Memo) -> f64 {
+        let (inquiry, pose) = (self.inquiry, std::cell::LazyCell::new(|| Cell::of_state(&cell.exact_state(point))));
+        inquiry.spend_steps(1);
+        let value = match (&memo.linked, &self.pairwise) {
+            _ if !inquiry.filter.0.is_empty() && !inquiry.admits(&pose) => f64::INFINITY,
+            (Some(linked), &Some(((factor, offset), _))) => {
+                let values = chains::values(&linked.coordinates(inquiry.prover, cell), point);
+                offset + factor * ladder::gap(&linked.hulls.over(&values))
+            }
+            _ => {
+                inquiry.spend(cell);
+                Scene::at(inquiry, &pose, &[]).ceiling(self.objective, &mut memo.live.clone()).0
+            }
+        };
+        if value.is_nan() { f64::INFINITY } else { value }
+    }
+
+    /// A number that the objective of one linked pair exceeds.
+    fn swing_floor(&self, cell: &Cell, region: &[Interval], enough: f64, memo: &mut Memo) -> Option<f64> {
+        let ((factor, offset), linked) = (self.pairwise.as_ref()?.0, memo.linked.as_ref()?);
+        let coordinates = linked.coordinates(self.inquiry.prover, cell);
+        let (picture, mut attempts) = (linked.hulls.over(&chains::ranges(&coordinates, region)), 0);
+        // However shallow the overlap of two hulls, that of the things which they are part of may be deep.
+        let least = if self.objective.asks_only_sign[0] { f64::NEG_INFINITY } else { 0.0 };
+        let outlook = ladder::climb(&picture, up((enough - offset) / factor).max(least), &mut memo.hint, &mut attempts);
+        let corners: usize = linked.hulls.clouds.iter().map(|cloud| cloud.size()).sum();
+        self.inquiry.spend_steps(attempts * (1 + corners / CORNERS_PER_STEP) as u64);
+        memo.advice = outlook.map(|it| {
+            let axis = chains::axis_to_split(&coordinates, region, &it.stakes);
+            Advice { middle: offset + factor * it.middle, axis, is_promising: it.is_promising }
+        });
+        let floor = Some(picture.floor()).filter(|&floor| floor >= least);
+        Some(floor.map_or(f64::NEG_INFINITY, |floor| down(offset + down(factor * floor))))
     }
 }
 
@@ -70,7 +166,7 @@ fn scene<'a>(inquiry: &'a Inquiry, cell: &'a Cell, view: View) -> Scene<'a> {
 
 impl Measure for Question<'_> {
     type Cell = Cell;
-    type Memo = Vec<Live>;
+    type Memo = Memo;
 
     fn cover(&self) -> &Cover<Cell> {
         &self.cover
@@ -80,11 +176,15 @@ impl Measure for Question<'_> {
         &self.builds
     }
 
-    fn memo(&self) -> Vec<Live> {
-        Live::fresh(self.objective)
+    fn memo(&self) -> Memo {
+        Memo { live: Live::fresh(self.objective), linked: None, hint: Hint::default(), advice: None }
     }
 
-    fn floors(&self, cell: &Cell, view: View, sign: f64, enough: f64, live: &mut Vec<Live>) -> Terms {
+    fn parts(&self) -> Vec<Memo> {
+        self.pairwise.as_ref().map_or_else(|| vec![self.memo()], |(_, memos)| memos.clone())
+    }
+
+    fn floors(&self, cell: &Cell, view: View, sign: f64, enough: f64, Memo { live, .. }: &mut Memo) -> Terms {
         let (scene, Scope { builds, tilt, .. }) = (scene(self.inquiry, cell, view), self.scope);
         let mut terms = scene.floors(self.objective, sign, if tilt.is_empty() { enough } else { f64::INFINITY }, live);
         let tolerances = &self.inquiry.prover.system().tolerances;
@@ -95,7 +195,10 @@ impl Measure for Question<'_> {
         terms
     }
 
-    fn crude_floor(&self, cell: &Cell, region: &[Interval], enough: f64) -> Option<f64> {
+    fn crude_floor(&self, cell: &Cell, region: &[Interval], enough: f64, memo: &mut Memo) -> Option<f64> {
+        if self.is_pairwise() {
+            return self.swing_floor(cell, region, enough, memo);
+        }
         self.scope
             .tilt
             .is_empty()

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::builds::BuildModel;
+use super::chains::Linked;
 use super::gaps::Live;
 use super::objective::{Bound, Filter, Objective};
 use super::posed::{ItemTapes, Posed, Seen};
@@ -16,6 +17,7 @@ use crate::math::{Expr, Interval, Taylor, Var, down};
 use crate::model::{BodyId, Solid};
 use crate::prove::cell::Cell;
 use crate::prove::kernel::region::UNIT;
+use crate::prove::kernel::swing::Cloud;
 use crate::prove::kernel::terms::{Terms, greatest};
 use crate::prove::{Atlas, Effort, Motion};
 
@@ -29,6 +31,8 @@ pub struct Prover<'a> {
     pub facts: RefCell<FxHashMap<Var, Fact>>,
     items: RefCell<FxHashMap<Seen, Rc<ItemTapes>>>,
     lowest_objectives: RefCell<FxHashMap<Var, Rc<Objective>>>,
+    pub clouds: RefCell<FxHashMap<usize, Option<Rc<Cloud>>>>,
+    pub chains: RefCell<FxHashMap<[usize; 2], Option<Rc<Linked>>>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,8 +100,8 @@ const MOST_TERMS: usize = 64;
 impl<'a> Prover<'a> {
     pub fn new(atlas: &'a Atlas<'a>, motion: Motion, effort: Effort<'a>) -> Self {
         let solids = Solids::new(atlas.system().model);
-        let items = RefCell::default();
-        Self { atlas, motion, solids, effort, facts: RefCell::default(), items, lowest_objectives: RefCell::default() }
+        let (facts, items, lowest_objectives, clouds, chains) = Default::default();
+        Self { atlas, motion, solids, effort, facts, items, lowest_objectives, clouds, chains }
     }
 
     pub fn system(&self) -> &'a System<'a> {

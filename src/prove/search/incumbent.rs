@@ -9,7 +9,7 @@ use crate::prove::cell::Cell;
 use crate::prove::descent::golden_section;
 use crate::prove::kernel::region::Point;
 use crate::prove::kernel::{Candidate, Measure};
-use crate::prove::measures::question::Question;
+use crate::prove::measures::question::Memo;
 use crate::prove::measures::scene::Scene;
 
 /// How far round the best pose a margin is polished, in the coordinates of its cell.
@@ -19,7 +19,7 @@ const LEAST_GAIN: f64 = 1e-4;
 
 impl Search<'_> {
     /// Takes a pose as the best so far, if it is admitted and is that. Returns its value.
-    pub(super) fn offer(&mut self, cell: &Rc<Cell>, point: &[f64], memo: &<Question as Measure>::Memo) -> f64 {
+    pub(super) fn offer(&mut self, cell: &Rc<Cell>, point: &[f64], memo: &Memo) -> f64 {
         self.inquiry.spend(cell);
         let Some(candidate) = Candidate::at(self.question, cell, point, memo) else { return f64::INFINITY };
         let (value, mut ceiling) = candidate.value_and_ceiling();

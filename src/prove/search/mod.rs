@@ -1,5 +1,6 @@
 //! Branch and bound: the least value of an objective over the poses that a `where` admits.
 
+mod explore;
 mod incumbent;
 mod node;
 mod sharpen;
@@ -20,6 +21,8 @@ use node::{NO_HISTORY, Next, Node, Open};
 
 /// The boxes that may be spent on the margin of an assertion that has passed.
 const POLISHING_BOXES: u64 = 60;
+/// The same for one that has failed, with many drives. A descent has then found the bottom of its dip already.
+const BOXES_ONCE_FAILED: u64 = 30;
 /// The same, once a mesh is known to overlap something.
 const MESH_OVERLAP_BOXES: u64 = 24;
 /// After so many boxes that only the depth of wedged things keeps in doubt, a pose is tried with that depth. And how often.
@@ -72,6 +75,8 @@ struct Search<'a> {
     undefined: Option<Witness>,
     open: BinaryHeap<Node>,
     opened: u64,
+    /// The least value that hulls have promised for a pose.
+    promised: f64,
 }
 
 impl Inquiry<'_> {
@@ -85,8 +90,19 @@ impl Inquiry<'_> {
         let for_inner = self.steps.get().saturating_add(self.prover.effort.budget.saturating_add(SPARE_STEPS));
         self.last_inner_step.set(outer.or(Some(for_inner)));
         let deadline = outer.unwrap_or(u64::MAX);
-        let least =
-            Search { inquiry: self, objective, question, aim, deadline, best, undefined, open, opened: 0 }.run();
+        let least = Search {
+            inquiry: self,
+            objective,
+            question,
+            aim,
+            deadline,
+            best,
+            undefined,
+            open,
+            opened: 0,
+            promised: f64::INFINITY,
+        }
+        .run();
         self.last_inner_step.set(outer);
         least
     }
@@ -98,7 +114,11 @@ impl Inquiry<'_> {
 
     pub(super) fn spend_times(&self, cell: &Cell, evaluations: u64) {
         let terms = cell.patch.axes.first().map_or(1, |axis| cell.values[axis.index()].term_count());
-        self.steps.set(self.steps.get() + evaluations * (1 + terms / TERMS_PER_STEP) as u64);
+        self.spend_steps(evaluations * (1 + terms / TERMS_PER_STEP) as u64);
+    }
+
+    pub(super) fn spend_steps(&self, steps: u64) {
+        self.steps.set(self.steps.get() + steps);
     }
 }
 
@@ -125,6 +145,9 @@ impl Search<'_> {
             if inquiry.has_met_mesh_overlap.get() && (self.has_failed() || matches!(self.aim, Aim::Bracket(_))) {
                 boxes_left = boxes_left.min(MESH_OVERLAP_BOXES);
             }
+            if self.has_failed() && self.question.has_many_drives() && !matches!(self.aim, Aim::Bracket(_)) {
+                boxes_left = boxes_left.min(if self.question.is_pairwise() { 0 } else { BOXES_ONCE_FAILED });
+            }
             if self.best.is_some() && ledger.closed() < self.threshold() {
                 boxes_left = boxes_left.min(BOXES_WHEN_STUCK);
             }
@@ -134,7 +157,7 @@ impl Search<'_> {
             }
             boxes_left -= u64::from(!is_new);
             let Some(node) = self.open.pop() else { break };
-            if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new {
+            if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new && !self.question.has_many_drives() {
                 self.grope(&node.open);
             }
             if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
@@ -147,7 +170,11 @@ impl Search<'_> {
         }
         self.open.clear();
         let lower = ledger.finish();
-        if matches!(self.aim, Aim::Judge) && lower.get() > 0.0 && self.objective.lowests.is_empty() {
+        if matches!(self.aim, Aim::Judge)
+            && lower.get() > 0.0
+            && self.objective.lowests.is_empty()
+            && !self.question.is_pairwise()
+        {
             self.polish();
         }
         self.sharpen(lower.get());
@@ -167,7 +194,18 @@ impl Search<'_> {
     fn begin(&mut self, mut roots: Vec<Open>) {
         let is_sign_enough = matches!(self.aim, Aim::Decide | Aim::Locate);
         let enough = if is_sign_enough { PASSES } else { f64::INFINITY };
-        if roots.iter_mut().all(|root| self.goes_on() && root.bound_crudely(self.question, enough)) {
+        if self.question.has_many_drives() {
+            self.explore(&roots);
+        }
+        if self.question.is_pairwise() || self.question.has_many_drives() && self.best.is_some() {
+            self.open.extend(roots.into_iter().map(|open| Node {
+                open,
+                order: 0,
+                history: NO_HISTORY,
+                next: Next::Again,
+            }));
+            return;
+        } else if roots.iter_mut().all(|root| self.goes_on() && root.bound_crudely(self.question, enough)) {
             self.open.extend(roots.into_iter().map(|open| Node {
                 open,
                 order: 0,
@@ -210,7 +248,7 @@ impl Search<'_> {
 
     fn expand(&mut self, Node { mut open, history, next, .. }: Node) {
         let axis = match next {
-            Next::Begin | Next::Again => return self.visit(open, history),
+            Next::Begin | Next::Again | Next::Rest => return self.visit(open, history),
             Next::Split(axis) => Some(axis),
             Next::Solve(axis) => match self.solve(open.cell(), open.region()).is_some_and(|it| open.move_into(it)) {
                 true => return self.visit(open, NO_HISTORY),

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use crate::prove::cell::Cell;
 use crate::prove::kernel;
-use crate::prove::measures::gaps::Live;
+use crate::prove::measures::question::Memo;
 
-pub type Open = kernel::Open<Cell, Vec<Live>>;
+pub type Open = kernel::Open<Cell, Memo>;
 
 pub struct Node {
     pub open: Open,
@@ -31,6 +31,8 @@ pub const NO_HISTORY: History = History { lower: f64::NEG_INFINITY, noise: [f64:
 pub enum Next {
     /// A whole cell, which so far has only a crude bound.
     Begin,
+    /// A box that hulls have shown to pass, and that only the least margin may still be in.
+    Rest,
     /// The cell's own remainder is in the way.
     Solve(Option<usize>),
     Split(usize),

@@ -1,12 +1,13 @@
 //! Bounds one box, and decides what to do with the part that is still in doubt.
 
-use super::node::{History, Next, Node, Open};
-use super::{Aim, Search};
+use super::node::{History, NO_HISTORY, Next, Node, Open};
+use super::{Aim, ROUGHNESS, Search};
 use crate::math::{Interval, Taylor};
 use crate::prove::cell::{Cell, Origin};
 use crate::prove::descent::{low_point, project};
 use crate::prove::kernel::region::{Point, point_in};
-use crate::prove::kernel::{ADMITTED_OUTSIDE, Floor, Sight};
+use crate::prove::kernel::{ADMITTED_OUTSIDE, Floor, PASSES, Sight};
+use crate::prove::measures::question::Advice;
 use crate::prove::witness::Witness;
 use crate::solve::largest;
 
@@ -34,6 +35,7 @@ const REMAINDER_RANGE: [f64; 2] = [1e-200, 1e200];
 impl Search<'_> {
     /// Bounds a box, looks in it for a better pose, and keeps it if it is still in doubt.
     pub(super) fn visit(&mut self, open: Open, parent: History) {
+        let Some(open) = self.visit_hulls(open) else { return };
         self.inquiry.spend(open.cell());
         // A margin is only bounded roughly, but any better pose that shows up is taken.
         let ambition = match (self.aim, &self.best) {
@@ -50,6 +52,44 @@ impl Search<'_> {
         let Some((history, next)) = step else { return };
         self.opened += 1;
         self.open.push(Node { open, order: self.opened, history, next });
+    }
+
+    /// Gives the box back if it needs Taylor models.
+    fn visit_hulls(&mut self, mut open: Open) -> Option<Open> {
+        if !open.memo().is_linked() {
+            return Some(open);
+        }
+        // A verdict comes before a margin.
+        let is_margin = !matches!(self.aim, Aim::Bracket(_)) && !self.has_failed();
+        let has_passed = is_margin && open.lower() >= PASSES && self.best.is_some();
+        open.bound_crudely(self.question, if is_margin && !has_passed { PASSES } else { self.threshold() });
+        let next = match open.memo().advice {
+            _ if open.lower() >= self.threshold() => return None,
+            None if is_margin && !has_passed && self.best.is_some() && open.lower() >= PASSES => Next::Rest,
+            None => return Some(open),
+            Some(Advice { middle, axis, is_promising }) => {
+                if middle < self.ceiling() - ROUGHNESS * self.ceiling().abs() - 1.0 || self.best.is_none() {
+                    self.try_middle(&open, middle);
+                }
+                match axis.filter(|_| is_promising || has_passed || self.has_failed() && is_margin) {
+                    Some(axis) => Next::Split(axis),
+                    None if has_passed => return None,
+                    None => return Some(open),
+                }
+            }
+        };
+        self.opened += 1;
+        self.open.push(Node { open, order: self.opened, history: NO_HISTORY, next });
+        None
+    }
+
+    /// Hulls can promise a worse pose than the shapes have. So they are believed only if they beat their last promise.
+    fn try_middle(&mut self, open: &Open, estimate: f64) {
+        if estimate < self.promised {
+            let mut point = super::middle(open.region());
+            self.promised = self.descend(open, &mut point, estimate) - 1.0;
+            self.offer_sharply(open, &point);
+        }
     }
 
     fn try_low_point(&mut self, open: &Open, sight: &Sight, worst: Floor) {

@@ -61,7 +61,7 @@ impl Measure for Height {
         smallvec![(&seen(cell, Y, view) + &seen(cell, X, view).scale(0.25)).offset(-self.limit).scale(sign * GAIN)]
     }
 
-    fn crude_floor(&self, cell: &Arc, region: &[Interval], enough: f64) -> Option<f64> {
+    fn crude_floor(&self, cell: &Arc, region: &[Interval], enough: f64, (): &mut ()) -> Option<f64> {
         Some(self.floors(cell, View::Part(region), 1.0, enough, &mut ())[0].range().lo - 100.0)
     }
 

@@ -8,13 +8,14 @@ pub mod space;
 mod swept;
 #[cfg(test)]
 mod tests;
+mod work;
 
 #[cfg(test)]
 use bounds::extent::extent_at;
 #[cfg(test)]
 use bounds::extent::overlap_at;
 pub use bounds::extent::{extent_terms, overlap, reach};
-pub use bounds::gap::{contact, gap_ceiling, gap_floor};
+pub use bounds::gap::{comes_within, contact, gap_ceiling, gap_floor};
 pub use bounds::moving::lowest;
 pub use bounds::parting::Wedged;
 pub use bounds::plate::{Lying, Plate, Plates};
@@ -25,3 +26,4 @@ pub use shapes::form::{Contact, Form, Piece, Placed};
 pub use shapes::mesh::Mesh;
 pub use shapes::polygon::{PolygonFault, convex_pieces, hull_indices};
 pub use swept::swept_area;
+pub use work::metered;

@@ -10,6 +10,8 @@ use crate::math::{Expr, Frame};
 use crate::model::{BodyId, DRAWN_SQUARE, JointId, JointKind, Mobility};
 use crate::units::Dim;
 
+const PLATFORM_LEGS: usize = 3;
+
 /// What a joint reads.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
@@ -59,7 +61,14 @@ impl System<'_> {
             while let Some(Reverse((_, depth, joint, side))) = waiting.pop() {
                 let child = model.joints[joint].sides[side].0;
                 if !std::mem::replace(&mut is_placed[child.0], true) {
-                    readings[joint] = Some(self.hang(JointId(joint), side));
+                    // Hung on one of its legs, a platform would tie the equations of all the others to that one.
+                    let legs =
+                        joints_at[child.0].iter().filter(|&&(it, far)| is_placed[model.joints[it].sides[far].0.0]);
+                    if model.joints[joint].kind == JointKind::Spherical && legs.count() >= PLATFORM_LEGS {
+                        self.float_body(child);
+                    } else {
+                        readings[joint] = Some(self.hang(JointId(joint), side));
+                    }
                     waiting.extend(offers(child.0, depth + 1));
                 }
             }
@@ -211,6 +220,9 @@ impl System<'_> {
         }
         let mobility = |side: usize| self.model.bodies[joint.sides[side].0.0].mobility;
         let is_planar = (0..2).all(|side| !matches!(mobility(side), Mobility::Spatial | Mobility::Particle));
+        if joint.kind == JointKind::Spherical && !is_planar && self.study.is_none() {
+            self.add_strut(id, [a.origin, b.origin], seats.map(|seat| seat.origin));
+        }
         for (residual, dim, side) in rows {
             let is_met = self.graph.value(residual).is_some_and(|value| (value / self.unit_of(dim)).abs() < 1e-12);
             if !(is_planar && is_met) {

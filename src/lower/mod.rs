@@ -11,6 +11,7 @@ mod rates;
 mod routes;
 mod sizes;
 mod solids;
+mod struts;
 mod symbols;
 mod virtual_displacements;
 
@@ -19,7 +20,7 @@ pub use routes::Move;
 pub use sizes::Sizes;
 pub use solids::{Excuse, PairSet, Solids};
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -57,6 +58,10 @@ pub struct System<'m> {
     mounts: FxHashMap<BodyId, Frame>,
     /// The same as elementary motions, but for a ball joint.
     moves: FxHashMap<BodyId, Vec<Move>>,
+    /// The planar bodies that hang on another by a pin or a hinge, for routes alone.
+    hinged: OnceCell<FxHashMap<BodyId, (BodyId, Vec<Move>)>>,
+    /// For each ball joint that ends a strut: its first row, and better rows to solve by.
+    struts: FxHashMap<JointId, (usize, Vec<Row>)>,
     /// The derivatives that `rate` needs.
     pub layers: Vec<Layer>,
     /// For each seat whose reaction is measured, how far it gives way: along three axes, and then about them.
@@ -195,6 +200,8 @@ impl<'m> System<'m> {
             parents: vec![None; model.bodies.len()],
             mounts: FxHashMap::default(),
             moves: FxHashMap::default(),
+            hinged: OnceCell::new(),
+            struts: FxHashMap::default(),
             layers: Vec::new(),
             symbols: vec![None; model.symbols.len()],
             copied: RefCell::default(),

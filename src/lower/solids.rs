@@ -63,7 +63,7 @@ impl System<'_> {
         base.filter(|base| self.model.bodies[base.0].mobility != Mobility::Fixed).unwrap_or(BodyId::GROUND)
     }
 
-    fn pose_in(&self, body: BodyId, base: BodyId) -> Frame {
+    pub(super) fn pose_in(&self, body: BodyId, base: BodyId) -> Frame {
         if base == BodyId::GROUND {
             return self.poses[body.0];
         }

@@ -174,7 +174,10 @@ impl Cell {
 
     /// The same solution over another extent, which holds `point` of this cell.
     pub(super) fn over(&self, extent: Vec<Interval>, point: &[f64], needs: Option<&[bool]>) -> Option<Self> {
-        let patch = self.patch.with_extent(extent);
+        self.over_patch(self.patch.with_extent(extent), point, needs)
+    }
+
+    fn over_patch(&self, patch: Patch, point: &[f64], needs: Option<&[bool]>) -> Option<Self> {
         let mut cell = match &self.origin {
             Origin::Verified(chart) => {
                 Self::enclose(chart, patch, self.state_at(point), Some(&self.anchor_at(point)), needs).ok()?
@@ -189,8 +192,19 @@ impl Cell {
 
     /// A part of this cell, solved afresh.
     pub fn refine(&self, part: &[Interval], needs: Option<&[bool]>) -> Option<Self> {
+        self.refine_to_order(part, needs, false)
+    }
+
+    /// The same, and to second order in the tolerances if it `is_quadratic`.
+    pub(super) fn refine_to_order(
+        &self,
+        part: &[Interval],
+        needs: Option<&[bool]>,
+        is_quadratic: bool,
+    ) -> Option<Self> {
         let extent = part.iter().enumerate().map(|(axis, &range)| self.patch.values(axis, range)).collect();
-        self.over(extent, &part.iter().map(|range| range.mid()).collect::<Vec<_>>(), needs)
+        let patch = Patch { is_quadratic, ..self.patch.with_extent(extent) };
+        self.over_patch(patch, &part.iter().map(|range| range.mid()).collect::<Vec<_>>(), needs)
     }
 
     /// Where builds turn back at different places: a variable, and the sign that it has for as long as they go on.

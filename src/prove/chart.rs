@@ -120,7 +120,7 @@ fn holds_in_all_builds(system: &System, share: Expr) -> bool {
         Interval::new(tolerance.low / system.variable(var).unit, tolerance.high / system.variable(var).unit)
     };
     let extent = system.tolerances.iter().zip(&system.model.tolerances).map(ends).collect();
-    let values = Patch { axes: system.tolerances.clone(), wide: 0, extent }.variables(&system.drawn);
+    let values = Patch::new(system.tolerances.clone(), 0, extent).variables(&system.drawn);
     let tape = Tape::new(&system.graph, &[share]);
     tape.inputs().all(|var| system.tolerances.contains(&var))
         && tape.evaluate(|var| values[var.index()].clone())[0].magnitude() <= 1.0

@@ -207,7 +207,7 @@ impl<'a> Continuation<'a> {
         let to = if is_last { self.target } else { from + self.way * self.step };
         self.step = self.step.min((to - from).abs());
         let guess = state.iter().zip(tangent).map(|(value, rate)| value + 0.5 * (to - from).abs() * rate).collect();
-        let patch = Patch { axes: vec![given], wide: 1, extent: vec![Interval::between(from, to)] };
+        let patch = Patch::new(vec![given], 1, vec![Interval::between(from, to)]);
         let cell =
             Cell::enclose(&self.chart, patch, guess, Some(&self.anchor), None).inspect_err(|_| self.step *= 0.5)?;
         let noise = ROUNDING * state.len() as f64 * largest(state.iter().copied()).max(1.0);
@@ -253,7 +253,7 @@ impl<'a> Continuation<'a> {
             return None;
         }
         let extent = Interval::between(here, if self.way > 0.0 { window.hi } else { window.lo });
-        let cell = crossing.bridge(Patch { axes: vec![given], wide: 1, extent: vec![extent] })?;
+        let cell = crossing.bridge(Patch::new(vec![given], 1, vec![extent]))?;
         self.leg.crossings.push(crossing);
         Some(cell)
     }

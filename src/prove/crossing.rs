@@ -71,7 +71,7 @@ impl Crossing {
             let nodes = (0..NODES).map(node).collect::<Option<_>>()?;
             let rows = Rc::new(Tape::new(&system.graph, &shares));
             let draft = Rc::new(Self { chart: Rc::clone(chart), axis, window, pose: Vec::new(), nodes, rows });
-            let cell = draft.bridge(Patch { axes: vec![axis], wide: 1, extent: vec![window] })?;
+            let cell = draft.bridge(Patch::new(vec![axis], 1, vec![window]))?;
             let health = |at: f64| plan.blocks()[block].jacobian(&cell.state_at(&[at])).determinant().abs();
             let mut range = UNIT;
             for _ in 0..SECTIONS {

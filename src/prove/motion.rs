@@ -190,13 +190,17 @@ impl Motion {
             encloses_limits = ends.into_iter().all(|(cell, is_top)| track.cells[cell].enclose_turn(drives[0], is_top));
         }
 
-        let mut cover =
-            Tiling { atlas, crossings: &crossings, builds: builds.clone(), effort, cells: Vec::new(), work: 0 };
-        let patch = Patch {
-            axes: [&drives[..], &system.tolerances].concat(),
-            wide: drives.len(),
-            extent: [&ranges[..], &builds].concat(),
+        let mut cover = Tiling {
+            atlas,
+            crossings: &crossings,
+            builds: builds.clone(),
+            effort,
+            cells: Vec::new(),
+            work: 0,
+            longest: None,
         };
+        let patch =
+            Patch::new([&drives[..], &system.tolerances].concat(), drives.len(), [&ranges[..], &builds].concat());
         let shapes_motion = system
             .rows
             .iter()

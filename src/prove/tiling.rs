@@ -24,6 +24,8 @@ pub struct Tiling<'a> {
     pub effort: Effort<'a>,
     pub cells: Vec<Cell>,
     pub work: u64,
+    /// The longest sum of arcs that a recent cell has had.
+    pub longest: Option<f64>,
 }
 
 /// How far a patch may move the mechanism for a failure to suggest a lock.
@@ -42,9 +44,13 @@ const EDGE: f64 = 1e-9;
 const NARROWEST: f64 = 1e-10;
 /// A build that stops this far short of a change point locks, and one that moves less than this is not split.
 const SHORT_OF_CROSSING: f64 = 1e-4;
-/// The share of a range over which the health of a block is compared, and the step of a difference.
+/// The share of a range over which the health of a block is compared.
 const NUDGE: f64 = 1e-3;
-const DIFFERENCE: f64 = 1e-7;
+/// A patch is not tried if its arcs are so many times those of recent cells. Each new cell shortens those by this factor.
+const HOPE: f64 = 1.6;
+const FORGETTING: f64 = 0.98;
+/// Two drives with tolerances are many too, from so many axes in all.
+const MANY_AXES: usize = 8;
 /// A cell that ends this near a pose holds it.
 const TOUCH: f64 = 1e-12;
 
@@ -72,11 +78,17 @@ impl Tiling<'_> {
         let arcs = self.arcs(&chart, &patch, &walk.state);
         let (widest, narrow_arc) =
             (largest(arcs[..patch.wide].iter().copied()), arcs[patch.wide..].iter().sum::<f64>());
-        match Cell::enclose(&chart, patch.clone(), walk.state.clone(), Some(anchor), None) {
+        let total = arcs.iter().sum::<f64>();
+        let is_hopeless = patch.wide > 1 && widest > SUSPECT_ARC && self.longest.is_some_and(|it| total > HOPE * it);
+        let tried =
+            (!is_hopeless).then(|| Cell::enclose(&chart, patch.clone(), walk.state.clone(), Some(anchor), None));
+        match tried.unwrap_or(Err(Failure::Block(0))) {
             Ok(cell) => {
                 let accuracy = ACCURACY[usize::from(patch.wide > 1)] + TOLERANCE_SHARE * narrow_arc;
                 // With many drives, a search solves afresh just the boxes that it needs.
-                if patch.wide >= MANY_DRIVES || cell.error() <= accuracy || widest <= narrow_arc {
+                let is_large = patch.wide >= MANY_DRIVES || patch.wide > 1 && patch.axes.len() > MANY_AXES;
+                if is_large || cell.error() <= accuracy || widest <= narrow_arc {
+                    self.longest = Some(self.longest.map_or(total, |it| total.max(FORGETTING * it)));
                     self.cells.push(cell);
                     return Ok(());
                 }
@@ -97,8 +109,13 @@ impl Tiling<'_> {
     /// How far each axis of the patch moves the mechanism.
     pub(super) fn arcs(&self, chart: &Chart, patch: &Patch, state: &[f64]) -> Vec<f64> {
         let system = self.atlas.system();
-        let arc = |(&axis, range): (&Var, &Interval)| system.top_speed(&rates(chart, state, axis, range.radius()));
-        patch.axes.iter().zip(&patch.extent).map(arc).collect()
+        let changes: Vec<(Var, f64)> =
+            patch.axes.iter().zip(&patch.extent).map(|(&axis, it)| (axis, it.radius())).collect();
+        let (wide, narrow) = changes.split_at(patch.wide);
+        let responses = chart.plan.responses(state, narrow);
+        let responses = responses.unwrap_or_else(|| narrow.iter().map(|it| vec![it.1; state.len()]).collect());
+        let moves = wide.iter().map(|&(axis, by)| rates(chart, state, axis, by)).chain(responses);
+        moves.map(|rates| system.top_speed(&rates)).collect()
     }
 
     fn bridge(&mut self, crossing: &Rc<Crossing>, axis: usize, patch: Patch, anchor: &Anchor) -> Result<(), Halt> {
@@ -186,17 +203,8 @@ impl Tiling<'_> {
 
 /// How every variable changes when `axis` changes by `by`, to first order.
 fn rates(chart: &Chart, state: &[f64], axis: Var, by: f64) -> Vec<f64> {
-    let mut moved = state.to_vec();
-    let step = DIFFERENCE.copysign(by);
-    moved[axis.index()] += step;
-    // Rows have no derivatives by tolerances, so those are taken by a difference.
-    let by_difference = || {
-        chart
-            .plan
-            .solve(&mut moved)
-            .then(|| moved.iter().zip(state).map(|(new, old)| (new - old) / step * by).collect())
-    };
     let exact = chart.given.contains(&axis).then(|| chart.plan.tangent(state, &[(axis, by)])).flatten();
+    let by_difference = || chart.plan.responses(state, &[(axis, by)])?.pop();
     exact.or_else(by_difference).unwrap_or_else(|| vec![by; state.len()])
 }
 

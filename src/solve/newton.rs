@@ -5,6 +5,9 @@ use smallvec::{SmallVec, smallvec};
 use super::{Block, Column, Plan, Square, State, largest};
 use crate::math::{Tape, Var, with_slots};
 
+/// The step of a difference, scaled.
+const DIFFERENCE: f64 = 1e-7;
+
 /// How far a walk got.
 pub struct Walk {
     pub state: State,
@@ -101,12 +104,46 @@ impl Plan {
         largest(rates.iter().copied()).is_finite().then_some(rates)
     }
 
+    /// How every variable changes, to first order, with each of these changes of a tolerance.
+    ///
+    /// Rows have no derivatives by tolerances, so those are taken by a difference.
+    pub fn responses(&self, state: &[f64], changes: &[(Var, f64)]) -> Option<Vec<Vec<f64>>> {
+        let own =
+            |&(var, by): &(Var, f64)| (0..state.len()).map(|it| if it == var.index() { by } else { 0.0 }).collect();
+        let (mut responses, mut moved): (Vec<Vec<f64>>, State) = (changes.iter().map(own).collect(), state.to_vec());
+        for block in self.blocks().iter().filter(|_| !changes.is_empty()) {
+            let (slopes, misses) = (block.slopes_at(state), floats(&block.residuals, state));
+            let (inverse, inputs) = (block.own_slopes(&slopes).inverse()?, Vec::from_iter(block.residuals.inputs()));
+            for (&(var, by), response) in changes.iter().zip(&mut responses) {
+                if inputs.iter().all(|input| response[input.index()] == 0.0) {
+                    continue;
+                }
+                let mut pushed: Column = smallvec![0.0; block.unknowns.len()];
+                if inputs.contains(&var) {
+                    moved[var.index()] += DIFFERENCE;
+                    let changed = floats(&block.residuals, &moved).into_iter().zip(&misses);
+                    pushed = changed.map(|(new, old)| (old - new) / DIFFERENCE * by).collect();
+                    moved[var.index()] = state[var.index()];
+                }
+                let outer =
+                    block.entries.iter().zip(&slopes).filter(|(entry, _)| entry.column.is_none() && entry.var != var);
+                outer.for_each(|(entry, slope)| pushed[entry.row] -= slope * response[entry.var.index()]);
+                block.place(response, inverse.times(&pushed, |entry| entry));
+            }
+        }
+        Some(responses)
+    }
+
     /// Moves the given variables along a straight line to `targets`, for as long as each pose `is_allowed`.
     pub fn walk(&self, from: &[f64], targets: &[(Var, f64)], is_allowed: impl Fn(&[f64]) -> bool) -> Walk {
         let mut state = from.to_vec();
         // The change over the last step predicts the next.
         let (mut done, mut stride, mut rates) = (0.0, 1.0_f64, vec![0.0; from.len()]);
         targets.iter().for_each(|&(var, target)| rates[var.index()] = target - from[var.index()]);
+        if targets.len() > 1 {
+            let changes: Vec<_> = targets.iter().map(|&(var, _)| (var, rates[var.index()])).collect();
+            rates = self.tangent(from, &changes).unwrap_or(rates);
+        }
         for _ in 0..100_000 {
             if done >= 1.0 || stride < 1e-11 {
                 break;

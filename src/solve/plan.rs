@@ -55,7 +55,7 @@ impl Plan {
 
     /// The plan that solves the given rows of a system for everything that moves, but `given`.
     pub fn for_pose(system: &System, rows: &[usize], given: &[Var]) -> Option<Self> {
-        let rows: Vec<_> = rows.iter().map(|&row| (row, &system.rows[row])).collect();
+        let rows: Vec<_> = rows.iter().map(|&row| (row, system.planned_row(row, rows))).collect();
         Self::new(system, &rows, |var| system.role(var).moves() && !given.contains(&var))
     }
 

@@ -102,7 +102,12 @@ impl Evaluator<'_> {
         if choices.len() > 1 {
             choices.sort_by(|a, b| at_pose(a, margin).total_cmp(&at_pose(b, margin)));
         }
-        let [value, limit] = sides.map(|(side, _)| at_pose(&choices[0], system.measure(side)));
+        let limit = at_pose(&choices[0], system.measure(sides[1].0));
+        // The depth of an overlap takes long to find, and the margin has it already.
+        let is_gap = matches!(relation, AtLeast | Greater) && self.is_plain_clearance(sides[0].0);
+        let known =
+            failure.check.margin.filter(|it| is_gap && failure.objective.as_gap().is_some() && limit + it.found < 0.0);
+        let value = known.map_or_else(|| at_pose(&choices[0], system.measure(sides[0].0)), |it| limit + it.found);
         let resolution = self.gauge(comparison).resolution;
         // Enough digits to tell the two apart.
         let digits =
@@ -114,7 +119,6 @@ impl Evaluator<'_> {
                 notation.digits(value, dim, digits)
             }
         };
-        let is_gap = matches!(relation, AtLeast | Greater) && self.is_plain_clearance(sides[0].0);
         let contact = failure
             .objective
             .pair_sets()

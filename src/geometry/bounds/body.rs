@@ -98,15 +98,23 @@ impl<'a, T: Number> Body<'a, T> {
         }
         let (mut radius, mut radius_drift, mut rim) = (piece.ball.centre(), piece.ball.drift(), None);
         let (disc, disc_drift) = (piece.disc.centre(), piece.disc.drift());
+        let mut spun = None;
         if self.round {
             (radius, radius_drift) = (radius + disc, radius_drift + disc_drift);
         } else if piece.disc.size() != 0.0 {
             rim = Some([scale(disc, self.still.axes[0]), scale(disc, self.still.axes[1])]);
+            // However a disc spins, it stays within its radius times the tilt of its axis from where it was.
+            let [x, y, z] = &self.frame.axes;
+            let noise: f64 = x.iter().chain(y).chain(z).map(T::noise).sum();
+            let tilt = norm(z.each_ref().map(T::drift)) + noise + ROUNDING;
+            spun = Some(self.drift_of(size, play).map(|it| it + (disc.abs() * tilt + disc_drift) * (1.0 + ROUNDING)));
             (size, play) = (add(size, [disc.abs(), disc.abs(), 0.0]), add(play, [disc_drift, disc_drift, 0.0]));
         }
         let radius_drift = radius_drift + ROUNDING * (radius.abs() + radius_drift);
         let size_in_world = norm(self.still.origin) + norm(size);
-        Core { points, rim, radius, size: size_in_world, drift: self.drift_of(size, play), radius_drift }
+        let drift = self.drift_of(size, play);
+        let stray = spun.filter(|&spun| norm(spun) < norm(drift)).unwrap_or(drift);
+        Core { points, rim, radius, size: size_in_world, drift, stray, radius_drift }
     }
 }
 
@@ -119,7 +127,9 @@ pub struct Core {
     pub radius: f64,
     /// A bound on the distance from the world's origin, which sets the scale of rounding.
     pub size: f64,
+    /// How far any one of its points can move along each axis, and how far the whole can from where the whole was.
     pub drift: Vector,
+    pub stray: Vector,
     pub radius_drift: f64,
 }
 
@@ -152,7 +162,7 @@ impl Core {
 
     /// How far the whole piece can stray along a unit direction, rounding included.
     pub fn drift_along(&self, direction: Vector) -> f64 {
-        (dot(abs(direction), self.drift) + self.radius_drift) * (1.0 + ROUNDING)
+        (dot(abs(direction), self.stray) + self.radius_drift) * (1.0 + ROUNDING)
     }
 
     pub fn most_drift(&self) -> f64 {

@@ -8,6 +8,7 @@ use super::interior;
 use super::moving::{Number, across, bound, identity, length, relative, times};
 use super::support::{section_extent, section_extent_at};
 use super::union::{self, Bodies};
+use crate::geometry::nearest::meshes;
 use crate::geometry::shapes::form::{Contact, Form, Placed};
 use crate::geometry::space::{add, combine, cross, scale, unit};
 use crate::math::{Frame, Taylor};
@@ -27,6 +28,19 @@ pub fn contact(a: Placed<f64>, b: Placed<f64>) -> Contact {
     });
     let undefined = Contact { gap: f64::NAN, on_a: a.frame.origin, on_b: b.frame.origin };
     found.unwrap_or_else(|Skew| skew_contact(a, b)).unwrap_or(undefined)
+}
+
+/// Whether the gap is `distance` or less. That is far quicker to tell than a gap. With a mesh, it must not be negative.
+pub fn comes_within(a: Placed<f64>, b: Placed<f64>, distance: f64) -> bool {
+    let is_near = |bodies: Bodies<f64>| {
+        let surfaces = match a.form.mesh().zip(b.form.mesh()) {
+            Some((first, second)) => meshes::come_within([first, second], &relative(a.frame, b.frame), distance),
+            None => union::any_within(bodies, distance),
+        };
+        surfaces || has_mesh(bodies) && interior::is_nested(bodies)
+    };
+    let found = with_bodies(a, b, |bodies, _| Some(is_near(bodies)));
+    found.unwrap_or_else(|Skew| skew_contact(a, b).map(|it| it.gap <= distance)).unwrap_or(true)
 }
 
 /// Terms whose least is at most the gap, at every point of the box. There is at least one.

@@ -73,7 +73,7 @@ fn landmarks<T: Number>(form: &Form<T>) -> impl Iterator<Item = Vector> {
 }
 
 /// Whether a part of one body lies in the other, given that their surfaces are apart.
-fn is_nested<T: Number>([a, b]: Bodies<T>) -> bool {
+pub fn is_nested<T: Number>([a, b]: Bodies<T>) -> bool {
     [(a, b), (b, a)].iter().any(|(inner, outer)| landmarks(inner.form).any(|at| is_inside(outer, inner.place(at))))
 }
 

@@ -90,6 +90,7 @@ impl<'a, T: Number> Pairs<'a, T> {
     }
 
     fn push_nodes(&mut self, nodes: [usize; 2], [a, b]: [&PlacedBox; 2], inherited: f64, cutoff: f64) {
+        crate::geometry::work::count(1);
         let (still, moving) = a.gap_to(b);
         let floor = inherited.max(if self.is_moving { moving } else { still });
         if floor > cutoff {

@@ -7,9 +7,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::body::is_upright;
-use super::gap::{contact, gap_ceiling, gap_floor};
+use super::gap::{comes_within, contact, gap_ceiling, gap_floor};
 use super::moving::{Number, add_times, fixed, highest, lowest};
-use crate::geometry::shapes::form::{Contact, Form, Placed};
+use crate::geometry::shapes::form::{Contact, Form, Piece, Placed};
 use crate::geometry::space::{AXES, ROUNDING, Vector, add, dot, greatest, norm, scale, sub, unit};
 use crate::math::{Frame, Interval, Taylor, down};
 
@@ -110,6 +110,29 @@ impl<'a> Wedged<'a> {
         contact.gap > if has_mesh { PARTED } else { -PARTED } * self.touch
     }
 
+    /// `None` if a move parts them, and else a depth that they still overlap by.
+    fn depth_after(&self, by: Vector) -> Option<f64> {
+        if self.still.iter().flatten().all(|(_, form)| form.mesh().is_none()) {
+            return self.contact_after(by).map_or(Some(0.0), |found| (!self.is_parted(&found)).then_some(-found.1.gap));
+        }
+        let overlaps = |pair: [usize; 2]| {
+            let ((frame, form), other) = (&self.still[0][pair[0]], &self.still[1][pair[1]]);
+            let room = if form.mesh().or(other.1.mesh()).is_some() { PARTED } else { -PARTED } * self.touch;
+            self.work.set(self.work.get() + 1);
+            comes_within(Placed { frame, form }, Placed { frame: &shifted(&other.0, &1.0, by), form: &other.1 }, room)
+        };
+        self.pairs().any(overlaps).then_some(0.0)
+    }
+
+    /// The way out for the hulls of a pair that has a mesh, whose crossing triangles show none.
+    fn way_for_hulls(&self, pair: [usize; 2]) -> Option<Vector> {
+        let [a, b] = [0, 1].map(|side| &self.still[side][pair[side]]);
+        a.1.mesh().or(b.1.mesh())?;
+        let hull =
+            |form: &Form<f64>| form.mesh().map_or(form.clone(), |it| Form::Solid(vec![Piece::hull(it.vertices())]));
+        way_out(&contact(Placed { frame: &a.0, form: &hull(&a.1) }, Placed { frame: &b.0, form: &hull(&b.1) }))
+    }
+
     /// A move near `from` that parts them, found by keeping out of each contact that is met.
     fn pushed_out(&self, from: Vector, mut planes: Vec<(Vector, f64)>) -> Option<Vector> {
         let mut by = from;
@@ -129,11 +152,8 @@ impl<'a> Wedged<'a> {
     fn exit(&self, way: Vector, limit: f64) -> Option<[f64; 2]> {
         let mut stretch = [0.0; 2];
         loop {
-            let found = self.contact_after(scale(stretch[1], way))?;
-            if self.is_parted(&found) {
-                return Some(stretch);
-            }
-            let stride = (-found.1.gap).max(STRIDE_GROWTH * stretch[1]).max(LEAST_STRIDE * self.deepest);
+            let Some(depth) = self.depth_after(scale(stretch[1], way)) else { return Some(stretch) };
+            let stride = depth.max(STRIDE_GROWTH * stretch[1]).max(LEAST_STRIDE * self.deepest);
             stretch = (stretch[1] < limit).then_some([stretch[1], limit.min(stretch[1] + stride)])?;
         }
     }
@@ -141,7 +161,7 @@ impl<'a> Wedged<'a> {
     fn narrowed(&self, way: Vector, mut stretch: [f64; 2], to: f64) -> f64 {
         while stretch[1] - stretch[0] > to.max(ROUNDING * stretch[1]) {
             let middle = 0.5 * (stretch[0] + stretch[1]);
-            stretch[usize::from(self.contact_after(scale(middle, way)).is_some_and(|it| self.is_parted(&it)))] = middle;
+            stretch[usize::from(self.depth_after(scale(middle, way)).is_none())] = middle;
         }
         stretch[1]
     }
@@ -157,7 +177,8 @@ impl<'a> Wedged<'a> {
         if best.is_none_or(|(_, length)| length > depth + self.touch) {
             let axes = (0..2).flat_map(|side| self.still[side][first.0[side]].0.axes);
             let is_flat = self.is_flat();
-            for way in normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]) {
+            let ways = normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]);
+            for way in self.way_for_hulls(first.0).into_iter().chain(ways) {
                 let limit = best.map_or(self.deepest, |(_, length)| length - self.touch);
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
                 let found = way.and_then(|way| {

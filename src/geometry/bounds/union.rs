@@ -82,6 +82,16 @@ impl Near {
     }
 }
 
+/// Whether some pair has a gap of `distance` or less, in the still picture.
+pub fn any_within<T: Number>(bodies: Bodies<T>, distance: f64) -> bool {
+    let mut pairs = Pairs::new(bodies, false);
+    std::iter::from_fn(|| pairs.next(distance)).any(|pair| {
+        let sides = convex_pair(bodies, pair.pieces);
+        let difference = difference(&sides);
+        !difference.is_known() || difference.search(distance).gap - difference.radius() <= distance
+    })
+}
+
 /// The pair with the least gap, unless a piece is not finite.
 pub fn nearest<T: Number>(bodies: Bodies<T>) -> Option<Near> {
     nearest_few(bodies, f64::NEG_INFINITY, f64::INFINITY).pop()

@@ -9,6 +9,7 @@ use crate::geometry::bounds::body::{Core, Spot};
 use crate::geometry::space::{
     AXES, Vector, abs, add, cross, dot, greatest, norm, reject, scale, side, sub, triangle_axes, unit,
 };
+use crate::geometry::work;
 
 /// The share of the pieces' size below which a length is rounding.
 const NOISE: f64 = 2e-14;
@@ -184,12 +185,13 @@ impl Difference<'_> {
         let [a, b] = self.cores;
         let middle = |core: &Core| add(core.points[0], core.points[core.points.len() / 2]);
         let (mut normal, noise) = (unit(sub(middle(b), middle(a))).unwrap_or(AXES[0]), self.noise());
-        let (drift, clear) = (add(a.drift, b.drift), enough + self.radius() + a.radius_drift + b.radius_drift + noise);
+        let (drift, clear) = (add(a.stray, b.stray), enough + self.radius() + a.radius_drift + b.radius_drift + noise);
         let mut corner = self.lowest(normal);
         let (mut simplex, mut separation, mut stalls) = (Simplex::of_point(corner), dot(normal, corner.at), 0);
         let mut is_inside = false;
         for _ in 0..MOST_ROUNDS {
             let distance = norm(simplex.nearest);
+            work::count(1);
             if separation - dot(abs(normal), drift) > clear {
                 return Found { gap: distance, normal, separation, simplex };
             } else if distance <= noise || distance - separation <= noise || stalls > MOST_STALLS {

@@ -2,3 +2,4 @@
 
 pub mod epa;
 pub mod gjk;
+pub mod meshes;

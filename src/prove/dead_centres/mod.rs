@@ -63,7 +63,7 @@ impl Tiling<'_> {
 
     fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &Anchor) -> Result<(), Halt> {
         let (axes, first) = ([&[axis], &self.atlas.system().tolerances[..]].concat(), self.cells.len());
-        let filled = self.fill(&[axis], Patch { axes, wide: 1, extent: [&[span], &self.builds[..]].concat() }, anchor);
+        let filled = self.fill(&[axis], Patch::new(axes, 1, [&[span], &self.builds[..]].concat()), anchor);
         self.cells[first..].iter_mut().for_each(|cell| cell.is_rising = is_rising);
         filled.inspect_err(|_| self.cells.truncate(first))
     }
@@ -82,7 +82,7 @@ impl Tiling<'_> {
         };
         self.cells.truncate(first);
         let (drive, mut pose) = (system.drives[0], midpoints(start));
-        let across = Patch { axes: system.tolerances.clone(), wide: 0, extent: self.builds.clone() };
+        let across = Patch::new(system.tolerances.clone(), 0, self.builds.clone());
         let chart = self.atlas.chart(&[drive], &lost).ok_or_else(|| Halt::Lost(lost.clone()))?;
         let arcs = self.arcs(&chart, &across, &lost);
         let widest = (0..arcs.len()).max_by(|&a, &b| arcs[a].total_cmp(&arcs[b])).unwrap_or(0);

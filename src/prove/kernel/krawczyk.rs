@@ -10,6 +10,7 @@ use std::ops::Deref;
 use smallvec::SmallVec;
 
 use super::arithmetic::{Column, Interval, Square, Taylor, Var, largest, up, with_slots};
+use super::moving::Number;
 use super::plan::{Equations, Plan};
 
 /// Proposes solutions. Nothing that it says is believed.
@@ -68,6 +69,7 @@ const PAD: f64 = 1.0 + 1e-11;
 const FIRST_REACH: f64 = 2.0;
 const GROWTH: f64 = 1.4;
 const MOST_GROWTHS: usize = 4;
+const MOST_TILTS: usize = 72;
 /// Residuals below this are rounding, which no further round removes.
 const CONVERGED: f64 = 1e-15;
 /// The share by which the errors are asked to exceed the least that would do, so that the test is strict.
@@ -114,6 +116,7 @@ impl<B: Deref<Target = Equations>, P: Predictor<B>> Krawczyk<'_, B, P> {
         let reach =
             |(var, rough): (&Var, &f64)| (FIRST_REACH * rough).max(self.distance_to_anchor(*var, &values[var.index()]));
         let mut reach: Column = block.unknowns.iter().zip(&rough).map(reach).collect();
+        let mut is_tilted = false;
         for _ in 0..MOST_GROWTHS {
             largest(reach.iter().copied()).is_finite().then_some(())?;
             let in_tube =
@@ -122,9 +125,16 @@ impl<B: Deref<Target = Equations>, P: Predictor<B>> Krawczyk<'_, B, P> {
                     None => values[var.index()].clone(),
                 };
             let slopes: SmallVec<[&Taylor; 8]> = block.slopes.run(slots, in_tube).collect();
-            let inverse = preconditioner(block, &slopes, &inverse);
-            let misses = self.with_inherited(block, &slopes, tubes, &misses)?;
-            let errors = contract(block, &slopes, &inverse, &misses, |it, right| self.predictor.solve(it, right))?;
+            let attempt = |inverse: Vec<Taylor>| {
+                let misses = self.with_inherited(block, &slopes, tubes, &misses)?;
+                let errors = contract(block, &slopes, &inverse, &misses, |it, right| self.predictor.solve(it, right))?;
+                Some((inverse, errors))
+            };
+            // A constant inverse is far cheaper, but follows the Jacobian over only a small box.
+            let constant = (!is_tilted).then(|| attempt(preconditioner(block, &slopes, &inverse))).flatten();
+            is_tilted = constant.is_none() && size > 2;
+            let (inverse, errors) =
+                constant.or_else(|| attempt(tilted(block, &slopes, &inverse).filter(|_| is_tilted)?))?;
             let radius =
                 |row: &[Taylor]| up(row.iter().zip(&errors).map(|(c, r)| c.magnitude() * r).sum::<f64>() * PAD);
             let radii: Column = inverse.chunks(size).map(radius).collect();
@@ -220,6 +230,31 @@ fn preconditioner(block: &Equations, slopes: &[&Taylor], at_centre: &Square) -> 
     }
 }
 
+/// The inverse to first order, `C − C·(J − J₀)·C`. `None` with one variable, where short steps are cheaper, or very many.
+fn tilted(block: &Equations, slopes: &[&Taylor], at_centre: &Square) -> Option<Vec<Taylor>> {
+    let basis = slopes.iter().map(|slope| slope.basis()).find(|basis| (2..=MOST_TILTS).contains(&basis.variables()))?;
+    let size = at_centre.size;
+    let change = |axis: usize| {
+        let (mut pushed, mut change) = (vec![0.0; size * size], vec![0.0; size * size]);
+        let add = |sums: &mut [f64], factor: f64, row: &[f64]| {
+            sums.iter_mut().zip(row).for_each(|(sum, it)| *sum += factor * it)
+        };
+        for (entry, slope) in block.entries.iter().zip(slopes) {
+            let Some(column) = entry.column else { continue };
+            add(&mut pushed[entry.row * size..], slope.slope(axis), &at_centre.entries[column * size..][..size]);
+        }
+        for (index, &entry) in at_centre.entries.iter().enumerate() {
+            add(&mut change[index / size * size..], -entry, &pushed[index % size * size..][..size]);
+        }
+        change
+    };
+    let changes: Vec<Vec<f64>> = (0..basis.variables()).map(change).collect();
+    let entry = |(index, &centre): (usize, &f64)| {
+        Taylor::affine(basis, centre, changes.iter().map(|it: &Vec<f64>| it[index]).enumerate())
+    };
+    Some(at_centre.entries.iter().enumerate().map(entry).collect())
+}
+
 /// An `r` with `misses + |I − J·C|·r < r`, which also shows that the map contracts.
 fn contract(
     block: &Equations,
@@ -236,7 +271,7 @@ fn contract(
             let mut sum = Taylor::constant(-f64::from(row == which));
             for (entry, &slope) in entries.iter().zip(&slopes[first..]) {
                 let Some(factor) = entry.column.map(|column| &inverse[column * size + which]) else { continue };
-                if size > 2 { sum.add_scaled(factor.centre(), slope) } else { sum.add_scaled(1.0, &(slope * factor)) }
+                sum.add_product(factor, slope);
             }
             spill[(row, which)] = sum.magnitude();
             rest[(row, which)] = f64::from(row == which) - spill[(row, which)];

@@ -10,6 +10,8 @@ pub trait Number: Scalar {
     fn centre(&self) -> f64;
     /// A bound on the distance from the centre. It is infinite if the number may be undefined.
     fn drift(&self) -> f64;
+    /// A bound on how far the centre is from the true value at the centre of the box.
+    fn noise(&self) -> f64;
     /// The part of the drift that is linear in one coordinate of the box.
     fn slope(&self, index: usize) -> f64;
     /// Adds `a·b`.
@@ -31,6 +33,10 @@ impl Number for f64 {
         if self.is_finite() { 0.0 } else { f64::INFINITY }
     }
 
+    fn noise(&self) -> f64 {
+        0.0
+    }
+
     fn slope(&self, _: usize) -> f64 {
         0.0
     }
@@ -50,6 +56,10 @@ impl Number for Taylor {
     #[inline]
     fn drift(&self) -> f64 {
         if is_fixed(self) { 0.0 } else { self.deviation() }
+    }
+
+    fn noise(&self) -> f64 {
+        self.remainder()
     }
 
     fn slope(&self, index: usize) -> f64 {

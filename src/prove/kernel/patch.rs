@@ -9,17 +9,23 @@ pub struct Patch {
     pub axes: Vec<Var>,
     pub wide: usize,
     pub extent: Vec<Interval>,
+    /// Whether its models are of second order in the tolerances.
+    pub is_quadratic: bool,
 }
 
 impl Patch {
-    pub const POINT: Self = Self { axes: Vec::new(), wide: 0, extent: Vec::new() };
+    pub const POINT: Self = Self { axes: Vec::new(), wide: 0, extent: Vec::new(), is_quadratic: false };
+
+    pub fn new(axes: Vec<Var>, wide: usize, extent: Vec<Interval>) -> Self {
+        Self { axes, wide, extent, is_quadratic: false }
+    }
 
     pub fn basis(&self) -> &'static Basis {
-        Basis::get(self.wide, self.axes.len() - self.wide)
+        Basis::with(self.wide, self.axes.len() - self.wide, self.is_quadratic)
     }
 
     pub fn with_extent(&self, extent: Vec<Interval>) -> Self {
-        Self { axes: self.axes.clone(), wide: self.wide, extent }
+        Self::new(self.axes.clone(), self.wide, extent)
     }
 
     /// The values of `state` as constants, but for the axes.

@@ -65,7 +65,7 @@ impl Near {
 
     /// The slopes of a plane that no build's least exceeds, and its height at `middle`.
     fn plane(mut self, middle: &[f64]) -> (Vec<f64>, f64) {
-        let Patch { axes, wide, extent } = &self.cell.patch;
+        let Patch { axes, wide, extent, .. } = &self.cell.patch;
         let highest = self.negated.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()));
         let slope = |axis: usize| highest.map_or(0.0, |term| -term.slope(axis) / extent[axis].radius());
         let slopes: Vec<f64> =

@@ -8,7 +8,7 @@ use super::scene::Prover;
 use crate::geometry::Form;
 use crate::geometry::space::{Vector, add, norm};
 use crate::lower::{Move, Role};
-use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, up};
+use crate::math::{Expr, Frame, Graph, Interval, Tape, Taylor, Var, up};
 use crate::prove::cell::Cell;
 use crate::prove::kernel::moving::{Number, centre_of};
 use crate::prove::kernel::swing::{Chain, Cloud, Joint, Rigid};
@@ -23,6 +23,8 @@ const ROUNDING: f64 = 1e-13;
 
 pub struct Linked {
     pub hulls: Hulls,
+    /// Whether they are outlines, which are taken as flat in one plane. Only a gap above zero is then theirs.
+    pub is_flat: bool,
     /// That of each joint.
     coordinates: Vec<Expr>,
 }
@@ -61,23 +63,24 @@ impl Prover<'_> {
         Tape::new(&system.graph, exprs).evaluate(load)
     }
 
-    /// A convex thing that holds a shape in every build. An outline has no end, and so has none.
+    /// A convex thing that holds a shape in every build. For an outline, it has the same section in the xy plane.
     fn cloud(&self, shape: usize) -> Option<Rc<Cloud>> {
         let make = || {
             let (system, own) = (self.system(), &self.system().model.shapes[shape]);
             let pieces = match &own.form {
                 Form::Mesh(mesh) => return Cloud::new(mesh.vertices(), 0.0),
-                Form::Solid(pieces) => pieces,
-                Form::Outline(_) => return None,
+                Form::Solid(pieces) | Form::Outline(pieces) => pieces,
             };
             let (mut points, mut radius) = (Vec::new(), 0.0f64);
             for piece in pieces {
                 let sizes = [piece.disc, piece.ball].into_iter().chain(piece.points.iter().flatten().copied());
                 let sizes = self.in_all_builds(&sizes.map(|size| system.measure(size)).collect::<Vec<_>>());
                 sizes.iter().all(Taylor::is_known).then_some(())?;
-                let rim = rim(sizes[0].size());
+                let is_flat = matches!(own.form, Form::Outline(_));
+                let (disc, ball) = (sizes[0].size(), sizes[1].size());
+                let (rim, ball) = if is_flat { (rim(0.0), disc + ball) } else { (rim(disc), ball) };
                 for point in sizes[2..].as_chunks::<3>().0 {
-                    radius = radius.max(sizes[1].size() + norm(point.each_ref().map(Number::drift)));
+                    radius = radius.max(ball + norm(point.each_ref().map(Number::drift)));
                     points.extend(rim.iter().map(|&offset| add(centre_of(point), offset)));
                 }
             }
@@ -90,6 +93,14 @@ impl Prover<'_> {
     pub fn linked(&self, pair: [usize; 2]) -> Option<Rc<Linked>> {
         let make = || {
             let (graph, route) = (&self.system().graph, self.system().route(pair)?);
+            let [is_flat, is_other_flat] =
+                pair.map(|shape| matches!(self.system().model.shapes[shape].form, Form::Outline(_)));
+            (is_flat == is_other_flat).then_some(())?;
+            let route = if is_flat {
+                route.into_iter().map(|step| flattened(graph, step)).collect::<Option<_>>()?
+            } else {
+                route
+            };
             let (mut links, mut coordinates, mut fixed, mut play) = (Vec::new(), Vec::new(), Frame::IDENTITY, [0.0; 2]);
             let mut rigid = |frame: Frame| {
                 let mut entries = self.in_all_builds(&frame.entries().copied().collect::<Vec<_>>()).into_iter();
@@ -118,9 +129,21 @@ impl Prover<'_> {
             let last = rigid(fixed);
             let mut hulls = Chain::new(links, last, [self.cloud(pair[0])?, self.cloud(pair[1])?], play)?;
             ladder::add_balls(&mut hulls);
-            Some(Rc::new(Linked { hulls, coordinates }))
+            Some(Rc::new(Linked { hulls, is_flat, coordinates }))
         };
         self.chains.borrow_mut().entry(pair).or_insert_with(make).clone()
+    }
+}
+
+/// The same move without its rise, which makes no difference to an outline. `None` unless it keeps z upright.
+fn flattened(graph: &Graph, step: Move) -> Option<Move> {
+    match step {
+        Move::Fixed(Frame { origin: [x, y, _], axes }) => {
+            let is_upright = axes[2][..2] == [Expr::ZERO; 2] && graph.value(axes[2][2]).is_some();
+            is_upright.then_some(Move::Fixed(Frame { origin: [x, y, Expr::ZERO], axes }))
+        }
+        Move::Slide(2, _) => Some(Move::Fixed(Frame::IDENTITY)),
+        _ => Some(step),
     }
 }
 

@@ -131,6 +131,12 @@ impl Scene<'_> {
         self.closest(&self.list(set, &mut { Live::ALL }, f64::INFINITY))
     }
 
+    /// Whether any pair of a set has a gap of `distance` or less, at the centre of the box.
+    pub fn comes_within(&self, set: &PairSet, distance: f64) -> bool {
+        let mut pairs = self.pairs_within(set, distance).0.into_iter().map(|pair| self.pair(pair));
+        pairs.any(|[first, second]| first.comes_within(&second, distance))
+    }
+
     /// Two items, without the motion that they share.
     fn pair(&self, items: [usize; 2]) -> [Rc<Posed>; 2] {
         let base = self.inquiry.prover.system().base_of(items);

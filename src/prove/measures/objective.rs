@@ -24,6 +24,7 @@ pub struct Objective {
     /// The `lowest`s that it reads.
     pub lowests: Vec<Var>,
     pub is_pose_free: bool,
+    pub has_mesh: bool,
     /// No value of it is less, by its very form.
     pub least: f64,
     /// How many plain evaluations its size is worth.
@@ -198,6 +199,10 @@ impl<'a> Builder<'a> {
             inputs,
             lowests,
             is_pose_free,
+            has_mesh: self
+                .items
+                .iter()
+                .any(|it| system.model.shapes.get(it.0).is_some_and(|it| it.form.mesh().is_some())),
             needs: RefCell::default(),
         }
     }

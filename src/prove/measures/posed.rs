@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::geometry::{
-    Contact, Form, Lying, Placed, Plate, Plates, contact, cut, gap_ceiling, gap_floor, nominal_pieces, reach,
+    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor, nominal_pieces,
+    reach,
 };
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
@@ -177,6 +178,14 @@ impl Posed {
     pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
         let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
         of_plates.unwrap_or_else(|| gap_ceiling(self.placed_within(), other.placed_within()))
+    }
+
+    /// At the centre of the box.
+    pub fn comes_within(&self, other: &Self, distance: f64) -> bool {
+        let frames = [self, other].map(|posed| posed.frame().map(Taylor::centre));
+        let (a, b) =
+            (Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 });
+        self.apart_from(other) <= distance && comes_within(a, b, distance)
     }
 
     pub fn contact(&self, other: &Self) -> Contact {

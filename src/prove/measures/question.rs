@@ -101,7 +101,7 @@ impl<'a> Question<'a> {
             |(wanted, all): (&Interval, &Interval)| (wanted != all && !objective.is_pose_free).then_some(*wanted);
         let builds = wanted.iter().zip(&motion.builds).map(narrowed).collect();
         let cover = if objective.is_pose_free {
-            let patch = Patch { axes: tolerances.clone(), wide: 0, extent: wanted };
+            let patch = Patch::new(tolerances.clone(), 0, wanted);
             Cow::Owned(Cover::of_one(Rc::new(Cell::stated(patch, &motion.start))))
         } else {
             Cow::Borrowed(if relevant.is_empty() { &motion.nominal } else { &motion.cells })
@@ -144,7 +144,7 @@ impl<'a> Question<'a> {
         let coordinates = linked.coordinates(self.inquiry.prover, cell);
         let (picture, mut attempts) = (linked.hulls.over(&chains::ranges(&coordinates, region)), 0);
         // However shallow the overlap of two hulls, that of the things which they are part of may be deep.
-        let least = if self.objective.asks_only_sign[0] { f64::NEG_INFINITY } else { 0.0 };
+        let least = if self.objective.asks_only_sign[0] && !linked.is_flat { f64::NEG_INFINITY } else { 0.0 };
         let outlook = ladder::climb(&picture, up((enough - offset) / factor).max(least), &mut memo.hint, &mut attempts);
         let corners: usize = linked.hulls.clouds.iter().map(|cloud| cloud.size()).sum();
         self.inquiry.spend_steps(attempts * (1 + corners / CORNERS_PER_STEP) as u64);

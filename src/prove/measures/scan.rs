@@ -28,6 +28,9 @@ const HUGE: f64 = 1e300;
 /// resolution, and over the third share of the margin.
 const NOISY: [f64; 3] = [0.4, 0.05, 0.2];
 const BISECTIONS: usize = 50;
+/// The even steps in which the drives are tried where they are not scanned: all together, and each at least.
+const SAMPLES: usize = 240;
+const FEWEST_SAMPLES: usize = 24;
 /// A stretch round a crossing is cut out only if its radius, in coordinates, is below the second. It is at least the first.
 const CUT: [f64; 2] = [1e-12, 0.1];
 
@@ -61,12 +64,48 @@ impl Inquiry<'_> {
     pub fn stretches_through(&self, margin: &Objective, witness: &Witness, slot: usize) -> Stretches {
         let (prover, motion) = (self.prover, &self.prover.motion);
         let (cell, point) = witness.whole();
-        if cell.patch.axes.len() == 1 {
-            return self.scan(margin, &motion.nominal, 0, FINEST_SHOWN);
+        let follow =
+            || Track::follow(prover.atlas, &cell.pinpoint(&point), slot, motion.ranges[slot], false, prover.effort);
+        let cells: Vec<_> = if cell.patch.axes.len() == 1 {
+            motion.nominal.to_vec()
+        } else {
+            follow().cells.into_iter().map(Rc::new).collect()
+        };
+        match margin.as_gap().filter(|&(_, offset)| margin.has_mesh && offset <= 0.0 && !cells.is_empty()) {
+            Some((factor, offset)) => {
+                let here = cell.values[prover.system().drives[slot].index()].value_at(&point);
+                self.sample(margin, ((FAILS - offset) / factor).max(0.0), &cells, slot, here)
+            }
+            None => self.scan(margin, &cells, slot, FINEST_SHOWN),
         }
-        let track =
-            Track::follow(prover.atlas, &cell.pinpoint(&point), slot, motion.ranges[slot], false, prover.effort);
-        self.scan(margin, &track.cells.into_iter().map(Rc::new).collect::<Vec<_>>(), slot, FINEST_SHOWN)
+    }
+
+    /// Where meshes come within a distance, from even samples and the place `here`. Bounds on them would take far longer.
+    fn sample(&self, margin: &Objective, distance: f64, cells: &[Rc<Cell>], slot: usize, here: f64) -> Stretches {
+        let (drive, range) = (self.prover.system().drives[slot], self.prover.motion.ranges[slot]);
+        if !self.prover.follows(margin, drive) {
+            return Stretches { unmet: vec![range], ..Stretches::default() };
+        }
+        let fails = |value: f64| {
+            let cell = &cells[cells.partition_point(|cell| cell.ends(drive).hi < value).min(cells.len() - 1)];
+            let pose = Cell::of_state(&cell.exact_state(&[cell.locate(drive, value)]));
+            (self.prover.effort.goes_on)() && Scene::at(self, &pose, &[]).comes_within(&margin.gaps[0], distance)
+        };
+        let steps = (SAMPLES / self.prover.system().drives.len()).max(FEWEST_SAMPLES);
+        let even = (0..=steps).map(|step| range.nearest(range.lo + range.width() * step as f64 / steps as f64));
+        let mut samples: Vec<(f64, bool)> = even.chain([range.nearest(here)]).map(|at| (at, fails(at))).collect();
+        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut ends = Vec::from_iter(samples[0].1.then_some(range.lo));
+        for two in samples.windows(2).filter(|two| two[0].1 != two[1].1) {
+            let mut change = Interval::new(two[0].0, two[1].0);
+            while change.width() > FINEST_SHOWN {
+                change = change.halves()[usize::from(fails(change.mid()) == two[0].1)];
+            }
+            ends.push(change.mid());
+        }
+        ends.push(range.hi);
+        let unmet = ends.as_chunks().0.iter().map(|&[from, to]| Interval::new(from, to)).collect();
+        Stretches { unmet, ..Stretches::default() }
     }
 
     fn scan(&self, margin: &Objective, cells: &[Rc<Cell>], slot: usize, finest: f64) -> Stretches {

@@ -11,7 +11,7 @@ use super::chains::Linked;
 use super::gaps::Live;
 use super::objective::{Bound, Filter, Objective};
 use super::posed::{ItemTapes, Posed, Seen};
-use crate::geometry::{extent_terms, lowest, overlap};
+use crate::geometry::{extent_terms, lowest, metered, overlap};
 use crate::lower::{Opaque, Role, Solids, System};
 use crate::math::{Expr, Interval, Taylor, Var, down};
 use crate::model::{BodyId, Solid};
@@ -94,6 +94,8 @@ const SHOWN: f64 = 1e-3;
 /// What is enough is raised by these shares as it is passed down, so that rounding cannot leave a bound just short of it.
 const SCALED_PAD: f64 = 1e-9;
 const SUM_PAD: f64 = 1e-12;
+/// So many units of geometric work count as one step.
+const GEOMETRY_PER_STEP: u64 = 16;
 /// A sum has no more terms than this. Those of one side are merged instead.
 const MOST_TERMS: usize = 64;
 
@@ -344,7 +346,10 @@ impl<'a> Scene<'a> {
     pub fn floors(&self, objective: &Objective, sign: f64, enough: f64, live: &mut [Live]) -> Terms {
         self.inquiry.spend_times(self.cell, objective.weight);
         let outputs = objective.tape.evaluate(|var| self.value(var));
-        Descent { scene: self, objective, outputs, sign, live }.floors(&objective.tree, enough)
+        let (terms, work) =
+            metered(|| Descent { scene: self, objective, outputs, sign, live }.floors(&objective.tree, enough));
+        self.inquiry.spend_steps(work / GEOMETRY_PER_STEP);
+        terms
     }
 
     /// A number that the objective exceeds, if its gaps are cheap to bound and all else in it is constant.

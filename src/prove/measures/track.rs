@@ -51,7 +51,7 @@ impl Inquiry<'_> {
         }
         let track = |var: usize| through(&poses.iter().map(|pose| pose[var]).collect::<Vec<_>>());
         let axis = objective.inputs.first().copied().or((!poses[0].is_empty()).then_some(Var(0)))?;
-        let patch = Patch { axes: vec![axis], wide: 1, extent: vec![UNIT] };
+        let patch = Patch::new(vec![axis], 1, vec![UNIT]);
         let cell = Cell::new(Enclosure::stated(patch, (0..poses[0].len()).map(track).collect()), Origin::Stated);
         let floors =
             |scene: &Scene, sign: f64, enough: f64| scene.floors(objective, sign, enough, &mut Live::fresh(objective));

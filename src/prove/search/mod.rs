@@ -16,7 +16,8 @@ use super::measures::objective::Objective;
 use super::measures::question::{Question, Scope, measures};
 use super::measures::scene::Inquiry;
 use super::witness::Witness;
-use crate::math::Interval;
+use crate::math::{Interval, Var};
+use crate::solve::largest;
 use node::{NO_HISTORY, Next, Node, Open};
 
 /// The boxes that may be spent on the margin of an assertion that has passed.
@@ -41,6 +42,10 @@ const PRECISION: f64 = 0.25;
 const BUDGET_FRACTION_ONCE_FAILED: u64 = 8;
 /// The poses that are tried first where the least value is wanted.
 const FIRST_SAMPLES: usize = 5;
+/// With fewer tolerances halving does as well, and with more their products are too many.
+const QUADRATIC_TOLERANCES: std::ops::RangeInclusive<usize> = 12..=64;
+/// A margin that has passed may take so many more steps.
+const POLISHING_STEPS: u64 = 20_000;
 /// An evaluation counts one step more for every so many terms of its models.
 const TERMS_PER_STEP: usize = 6;
 
@@ -136,7 +141,10 @@ impl Search<'_> {
         while self.open.peek().is_some_and(|node| node.open.lower() < self.threshold()) && self.undefined.is_none() {
             let has_passed = self.best.is_some() && self.open.peek().is_some_and(|node| node.open.lower() >= PASSES);
             match self.aim {
-                Aim::Judge if has_passed => boxes_left = boxes_left.min(POLISHING_BOXES),
+                Aim::Judge if has_passed => {
+                    boxes_left = boxes_left.min(POLISHING_BOXES);
+                    last_step = last_step.min(inquiry.steps.get() + POLISHING_STEPS);
+                }
                 Aim::Judge | Aim::Locate if self.has_failed() => {
                     last_step = last_step.min(inquiry.steps.get() + effort.budget / BUDGET_FRACTION_ONCE_FAILED)
                 }
@@ -260,6 +268,18 @@ impl Search<'_> {
         }
     }
 
+    /// Whether the products of tolerances are what loosens a box. Halving many of them in turn would hardly help.
+    fn wants_second_order(&self, cell: &Cell, region: &[Interval]) -> bool {
+        let moved = |axes: std::ops::Range<usize>| {
+            let own = |var: &Var| {
+                axes.clone().map(|axis| cell.values[var.index()].slope(axis).abs() * region[axis].width()).sum()
+            };
+            largest(self.objective.inputs.iter().filter(|var| !cell.patch.axes.contains(var)).map(own))
+        };
+        let (wide, all) = (cell.patch.wide, region.len());
+        QUADRATIC_TOLERANCES.contains(&(all - wide)) && moved(wide..all) > moved(0..wide).powi(2)
+    }
+
     fn solve(&self, cell: &Rc<Cell>, region: &[Interval]) -> Option<Cell> {
         let (chart, drives) = (cell.chart()?, &self.inquiry.prover.system().drives);
         let mut needs = vec![false; cell.values.len()];
@@ -270,7 +290,7 @@ impl Search<'_> {
         }
         self.inquiry.spend_times(cell, 2 + needs.iter().filter(|&&need| need).count() as u64 / 2);
         let ancestor = Some(Rc::clone(cell.ancestor.as_ref().unwrap_or(cell)));
-        let mut finer = cell.refine(region, Some(&needs))?;
+        let mut finer = cell.refine_to_order(region, Some(&needs), self.wants_second_order(cell, region))?;
         finer.ancestor = ancestor;
         Some(finer)
     }

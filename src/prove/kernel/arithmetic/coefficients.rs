@@ -36,6 +36,22 @@ impl Coefficients {
         Self { inline, count: CURVE_TERMS, spilled: None }
     }
 
+    /// For more than fit inline.
+    #[inline]
+    pub fn long(terms: Box<[f64]>) -> Self {
+        Self { inline: [0.0; CURVE_TERMS], count: terms.len(), spilled: Some(terms) }
+    }
+
+    #[inline]
+    pub fn of(terms: impl ExactSizeIterator<Item = f64>) -> Self {
+        if terms.len() > CURVE_TERMS {
+            return Self::long(terms.collect());
+        }
+        let mut short = Self::zeros(terms.len());
+        short.iter_mut().zip(terms).for_each(|(own, term)| *own = term);
+        short
+    }
+
     #[inline]
     pub fn as_curve(&self) -> Option<&[f64; CURVE_TERMS]> {
         (self.count == CURVE_TERMS).then_some(&self.inline)

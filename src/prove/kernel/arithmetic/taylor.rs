@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::basis::{Basis, CONSTANT, CURVE_TERMS};
+use super::basis::{Basis, CONSTANT, CURVE_TERMS, Products};
 use super::coefficients::{Coefficients, norm};
 use super::interval::{Interval, TINY, down, up};
 
@@ -68,6 +68,10 @@ impl Taylor {
     /// How many coordinates its box has; none for a constant.
     pub fn variables(&self) -> usize {
         self.basis.variables
+    }
+
+    pub fn basis(&self) -> &'static Basis {
+        self.basis
     }
 
     /// Those of the polynomial, in the order of its basis.
@@ -183,11 +187,13 @@ impl Taylor {
             let t = point.first().copied().unwrap_or(0.0);
             return self.terms.iter().rev().fold(0.0, |sum, c| sum * t + c);
         }
-        let mut powers: SmallVec<[f64; 64]> = smallvec![1.0];
-        for (monomial, &parent) in self.basis.monomials.iter().zip(&self.basis.parents).skip(1) {
-            powers.push(powers[usize::from(parent)] * point[usize::from(monomial[monomial.len() - 1])]);
+        let (mut powers, mut sum): (SmallVec<[f64; 128]>, _) = (smallvec![1.0; self.terms.len()], self.centre());
+        let (powers, terms) = (&mut powers[..], &self.terms[..]);
+        for (index, &(parent, last)) in self.basis.parents.iter().enumerate().skip(1) {
+            powers[index] = powers[usize::from(parent)] * point[usize::from(last)];
+            sum += terms[index] * powers[index];
         }
-        self.terms.iter().zip(powers).map(|(c, power)| c * power).sum()
+        sum
     }
 
     /// An enclosure at a point of the box, whose coordinates may be off by a few roundings.
@@ -208,22 +214,25 @@ impl Taylor {
             result.terms = Coefficients::curve(shifted_curve(curve, centre, radius));
             return result.widen((self.centre().abs() * self.basis.degree as f64 + self.shift_error()) * EPS);
         }
+        // A part that lies within the box leaves the norm no larger, so each change of a coordinate rounds as the first.
+        let (mut rounding, mut growth, terms) = (0.0, 1.0, &mut result.terms[..]);
+        let each = (self.centre().abs() * self.basis.degree as f64 + self.shift_error()) * EPS;
         for (runs, &(centre, radius)) in self.basis.runs.iter().zip(part).filter(|(_, part)| **part != (0.0, 1.0)) {
-            let rounding = (result.centre().abs() * self.basis.degree as f64 + result.shift_error()) * EPS;
+            growth = (centre.abs() + radius.abs()).max(growth);
+            rounding += each;
             for run in runs {
                 let at = |power: usize| usize::from(run[power]);
                 let mut scale = 1.0;
                 for settled in 0..run.len() {
                     for power in (settled..run.len() - 1).rev() {
-                        result.terms[at(power)] += centre * result.terms[at(power + 1)];
+                        terms[at(power)] += centre * terms[at(power + 1)];
                     }
-                    result.terms[at(settled)] *= scale;
+                    terms[at(settled)] *= scale;
                     scale *= radius;
                 }
             }
-            result = result.widen(rounding);
         }
-        result
+        if rounding == 0.0 { result } else { result.widen(rounding * growth.powi(self.basis.degree as i32)) }
     }
 
     /// The function times an exact number.
@@ -270,12 +279,25 @@ impl Taylor {
                 let basis = if self.terms.len() < other.terms.len() { other.basis } else { self.basis };
                 Self { basis, terms, remainder: padded(self.remainder + other.remainder + changed * (0.5 * EPS)) }
             }
-            _ => {
-                let mut sum = self.clone();
-                sum.add_scaled(sign, other);
-                sum
-            }
+            _ => self.long_sum(sign, other),
         }
+    }
+
+    fn long_sum(&self, sign: f64, other: &Self) -> Self {
+        if self.terms.len() == other.terms.len() && self.terms.len() > CURVE_TERMS {
+            let terms =
+                Coefficients::long(self.terms.iter().zip(other.terms.iter()).map(|(a, b)| a + sign * b).collect());
+            let remainder = padded(self.remainder + other.remainder + terms.norm() * (0.5 * EPS));
+            return Self { basis: self.basis, terms, remainder };
+        }
+        let is_longer = self.terms.len() >= other.terms.len();
+        let mut sum = if is_longer { self.clone() } else { other.scale(sign) };
+        if is_longer {
+            sum.add_scaled(sign, other)
+        } else {
+            sum.add_scaled(1.0, self)
+        };
+        sum
     }
 
     #[inline]
@@ -308,10 +330,12 @@ impl Taylor {
             return other.any_product(self);
         }
         let (a, b) = (&self.terms, &other.terms);
-        let (a_size, b_size) = (a.norm(), b.norm());
-        let (terms, error) =
-            if b.len() == 1 { (a.scaled(b.first()), a_size * b_size * EPS) } else { general_product(self.basis, a, b) };
-        self.carrying(other, terms, error, [a_size, b_size])
+        if b.len() == 1 {
+            let sizes = [a.norm(), b.norm()];
+            return self.carrying(other, a.scaled(b.first()), sizes[0] * sizes[1] * EPS, sizes);
+        }
+        let (terms, error, sizes) = general_product(&self.basis.products, a, b);
+        self.carrying(other, terms, error, sizes)
     }
 }
 
@@ -355,26 +379,38 @@ fn curve_product(a: &[f64; CURVE_TERMS], b: &[f64; CURVE_TERMS]) -> ([f64; CURVE
     (kept, dropped, [norm(a), tail + b[0].abs()])
 }
 
-/// The kept terms of any product, and a bound on the others and on rounding.
-fn general_product(basis: &Basis, a: &[f64], b: &[f64]) -> (Coefficients, f64) {
+/// The kept terms of any product, a bound on the others and on rounding, and the norms of the factors.
+fn general_product(table: &Products, a: &[f64], b: &[f64]) -> (Coefficients, f64, [f64; 2]) {
     debug_assert_eq!(a.len(), b.len());
-    let (mut kept, mut pairs, mut longest) = (0.0, 0, 0);
-    let mut terms = Coefficients::zeros(a.len());
-    let products = &mut terms[..];
-    products[0] = a[0] * b[0];
-    for (k, factors) in basis.factors.iter().enumerate().skip(1) {
-        let mut sum = 0.0;
-        for &(i, j) in factors {
-            let product = a[usize::from(i)] * b[usize::from(j)];
-            sum += product;
-            kept += product.abs();
-        }
-        products[k] = sum + (a[0] * b[k] + a[k] * b[0]);
-        (pairs, longest) = (pairs + factors.len(), factors.len().max(longest));
+    let mut terms = Coefficients::of(a.iter().zip(b).map(|(x, y)| a[0] * y + x * b[0]));
+    let sums = &mut terms[..];
+    sums[0] = a[0] * b[0];
+    for [i, k] in table.squares.iter().map(|entry| entry.map(usize::from)) {
+        sums[k] += a[i] * b[i];
     }
-    let varying = norm(&a[1..]) * norm(&b[1..]);
-    let rounding = varying * (pairs + 2 * a.len() + longest) as f64 + 2.0 * norm(a) * norm(b);
-    (terms, (varying - kept).abs() + rounding * EPS)
+    for &[i, j, k] in &table.singles {
+        let (i, j) = (usize::from(i), usize::from(j));
+        sums[usize::from(k)] += a[i] * b[j] + a[j] * b[i];
+    }
+    for [i, j, k, count] in table.runs.iter().map(|entry| entry.map(usize::from)) {
+        for ((sum, x), y) in sums[k..k + count].iter_mut().zip(&a[j..j + count]).zip(&b[j..j + count]) {
+            *sum += a[i] * y + x * b[i];
+        }
+    }
+    let [mut of_a, mut of_b] = [[0.0; CURVE_TERMS]; 2];
+    for (range, weight) in &table.grades {
+        of_a[*weight] += norm(&a[range.clone()]);
+        of_b[*weight] += norm(&b[range.clone()]);
+    }
+    let (mut heavy, mut dropped) = (0.0, 0.0);
+    for weight in 1..=table.order {
+        heavy += of_b[table.order + 1 - weight];
+        dropped += of_a[weight] * heavy;
+    }
+    let (light, constants) = (of_a.iter().sum::<f64>(), [a[0].abs(), b[0].abs()]);
+    let varying = light * heavy + light * constants[1] + constants[0] * heavy;
+    let rounding = varying * (table.longest + 2) as f64 + constants[0] * constants[1];
+    (terms, dropped + rounding * EPS, [constants[0] + light, constants[1] + heavy])
 }
 
 impl Add for &Taylor {

@@ -42,7 +42,7 @@ fn any_box_that_is_missing_from_a_partition_is_noticed() {
             boxes.extend([low, high]);
         }
         let is_cover = |boxes: &[Vec<Interval>]| {
-            let patch = |extent: &Vec<Interval>| Patch { axes: axes.clone(), wide: axes.len(), extent: extent.clone() };
+            let patch = |extent: &Vec<Interval>| Patch::new(axes.clone(), axes.len(), extent.clone());
             let cells = boxes.iter().map(|it| Rc::new(Arc::from(Enclosure::stated(patch(it), Vec::new())))).collect();
             Cover::check(cells, axes.iter().map(|&var| Run { var, range: UNIT, is_open: false }).collect()).is_some()
         };

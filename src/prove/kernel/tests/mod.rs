@@ -62,7 +62,7 @@ impl Predictor<Box<Equations>> for Guess {
 }
 
 fn along(range: Interval) -> Patch {
-    Patch { axes: vec![X], wide: 1, extent: vec![range] }
+    Patch::new(vec![X], 1, vec![range])
 }
 
 fn enclose(range: Interval, side: f64, anchor: Option<&Anchor>) -> Option<Enclosure> {

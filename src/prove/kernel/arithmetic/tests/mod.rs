@@ -16,7 +16,7 @@ pub fn any_basis(random: &mut Rng) -> &'static Basis {
     let shapes =
         [(1, 0), (1, 0), (0, 1), (0, 4), (0, 13), (1, 2), (1, 4), (1, 7), (2, 0), (2, 5), (3, 1), (4, 2), (7, 1)];
     let (wide, narrow) = shapes[random.usize(..shapes.len())];
-    Basis::get(wide, narrow)
+    Basis::with(wide, narrow, random.bool())
 }
 
 /// A point of the box, often on its boundary.

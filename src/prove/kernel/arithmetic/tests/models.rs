@@ -17,16 +17,25 @@ fn any_model(basis: &'static Basis, random: &mut Rng) -> Taylor {
         return Taylor::ball(centre, remainder);
     }
     let mut model = Taylor::affine(basis, centre, []);
-    for (term, monomial) in model.terms.iter_mut().zip(&basis.monomials).skip(1) {
+    for (term, monomial) in model.terms.iter_mut().zip(&monomials(basis)).skip(1) {
         *term = signed(random) * spread * (0.5 * spread).powi(monomial.len() as i32 - 1) / basis.variables() as f64;
     }
     Taylor { remainder, ..model }
 }
 
+/// Each as its variables, repeats included.
+fn monomials(basis: &Basis) -> Vec<Vec<u16>> {
+    let mut monomials = vec![Vec::new()];
+    for &(parent, last) in basis.parents.iter().skip(1) {
+        monomials.push([&monomials[usize::from(parent)][..], &[last]].concat());
+    }
+    monomials
+}
+
 fn polynomial_at(model: &Taylor, point: &[Wide]) -> Wide {
     let term =
         |(&c, monomial): (&f64, &Vec<u16>)| monomial.iter().fold(Wide::from(c), |x, &v| x * point[usize::from(v)]);
-    model.terms.iter().zip(&model.basis.monomials).skip(1).map(term).fold(model.centre().into(), |sum, x| sum + x)
+    model.terms.iter().zip(&monomials(model.basis)).skip(1).map(term).fold(model.centre().into(), |sum, x| sum + x)
 }
 
 /// A value at one edge of what the model allows.

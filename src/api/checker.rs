@@ -117,6 +117,7 @@ impl Checker {
             overrides: self.overrides.clone(),
             budget: self.budget,
             watch,
+            herald: None,
             skips_margins: self.skips_margins,
             indexes_names: false,
         }

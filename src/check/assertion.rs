@@ -98,7 +98,9 @@ impl<'p> Evaluator<'p> {
             _ if has_passed => {}
             _ => {
                 let Clause { margin, ref objective, is_wedged, .. } = *shown;
-                let doubt = Doubt { margin, objective, is_at_jump: shown.leap.is_some(), is_wedged };
+                let (inquiry, least, condition) = (&*shown.inquiry, &shown.least, shown.condition);
+                let doubt =
+                    Doubt { margin, objective, inquiry, least, condition, is_at_jump: shown.leap.is_some(), is_wedged };
                 diagnostics.push(self.undecided(&check, &doubt));
             }
         }

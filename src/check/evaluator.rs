@@ -12,7 +12,7 @@ use super::{Program, Setting, Sweep};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lower::{Opaque, Role, System};
 use crate::math::{Binary, Expr, Interval, Node, Unary, Var};
-use crate::model::{Comparison, Condition, Relation, Report, Symbol};
+use crate::model::{Assertion, Comparison, Condition, Relation, Report, Symbol};
 use crate::prove::{Filter, Inquiry, Miss, Objective, Prover, Requirement, Witness};
 use crate::solve::State;
 use crate::source::Span;
@@ -70,6 +70,23 @@ impl<'a> Evaluator<'a> {
 
     pub fn advance(&self, share: f64) {
         self.done.set(self.done.get() + share);
+    }
+
+    /// False once the work has been cancelled.
+    pub fn goes_on(&self) -> bool {
+        (self.prover.effort.goes_on)()
+    }
+
+    /// Ranks assertions by the time that they are likely to take.
+    pub fn expense(&self, assertion: &Assertion) -> (bool, bool, usize) {
+        let (system, sides) = (self.system(), assertion.condition.measures());
+        let objective = self.objective(system.graph.sum(sides.into_iter().map(|side| system.measure(side))));
+        let axes = [&system.drives, &system.tolerances].map(|vars| self.prover.among(&objective, vars).len());
+        (
+            objective.has_mesh,
+            !objective.lowests.is_empty(),
+            (1 + axes[1]) * axes[0].pow(2) * (1 + objective.pair_sets().len()),
+        )
     }
 
     pub fn objective(&self, expr: Expr) -> Objective {

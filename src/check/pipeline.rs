@@ -20,11 +20,25 @@ pub fn check(program: &Program, options: &Options) -> Outcome {
             outcome.diagnostics.extend(locks::change_points(evaluator));
             outcome.drives = evaluator.sweeps();
             let share = 1.0 / (1 + model.assertions.len() + model.reports.len()) as f64;
-            for assertion in &model.assertions {
-                evaluator.advance(share);
-                outcome.checks.extend(evaluator.judge(assertion, aim, &mut outcome.diagnostics));
+            let mut order: Vec<usize> = (0..model.assertions.len()).collect();
+            if let Some(herald) = &options.herald {
+                herald(None, &outcome.diagnostics[program.diagnostics.len()..]);
+                order.sort_by_cached_key(|&index| evaluator.expense(&model.assertions[index]));
             }
-            for report in &model.reports {
+            let judge = |index: usize| {
+                evaluator.advance(share);
+                let mut diagnostics = Vec::new();
+                let check = evaluator.judge(&model.assertions[index], aim, &mut diagnostics);
+                options.herald.iter().for_each(|herald| herald(check.as_ref(), &diagnostics));
+                (index, check, diagnostics)
+            };
+            let mut judged: Vec<_> = order.into_iter().take_while(|_| evaluator.goes_on()).map(judge).collect();
+            judged.sort_by_key(|it| it.0);
+            for (_, check, diagnostics) in judged {
+                outcome.checks.extend(check);
+                outcome.diagnostics.extend(diagnostics);
+            }
+            for report in model.reports.iter().take_while(|_| evaluator.goes_on()) {
                 evaluator.advance(share);
                 outcome.reports.extend(evaluator.read(report, &mut outcome.diagnostics));
             }

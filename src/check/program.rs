@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::Notation;
 use super::evaluator::Evaluator;
 use super::messages::{conflicts, locks};
+use super::{Check, Notation};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::prove::{Atlas, Effort, Motion, Prover};
@@ -16,6 +16,9 @@ use crate::source::{Files, Sources, Span};
 /// Is told the fraction of the work that is done, and cancels the rest by returning false.
 pub type Watch = Arc<dyn Fn(f64) -> bool + Send + Sync>;
 
+/// Is told each verdict as soon as it is known, with its diagnostics.
+pub type Herald = Arc<dyn Fn(Option<&Check>, &[Diagnostic]) + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub struct Options {
     /// Each `--set`, as a name and the text of a value.
@@ -23,6 +26,8 @@ pub struct Options {
     /// The most steps that one assertion or report may take.
     pub budget: Option<u64>,
     pub watch: Option<Watch>,
+    /// With one, the assertions that look cheapest are judged first.
+    pub herald: Option<Herald>,
     /// Saves the work of finding the least margin of each assertion that passes.
     pub skips_margins: bool,
     /// Fills [`Program::index`], which only an editor reads.
@@ -113,7 +118,7 @@ impl Program {
         work: impl FnOnce(&Evaluator, Vec<Diagnostic>) -> T,
     ) -> T {
         let done = Cell::new(0.0);
-        let goes_on = options.poller(8, || done.get());
+        let goes_on = options.poller(1, || done.get());
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
         let atlas = Atlas::new(machine);
         let (motion, errors) = match Motion::enclose(&atlas, effort) {

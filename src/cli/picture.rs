@@ -1,17 +1,17 @@
 //! `mech draw` and `mech view`
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::output::{self, Console};
 use super::progress::with_progress;
 use super::{Status, args, inputs};
 use crate::api::Error;
 use crate::api::disk::Disk;
-use crate::check::{Notation, Outcome, Program, Setting};
+use crate::check::{Notation, Outcome, Program, Setting, Watch};
 use crate::diagnostic::suggest;
 use crate::model::StudyId;
 use crate::source::Files;
@@ -19,13 +19,15 @@ use crate::units::{self, Dim};
 use crate::{draw, report};
 
 const POLL: Duration = Duration::from_millis(100);
+/// How often the files are looked at during a check.
+const BUSY_POLL: Duration = Duration::from_millis(20);
 
 pub fn draw(args: &args::Draw, console: &Console) -> Result<Status, Error> {
     let extension = args.picture.output.path.as_deref().and_then(Path::extension).map(|it| it.to_ascii_lowercase());
     if extension.is_some_and(|it| ["png", "jpg", "jpeg", "gif", "pdf"].iter().any(|other| it == *other)) {
         return Err(Error::new("`mech draw` writes SVG only; name a `.svg` file"));
     }
-    make(&args.picture, &Disk, console, |program, outcome| {
+    make(&args.picture, &Disk, None, console, |program, outcome| {
         let settings = args.at.iter().map(|(name, value)| setting(name, value, program, outcome));
         let at = settings.collect::<Result<Vec<_>, _>>()?;
         Ok(if args.animate { draw::animation(program, outcome) } else { draw::drawing(program, outcome, &at) })
@@ -33,27 +35,29 @@ pub fn draw(args: &args::Draw, console: &Console) -> Result<Status, Error> {
 }
 
 pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
-    let page = |program: &Program, outcome: &Outcome| {
+    let page = |program: &Program, outcome: &Outcome, watch: Option<Watch>| {
         let named = args.study.as_deref().map(|name| program.study_named(name)).transpose().map_err(Error::new)?;
         let is_only_studied = program.model.drives.is_empty() && !program.model.studies.is_empty();
-        Ok(draw::page(program, outcome, named.or(is_only_studied.then_some(StudyId(0)))))
+        Ok(draw::page(program, outcome, named.or(is_only_studied.then_some(StudyId(0))), watch))
     };
-    let write = |files: &dyn Files| make(&args.picture, files, console, page);
+    let write = |files: &dyn Files, watch: Option<Watch>| {
+        make(&args.picture, files, watch.clone(), console, |program, outcome| page(program, outcome, watch))
+    };
     let file = &args.picture.model.file;
     if !args.watch {
-        return write(&Disk);
+        return write(&Disk, None);
     }
     if inputs::is_stream(file) {
         return Err(Error::new("`--watch` needs a file, not standard input"));
     }
     let mut watched = Watched::of(file);
-    write(&watched)?;
+    write(&watched, Some(watched.while_unchanged()))?;
     loop {
         console.say("watching for changes; Ctrl-C ends it\n");
         watched.wait_for_change();
         watched = Watched::of(file);
         // An editor may have the file away for a moment, so nothing ends the watch now.
-        write(&watched).unwrap_or_else(|error| console.complain(&error));
+        write(&watched, Some(watched.while_unchanged())).unwrap_or_else(|error| console.complain(&error));
     }
 }
 
@@ -61,6 +65,7 @@ pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
 fn make(
     args: &args::Picture,
     files: &dyn Files,
+    watch: Option<Watch>,
     console: &Console,
     picture: impl FnOnce(&Program, &Outcome) -> Result<String, Error>,
 ) -> Result<Status, Error> {
@@ -69,8 +74,12 @@ fn make(
     if !program.model.is_whole {
         return Ok(console.show(&program.sources, &program.diagnostics).max(Status::Failed));
     }
-    let outcome = with_progress(1, |progress| checker.prove(&program, progress.watch(0)));
-    output::deliver(args.output.path.as_deref(), &args.model.file, picture(&program, &outcome)?)?;
+    let outcome = with_progress(1, |progress| checker.prove(&program, watch.clone().or(progress.watch(0))));
+    let goes_on = || watch.as_ref().is_none_or(|watch| watch(1.0));
+    let Some(text) = goes_on().then(|| picture(&program, &outcome)).filter(|_| goes_on()) else {
+        return Ok(Status::Passed);
+    };
+    output::deliver(args.output.path.as_deref(), &args.model.file, text?)?;
     if outcome.has_errors() {
         console.say(format_args!("drawn, but its check {}", report::summary(&[&outcome], report::Paint::Plain)));
     }
@@ -123,23 +132,44 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 /// The disk, and the state in which each file was before it was read.
-struct Watched(RefCell<Vec<(PathBuf, Stamp)>>);
+#[derive(Clone)]
+struct Watched(Arc<Mutex<Vec<(PathBuf, Stamp)>>>);
 
 impl Watched {
     fn of(file: &Path) -> Watched {
-        Watched(RefCell::new(vec![(file.to_owned(), stamp(file))]))
+        Watched(Arc::new(Mutex::new(vec![(file.to_owned(), stamp(file))])))
+    }
+
+    fn stamps(&self) -> MutexGuard<'_, Vec<(PathBuf, Stamp)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_unchanged(&self) -> bool {
+        self.stamps().iter().all(|(path, before)| stamp(path) == *before)
     }
 
     fn wait_for_change(&self) {
-        while self.0.borrow().iter().all(|(path, before)| stamp(path) == *before) {
+        while self.is_unchanged() {
             thread::sleep(POLL);
         }
+    }
+
+    /// Cancels the work once a file has changed.
+    fn while_unchanged(&self) -> Watch {
+        let (watched, last) = (self.clone(), Mutex::new((Instant::now(), true)));
+        Arc::new(move |_| {
+            let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+            if last.1 && last.0.elapsed() >= BUSY_POLL {
+                *last = (Instant::now(), watched.is_unchanged());
+            }
+            last.1
+        })
     }
 }
 
 impl Files for Watched {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.0.borrow_mut().push((path.to_owned(), stamp(path)));
+        self.stamps().push((path.to_owned(), stamp(path)));
         Disk.read(path)
     }
 

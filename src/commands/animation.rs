@@ -1,7 +1,7 @@
 //! Sampled poses, for pictures.
 
 use crate::check::evaluator::{Evaluator, Gauge, Subject};
-use crate::check::{Options, Program, Setting, Sweep};
+use crate::check::{Options, Program, Setting, Sweep, Watch};
 use crate::geometry::Form;
 use crate::lower::{Role, System};
 use crate::math::{Expr, Frame, Tape};
@@ -62,7 +62,7 @@ struct Plot<'a> {
 }
 
 /// About `stills` poses of the motion, and one for each of `marked`, whose settings name drives or tolerances.
-pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> Animation {
+pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>], watch: Option<Watch>) -> Animation {
     let model = &program.model;
     let forms = model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect();
     let Some(machine) = model.is_whole.then(|| program.assemble().ok()).flatten() else {
@@ -78,14 +78,15 @@ pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>]) -> A
             forms,
         };
     };
-    program.evaluate(&machine, &Options::default(), |evaluator, _| {
+    program.evaluate(&machine, &Options { watch, ..Options::default() }, |evaluator, _| {
         let system = evaluator.system();
         let camera = Camera::of(system);
         let plots = model.assertions.iter().filter_map(|assertion| evaluator.plot(assertion));
         let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
         let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
             let (mut still, pose) = (camera.shoot(state, at), Cell::of_state(state));
-            still.margins = plots.iter().map(|plot| plot.margin_at(&pose)).collect();
+            still.margins =
+                plots.iter().map(|plot| if evaluator.goes_on() { plot.margin_at(&pose) } else { f64::NAN }).collect();
             still.gaps = plots.iter().filter(|_| is_marked).map(|plot| plot.gap_at(&pose)).collect();
             still
         };

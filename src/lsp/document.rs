@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem};
 
-use super::worker::Ticket;
+use super::worker::{Finding, Ticket};
 use super::{positions, uri};
 use crate::check::Outcome;
 use crate::ide::Snapshot;
@@ -22,15 +22,18 @@ pub struct Document {
     pub version: i32,
     pub ticket: Ticket,
     pub progress: Progress,
+    /// What its proof has found and that is not yet published; and all that is, until the proof is done.
+    pub news: Vec<Finding>,
+    pub so_far: Option<Box<Outcome>>,
     /// Made when a request first needs it.
     pub snapshot: OnceCell<Snapshot>,
 }
 
 /// How far the proof of the present text has come.
 pub enum Progress {
-    /// Nothing is published yet, nor will be before this time unless the proof ends.
+    /// What is new is not published yet, nor will be before this time unless the proof ends.
     Started(Instant),
-    /// The diagnostics that need no proof are published.
+    /// All that is known so far is published.
     Slow,
     Done {
         outcome: Option<Box<Outcome>>,
@@ -46,6 +49,8 @@ impl Document {
             version: item.version,
             ticket: Ticket::default(),
             progress: Progress::Slow,
+            news: Vec::new(),
+            so_far: None,
             snapshot: OnceCell::new(),
         }
     }
@@ -64,6 +69,11 @@ impl Document {
     pub fn invalidate(&mut self) {
         std::mem::take(&mut self.ticket).void();
         self.snapshot.take();
+        (self.news, self.so_far) = (Vec::new(), None);
+        self.publish_soon();
+    }
+
+    pub fn publish_soon(&mut self) {
         if self.deadline().is_none() {
             self.progress = Progress::Started(Instant::now() + PATIENCE);
         }
@@ -79,7 +89,7 @@ impl Document {
     pub fn outcome(&self) -> Option<&Outcome> {
         match &self.progress {
             Progress::Done { outcome, .. } => outcome.as_deref(),
-            _ => None,
+            _ => self.so_far.as_deref(),
         }
     }
 

@@ -15,14 +15,16 @@ use serde_json::{Value, from_value, json};
 use super::document::{Document, Progress};
 use super::requests::{self, Failure};
 use super::transport::{self, Malformed};
-use super::worker::{self, Job, Proof};
+use super::worker::{self, Finding, Job, Proof};
 use super::workspace::Workspace;
 use super::{convert, uri};
+use crate::check::Outcome;
 
 const BUG: &str = "mech has a bug, so it gives no answer here; please report it with the file";
 
 enum Event {
     Client(Result<Message, Malformed>),
+    Finding(Box<Finding>),
     Proof(Box<Proof>),
     /// A document has waited long enough for its verdicts.
     Deadline,
@@ -39,8 +41,9 @@ enum Phase {
 /// Serves one editor on standard input and output, and says whether it asked for a shutdown before it left.
 pub fn serve() -> bool {
     let (sender, events) = channel();
-    let proofs = sender.clone();
-    let jobs = worker::spawn(move |proof| drop(proofs.send(Event::Proof(proof.into()))));
+    let (findings, proofs) = (sender.clone(), sender.clone());
+    let tell = move |finding: Finding| drop(findings.send(Event::Finding(finding.into())));
+    let jobs = worker::spawn(tell, move |proof| drop(proofs.send(Event::Proof(proof.into()))));
     thread::spawn(move || {
         let mut input = io::stdin().lock();
         let messages = std::iter::from_fn(|| transport::read(&mut input)).map(Event::Client);
@@ -80,6 +83,7 @@ impl<W: Write> Server<W> {
                 Event::Client(Ok(Message::Request(request))) => self.request(request)?,
                 Event::Client(Ok(_)) => {}
                 Event::Client(Err(malformed)) => malformed.answer(&mut self.output)?,
+                Event::Finding(finding) => self.hear(*finding),
                 Event::Proof(proof) => self.accept(*proof)?,
                 Event::Deadline => self.publish_overdue()?,
             }
@@ -91,6 +95,7 @@ impl<W: Write> Server<W> {
 
     fn next_event(&self, events: &Receiver<Event>) -> Event {
         match self.workspace.documents.values().filter_map(Document::deadline).min() {
+            Some(deadline) if deadline <= Instant::now() => Event::Deadline,
             Some(deadline) => {
                 events.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or(Event::Deadline)
             }
@@ -259,11 +264,36 @@ impl<W: Write> Server<W> {
         self.turn_away(ErrorCode::ContentModified, "the text has changed", |request| subject(request) == Some(uri))
     }
 
+    fn hear(&mut self, finding: Finding) {
+        let is_news = finding.ticket.is_valid() && (finding.check.is_some() || !finding.diagnostics.is_empty());
+        if let Some(document) = self.workspace.documents.get_mut(&finding.uri).filter(|_| is_news) {
+            document.news.push(finding);
+            document.publish_soon();
+        }
+    }
+
+    /// Adds a document's news to what is shown of it.
+    fn take_news(&mut self, uri: &str) -> Option<()> {
+        let document = self.workspace.documents.get(uri).filter(|document| !document.news.is_empty())?;
+        let first =
+            document.so_far.is_none().then(|| Box::new(Outcome::of(&self.workspace.snapshot(document).program)));
+        let document = self.workspace.documents.get_mut(uri)?;
+        let mut so_far = document.so_far.take().or(first)?;
+        for Finding { check, diagnostics, .. } in document.news.drain(..) {
+            so_far.checks.extend(check);
+            so_far.diagnostics.extend(diagnostics);
+        }
+        so_far.checks.sort_by_key(|check| check.span);
+        document.so_far = Some(so_far);
+        Some(())
+    }
+
     fn accept(&mut self, Proof { uri, ticket, outcome, reads }: Proof) -> io::Result<()> {
         let Some(document) = self.workspace.documents.get_mut(&uri).filter(|_| ticket.is_valid()) else {
             return Ok(());
         };
         let has_panicked = outcome.is_none();
+        (document.news, document.so_far) = (Vec::new(), None);
         document.progress = Progress::Done { outcome: outcome.map(Box::new), reads };
         if has_panicked {
             self.notify("window/showMessage", json!({ "type": 1, "message": BUG }))?;
@@ -279,7 +309,10 @@ impl<W: Write> Server<W> {
                 overdue.push(uri.clone());
             }
         }
-        overdue.iter().try_for_each(|uri| self.publish(uri))
+        overdue.iter().try_for_each(|uri| {
+            self.take_news(uri);
+            self.publish(uri)
+        })
     }
 
     fn publish(&mut self, uri: &str) -> io::Result<()> {

@@ -8,7 +8,8 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 use super::overlay::Overlay;
-use crate::check::{Options, Outcome, check, compile};
+use crate::check::{Check, Options, Outcome, check, compile};
+use crate::diagnostic::Diagnostic;
 use crate::threads::on_large_stack;
 
 /// Stands for one state of a document and of what it uses. The next edit voids it.
@@ -43,16 +44,37 @@ pub struct Proof {
     pub reads: Vec<PathBuf>,
 }
 
-pub fn spawn(deliver: impl Fn(Proof) + Send + 'static) -> Sender<Job> {
+/// What a job has found on its way.
+pub struct Finding {
+    pub uri: String,
+    pub ticket: Ticket,
+    pub check: Option<Check>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn spawn(
+    tell: impl Fn(Finding) + Clone + Send + Sync + 'static,
+    deliver: impl Fn(Proof) + Send + 'static,
+) -> Sender<Job> {
     let (sender, jobs) = channel::<Job>();
-    let work = move || jobs.into_iter().filter(|job| job.ticket.is_valid()).map(prove).for_each(deliver);
+    let work = move || {
+        jobs.into_iter().filter(|job| job.ticket.is_valid()).map(|job| prove(job, tell.clone())).for_each(deliver)
+    };
     thread::spawn(|| on_large_stack(work));
     sender
 }
 
-fn prove(Job { uri, path, text, files, ticket }: Job) -> Proof {
-    let watched = ticket.clone();
-    let options = Options { watch: Some(Arc::new(move |_| watched.is_valid())), ..Options::default() };
+fn prove(Job { uri, path, text, files, ticket }: Job, tell: impl Fn(Finding) + Send + Sync + 'static) -> Proof {
+    let (watched, told) = (ticket.clone(), (uri.clone(), ticket.clone()));
+    let herald = move |check: Option<&Check>, diagnostics: &[Diagnostic]| {
+        let (uri, ticket) = told.clone();
+        tell(Finding { uri, ticket, check: check.cloned(), diagnostics: diagnostics.to_vec() });
+    };
+    let options = Options {
+        watch: Some(Arc::new(move |_| watched.is_valid())),
+        herald: Some(Arc::new(herald)),
+        ..Options::default()
+    };
     let outcome = catch_unwind(AssertUnwindSafe(|| check(&compile(&path, &text, &files, &options), &options))).ok();
     Proof { uri, ticket, outcome, reads: files.into_reads() }
 }

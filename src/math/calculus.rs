@@ -1,5 +1,7 @@
 //! Derivatives, taken on the graph.
 
+use rustc_hash::FxHashMap;
+
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
 
 impl Graph {
@@ -22,6 +24,33 @@ impl Graph {
         }
         gradient.sort_unstable();
         gradient
+    }
+
+    /// The slope by each variable, if `expr` is made of sums and of products with constants alone.
+    pub fn constant_slopes(&self, expr: Expr) -> Option<FxHashMap<Var, f64>> {
+        let nodes = self.part(&[expr]).nodes;
+        let (mut weights, mut slopes) = (vec![0.0; nodes.len()], FxHashMap::default());
+        weights[nodes.len() - 1] = 1.0;
+        for (place, current) in nodes.iter().enumerate().rev() {
+            let factors = match self.node(current.expr) {
+                Node::Const(_) => continue,
+                Node::Var(var) => {
+                    slopes.insert(var, weights[place]);
+                    continue;
+                }
+                Node::Unary(Unary::Neg, _) => [-1.0, 0.0],
+                Node::Binary(Binary::Add, ..) => [1.0, 1.0],
+                Node::Binary(Binary::Sub, ..) => [1.0, -1.0],
+                Node::Binary(Binary::Mul, a, b) => {
+                    self.value(b).map(|it| [it, 0.0]).or(self.value(a).map(|it| [0.0, it]))?
+                }
+                _ => return None,
+            };
+            (0..2).for_each(|position| {
+                weights[current.operands[position] as usize] += weights[place] * factors[position]
+            });
+        }
+        Some(slopes)
     }
 
     /// Whether `expr` is `var` times a positive constant, plus something without `var`.

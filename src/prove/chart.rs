@@ -5,9 +5,13 @@ use std::rc::Rc;
 
 use super::kernel::Patch;
 use crate::lower::{Layer, Role, System};
-use crate::math::{Expr, Interval, Tape, Var};
+use crate::math::{Basis, Expr, Interval, Tape, Var};
 use crate::model::Tolerance;
-use crate::solve::{Machine, Plan, independent_rows, largest};
+use crate::solve::{Block, Machine, Plan, independent_rows, largest};
+
+/// An operation on models costs as much as so many terms, besides its own. And so many terms are one step.
+const OPERATION_OVERHEAD: usize = 24;
+const TERMS_PER_STEP: usize = 2500;
 
 pub struct Chart {
     /// One for each drive: the drive itself, or what stands in for it near a dead centre.
@@ -100,6 +104,19 @@ impl Chart {
                 .zip(&shares)
                 .any(|(row, &share)| row.is_counted || !holds_in_all_builds(system, share)),
         })
+    }
+
+    /// The steps of the budget that it takes to enclose some variables, or all.
+    pub fn steps(&self, basis: &Basis, needs: Option<&[bool]>) -> u64 {
+        let blocks = self.rates.iter().chain([&self.plan]).flat_map(Plan::blocks);
+        let wanted =
+            blocks.filter(|block| needs.is_none_or(|needs| block.unknowns.iter().any(|var| needs[var.index()])));
+        let operations = |block: &Block| {
+            (basis.degree() + 1) * block.residuals.step_count()
+                + block.slopes.step_count()
+                + block.entries.len() * block.unknowns.len()
+        };
+        (1 + wanted.map(operations).sum::<usize>() * (basis.terms() + OPERATION_OVERHEAD) / TERMS_PER_STEP) as u64
     }
 
     /// The worst miss among the rows that are left out, in units of their slack.

@@ -181,6 +181,16 @@ impl Checker<'_> {
             Symbol::Tolerance(id) => Some(&self.model.tolerances[id.0]),
             _ => None,
         };
+        // A sum of tolerances, as the height of a stack is, is least where each is at one end.
+        if let Some(slopes) = self.graph.constant_slopes(dimension) {
+            let end = |var: Var| {
+                let (slope, own) = (slopes.get(&var).copied().unwrap_or(0.0), tolerance(var));
+                own.map_or(self.model.drawn[var.index()], |it| if slope > 0.0 { it.low } else { it.high })
+            };
+            let least = tape.evaluate(end)[0];
+            self.spend(tape.step_count() / 8, self.current().map(|slot| self.slot(slot).span()).unwrap_or_default());
+            return least;
+        }
         let varied: Vec<_> = tape.inputs().filter_map(tolerance).take(MOST_VARIED).collect();
         let mut build: FxHashMap<Var, f64> = FxHashMap::default();
         let (mut work, mut slots) = (0, Vec::new());

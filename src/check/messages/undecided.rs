@@ -1,15 +1,25 @@
 //! Words an assertion that was neither proved nor refuted, and what may decide it.
 
 use crate::check::evaluator::{Evaluator, located};
-use crate::check::{Check, Margin};
+use crate::check::{Check, Margin, Sweep};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::Expr;
-use crate::prove::Objective;
+use crate::math::{Expr, Var};
+use crate::model::{Comparison, Condition, Relation};
+use crate::prove::{Extreme, Inquiry, Objective};
+
+/// So many tolerances are named, if each has this share of the effect.
+const MOST_NAMED: usize = 5;
+const LEAST_SHARE: f64 = 0.01;
+/// The digits of a threshold that is offered.
+const DIGITS: i32 = 5;
 
 /// The condition that was left open.
 pub struct Doubt<'a> {
     pub margin: Expr,
     pub objective: &'a Objective,
+    pub inquiry: &'a Inquiry<'a>,
+    pub least: &'a Extreme,
+    pub condition: &'a Condition,
     /// Whether it is open only at the jump of a rate.
     pub is_at_jump: bool,
     /// Whether things lie deeper in each other than any of their pieces do.
@@ -51,6 +61,61 @@ impl Evaluator<'_> {
         } else {
             ""
         };
-        located(error.label(label).help(cause.to_owned() + &help), &check.at)
+        let found = [self.region_left(doubt), self.tolerances_at_work(doubt), self.proved_threshold(check, doubt)];
+        let lines: Vec<String> = found.into_iter().flatten().chain([cause.to_owned() + &help]).collect();
+        located(error.label(label).help(lines.join("\n")), &check.at)
+    }
+
+    /// The drives that it depends on, each over the values that are still in doubt.
+    fn region_left(&self, doubt: &Doubt) -> Option<String> {
+        let (system, sweeps) = (self.system(), self.sweeps());
+        let words = |(&drive, sweep): (&Var, Sweep)| {
+            let left = doubt.least.left.iter().find(|it| it.0 == drive)?.1;
+            let ends =
+                [left.lo, left.hi].map(|end| (end * system.variable(drive).unit).clamp(sweep.range[0], sweep.range[1]));
+            let is_followed = !doubt.objective.is_pose_free && self.prover.follows(doubt.objective, drive);
+            is_followed.then(|| self.program.notation().sweep(&Sweep { range: ends, ..sweep }))
+        };
+        let drives: Vec<String> = system.drives.iter().zip(sweeps).filter_map(words).collect();
+        (!drives.is_empty()).then(|| format!("what is still in doubt lies within {}", drives.join(", ")))
+    }
+
+    fn tolerances_at_work(&self, doubt: &Doubt) -> Option<String> {
+        let (model, effects) =
+            (&self.program.model, doubt.inquiry.sensitivities(doubt.objective, doubt.least.best.as_ref()?));
+        let total: f64 = effects.iter().map(|effect| effect.abs()).sum();
+        let shares = effects.iter().map(|effect| effect.abs() / total).zip(&model.tolerances);
+        let mut shares: Vec<_> = shares.filter(|&(share, _)| share >= LEAST_SHARE && total > 1.0).collect();
+        shares.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let named =
+            shares.iter().map(|(share, it)| format!("`{}` ({:.0}%)", model.params[it.param].name, 100.0 * share));
+        let named: Vec<String> = named.take(MOST_NAMED).collect();
+        (!named.is_empty()).then(|| format!("the tolerances that matter there are {}", named.join(", ")))
+    }
+
+    /// The same claim with the threshold that the lower bound proves, rounded away from it.
+    fn proved_threshold(&self, check: &Check, doubt: &Doubt) -> Option<String> {
+        let (&Condition::Compare(Comparison { left, relation, right, left_span, right_span, dim, .. }), margin) =
+            (doubt.condition, check.margin?)
+        else {
+            return None;
+        };
+        let is_least = match relation {
+            Relation::AtLeast | Relation::Greater => true,
+            Relation::AtMost | Relation::Less => false,
+            Relation::Equal | Relation::NotEqual => return None,
+        };
+        let (graph, notation) = (&self.program.model.graph, self.program.notation());
+        let (limit, subject, is_least) = match (graph.value(left), graph.value(right)) {
+            (None, Some(limit)) => (limit, left_span, is_least),
+            (Some(limit), None) => (limit, right_span, !is_least),
+            _ => return None,
+        };
+        let sign = if is_least { 1.0 } else { -1.0 };
+        let proved = Some(limit + sign * margin.lower).filter(|proved| proved.is_finite())?;
+        // One unit of the last digit at least, in whatever unit it is shown.
+        let shown = notation.digits(proved - sign * proved.abs() * 10f64.powi(1 - DIGITS), dim, DIGITS as usize);
+        let side = if is_least { "at least" } else { "at most" };
+        Some(format!("it is proved that `{}` is {side} {shown}", self.program.quote(subject)))
     }
 }

@@ -62,7 +62,10 @@ impl Watched<'_> {
 
     fn changes_along(&self, path: &[State]) -> bool {
         let held = self.value(&path[0]);
-        path[1..].iter().any(|state| self.differs(state, &path[0], held))
+        path[1..]
+            .iter()
+            .take_while(|_| (self.inquiry.prover.effort.goes_on)())
+            .any(|state| self.differs(state, &path[0], held))
     }
 }
 
@@ -118,8 +121,12 @@ impl Evaluator<'_> {
         let (system, holds) = (self.system(), &self.prover.atlas.machine.structure.holds);
         let sides: Vec<Expr> = subject.sides.iter().map(|&(side, _)| system.measure(side)).collect();
         let whole = sides.iter().copied().reduce(|a, b| system.graph.sub(a, b)).filter(|_| !holds.is_empty())?;
+        // What a measure is compared with makes no difference, if that is constant.
+        let varying = sides.iter().copied().filter(|&side| system.graph.value(side).is_none());
+        let key = (varying.collect(), self.resolution(subject.dim, &sides).to_bits());
+        (!self.trials.unchanged.borrow().contains(&key)).then_some(())?;
         let inquiry = self.everywhere();
-        let (moved, paths) = self.posewise(whole).into_iter().find_map(|(measure, resolution)| {
+        let found = self.posewise(whole).into_iter().find_map(|(measure, resolution)| {
             let objective = self.objective(measure);
             let relevant = Some(self.prover.among(&objective, holds)).filter(|relevant| !relevant.is_empty())?;
             let resolution = resolution.unwrap_or_else(|| self.resolution(subject.dim, &sides));
@@ -131,7 +138,11 @@ impl Evaluator<'_> {
             let plain = sets.find(|moved| self.paths(moved).iter().any(|path| watched.changes_along(path)));
             let moved = plain.or_else(|| self.window(&watched, &relevant))?;
             Some((moved.clone(), self.paths(&moved)))
-        })?;
+        });
+        let Some((moved, paths)) = found else {
+            self.trials.unchanged.borrow_mut().push(key);
+            return None;
+        };
         // The first step of any path shows what moves.
         let side = sides.iter().position(|&side| self.holds_in(side).iter().any(|hold| moved.contains(hold)));
         let (span, start) = (subject.sides[side.unwrap_or(0)].1, &self.prover.atlas.machine.start);

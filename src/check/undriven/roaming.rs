@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::evaluator::Evaluator;
 use crate::lower::{Cause, Role};
-use crate::math::{Interval, Var};
+use crate::math::{Expr, Interval, Var};
 use crate::prove::Chart;
 use crate::solve::{Fit, Jitter, State, largest};
 
@@ -15,7 +15,11 @@ type Paths = Rc<[Vec<State>]>;
 
 /// For a set of holds, paths that start at poses of the motion and move them.
 #[derive(Default)]
-pub struct Trials(RefCell<FxHashMap<Vec<Var>, Paths>>);
+pub struct Trials {
+    paths: RefCell<FxHashMap<Vec<Var>, Paths>>,
+    /// The measures that no freedom changes, each with the bits of its resolution.
+    pub(super) unchanged: RefCell<Vec<(Vec<Expr>, u64)>>,
+}
 
 /// A freedom is moved each way in so many steps, from all of the starting poses together.
 const STEPS: usize = 112;
@@ -56,7 +60,9 @@ impl<'a> Rover<'a> {
         self.holds.iter().zip(heading).for_each(|(hold, share)| next[hold.index()] += NUDGE * share);
         let mut direction = chart.plan.solve(&mut next).then(|| self.direction(start, &next).0);
         let (mut length, mut left) = (stride, stride * steps as f64);
-        while let Some(way) = direction.as_ref().filter(|_| left > 0.0 && length >= LEAST_STRIDE) {
+        while let Some(way) =
+            direction.as_ref().filter(|_| left > 0.0 && length >= LEAST_STRIDE && self.evaluator.goes_on())
+        {
             let here = &path[path.len() - 1];
             match self.step(&chart, here, way, length).filter(|_| path.len() <= 4 * steps) {
                 Some(next) => {
@@ -124,7 +130,7 @@ impl Evaluator<'_> {
     }
 
     pub fn paths(&self, holds: &[Var]) -> Paths {
-        let known = self.trials.0.borrow().get(holds).cloned();
+        let known = self.trials.paths.borrow().get(holds).cloned();
         let paths = known.unwrap_or_else(|| {
             let (rover, mut jitter) = (Rover::new(self, holds), Jitter::new());
             let starts = self.starts();
@@ -136,7 +142,7 @@ impl Evaluator<'_> {
             };
             starts.iter().enumerate().flat_map(from).collect()
         });
-        self.trials.0.borrow_mut().insert(holds.to_vec(), Rc::clone(&paths));
+        self.trials.paths.borrow_mut().insert(holds.to_vec(), Rc::clone(&paths));
         paths
     }
 }

@@ -6,7 +6,7 @@ mod data;
 
 use super::findings;
 use super::scene::Scene;
-use crate::check::{Outcome, Program};
+use crate::check::{Outcome, Program, Watch};
 use crate::commands;
 use crate::model::StudyId;
 use crate::report::{Xml, path_of};
@@ -32,7 +32,7 @@ const MODULES: [&str; 11] = [
 /// Keeps the page of a large mechanism to a few megabytes.
 const MOST_POSES: usize = 150_000;
 
-pub fn page(program: &Program, outcome: &Outcome, study: Option<StudyId>) -> String {
+pub fn page(program: &Program, outcome: &Outcome, study: Option<StudyId>, watch: Option<Watch>) -> String {
     let model = &program.model;
     let (findings, left_out) = findings::of(model, outcome);
     let stills = stills_wanted(outcome).min(MOST_POSES / (model.bodies.len() + model.pins.len()).max(1)).max(16);
@@ -40,7 +40,7 @@ pub fn page(program: &Program, outcome: &Outcome, study: Option<StudyId>) -> Str
     let posed = findings.iter().map(|finding| finding.at.clone()).filter(|at| !at.is_empty());
     let marked: Vec<_> = [Vec::new()].into_iter().chain(posed).collect();
     let played = study.and_then(|study| commands::study_animation(program, study, stills, &marked));
-    let animation = played.unwrap_or_else(|| commands::animation(program, stills, &marked));
+    let animation = played.unwrap_or_else(|| commands::animation(program, stills, &marked, watch));
     let scene = Scene::new(model, &animation);
 
     let data = data::Source { model, outcome, animation: &animation, scene: &scene }.page(&findings, left_out);

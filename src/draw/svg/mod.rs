@@ -82,7 +82,7 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
 /// The stills of a study, if it can begin, and else those of the sweep.
 fn stills_of(program: &Program, study: Option<StudyId>, stills: usize, marked: &[Vec<Setting>]) -> Animation {
     let of_study = study.and_then(|study| commands::study_animation(program, study, stills, marked));
-    of_study.unwrap_or_else(|| commands::animation(program, stills, marked))
+    of_study.unwrap_or_else(|| commands::animation(program, stills, marked, None))
 }
 
 /// The whole motion, in a loop. A file without drives plays its first study.

@@ -4,7 +4,7 @@ use super::arithmetic::{Taylor, largest};
 use super::region::{Region, hull, intersection, where_at_most};
 use super::terms::{Terms, lowest};
 
-/// A requirement that varies by less than this share of its remainder is as well met here as anywhere near.
+/// A requirement that varies by less than this share of its remainder shows no way to where it is met.
 const FLAT: f64 = 0.05;
 /// How many times further a pose is looked for than the slope, and than the curvature, say that it is.
 const SAFETY: [f64; 2] = [2.5, 2.0];
@@ -49,15 +49,17 @@ impl Margin {
 
     /// How far from the centre of the scene, in its coordinates, the nearest pose may be that really meets it.
     ///
-    /// That is next to nothing unless the requirement is only just touched, as at the top of a circle.
-    pub fn distance(&self, at_centre: &Self) -> f64 {
+    /// That is next to nothing unless the requirement is only just touched, as at the top of a circle. It is `None` if
+    /// the requirement changes too little over the scene to tell.
+    pub fn distance(&self, at_centre: &Self) -> Option<f64> {
         let below = |terms: &Terms| (-lowest(terms)).max(0.0);
         let short = below(&at_centre.floors).max(if self.is_equality { below(&at_centre.negated) } else { 0.0 });
-        let Some(term) = self.floors.iter().min_by(|a, b| a.centre().total_cmp(&b.centre())) else { return 0.0 };
+        let term = self.floors.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()))?;
         let size = |part: fn(&Taylor, usize) -> f64| largest((0..term.variables()).map(|axis| part(term, axis)));
         let (slope, curvature) = (size(Taylor::slope), size(Taylor::curvature));
         let is_flat = slope + curvature <= FLAT * term.remainder();
-        if is_flat { 0.0 } else { (SAFETY[0] * short / slope).min(SAFETY[1] * (short / curvature).sqrt()) }
+        let distance = (SAFETY[0] * short / slope).min(SAFETY[1] * (short / curvature).sqrt());
+        if short == 0.0 { Some(0.0) } else { (!is_flat).then_some(distance) }
     }
 
     /// One model that holds the function itself.

@@ -106,6 +106,9 @@ impl<C: Place> Candidate<C> {
     /// For a pose that may lie just outside the `where`: a box round it that reaches a pose inside, if one is near.
     pub fn reach<'w>(&'w self, measure: &impl Measure<Cell = C>) -> Option<(&'w Rc<C>, Region)> {
         let within = |(cell, point): (&'w Rc<C>, Point)| {
+            // Where nothing shows the way, all of the farthest reach counts. A small cell does not hold that.
+            let is_roomy = cell.patch.extent[..cell.patch.wide].iter().all(|it| it.radius() >= FARTHEST_REACH);
+            let blind = if is_roomy { 1.0 } else { f64::INFINITY };
             let around = |share: f64| -> Region {
                 let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
                 let axes = point.iter().zip(&cell.patch.extent);
@@ -113,7 +116,7 @@ impl<C: Place> Candidate<C> {
             };
             let margins = measure.margins(cell, View::Part(&around(1.0)));
             let stated = margins.iter().zip(&self.margins).take(measure.stated_margins());
-            let distance = largest(stated.map(|(wide, at)| wide.distance(at)));
+            let distance = largest(stated.map(|(wide, at)| wide.distance(at).unwrap_or(blind)));
             (distance <= 1.0).then(|| (cell, around(distance)))
         };
         // A cell that was solved afresh can be too small to reach so far.

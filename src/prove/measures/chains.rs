@@ -27,6 +27,8 @@ pub struct Linked {
     pub is_flat: bool,
     /// That of each joint.
     coordinates: Vec<Expr>,
+    /// All that the two shapes are placed by.
+    pub inputs: Vec<Var>,
 }
 
 /// A joint's coordinate over a cell.
@@ -129,7 +131,10 @@ impl Prover<'_> {
             let last = rigid(fixed);
             let mut hulls = Chain::new(links, last, [self.cloud(pair[0])?, self.cloud(pair[1])?], play)?;
             ladder::add_balls(&mut hulls);
-            Some(Rc::new(Linked { hulls, is_flat, coordinates }))
+            let base = self.system().base_of(pair);
+            let mut inputs = graph.variables(&coordinates);
+            pair.into_iter().for_each(|item| inputs.extend(self.item((item, base)).inputs()));
+            Some(Rc::new(Linked { hulls, is_flat, coordinates, inputs }))
         };
         self.chains.borrow_mut().entry(pair).or_insert_with(make).clone()
     }
@@ -192,8 +197,8 @@ pub fn values(coordinates: &[Rc<Coordinate>], point: &[f64]) -> SmallVec<[Interv
     coordinates.iter().map(value).map(Interval::point).collect()
 }
 
-/// The axis whose halving wins most of the joints' stakes. `None` if the cell's own remainder holds more of them.
-pub fn axis_to_split(coordinates: &[Rc<Coordinate>], region: &[Interval], stakes: &[f64]) -> Option<usize> {
+/// The axis whose halving wins most of the joints' stakes. And whether the cell's own remainder holds more of them.
+pub fn axis_to_split(coordinates: &[Rc<Coordinate>], region: &[Interval], stakes: &[f64]) -> (Option<usize>, bool) {
     let mut shares: SmallVec<[f64; 9]> = SmallVec::from_elem(0.0, region.len() + 1);
     for (it, stake) in coordinates.iter().zip(stakes) {
         let moved = |axis: usize| match region.get(axis) {
@@ -204,6 +209,6 @@ pub fn axis_to_split(coordinates: &[Rc<Coordinate>], region: &[Interval], stakes
         let total: f64 = (0..shares.len()).map(moved).sum();
         (0..shares.len()).filter(|_| total > 0.0).for_each(|axis| shares[axis] += stake * moved(axis) / total);
     }
-    let best = (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]))?;
-    (best < region.len() && shares[best] > 0.0).then_some(best)
+    let best = (0..region.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b])).filter(|&best| shares[best] > 0.0);
+    (best, shares[region.len()] > best.map_or(0.0, |best| shares[best]))
 }

@@ -50,6 +50,8 @@ pub struct Advice {
     /// The objective in the middle, if the shapes were their hulls.
     pub middle: f64,
     pub axis: Option<usize>,
+    /// Whether the cell's remainder loosens the bound more than any axis does.
+    pub is_blurred: bool,
     /// Whether crude bounds on its halves are likely to settle it.
     pub is_promising: bool,
 }
@@ -62,6 +64,11 @@ const CORNERS_PER_STEP: usize = 1000;
 impl Memo {
     pub fn is_linked(&self) -> bool {
         self.linked.is_some()
+    }
+
+    /// All that its part reads, if that is less than the objective does.
+    pub fn inputs(&self) -> Option<&[Var]> {
+        self.linked.as_ref().map(|linked| &linked.inputs[..])
     }
 }
 
@@ -149,8 +156,8 @@ impl<'a> Question<'a> {
         let corners: usize = linked.hulls.clouds.iter().map(|cloud| cloud.size()).sum();
         self.inquiry.spend_steps(attempts * (1 + corners / CORNERS_PER_STEP) as u64);
         memo.advice = outlook.map(|it| {
-            let axis = chains::axis_to_split(&coordinates, region, &it.stakes);
-            Advice { middle: offset + factor * it.middle, axis, is_promising: it.is_promising }
+            let (axis, is_blurred) = chains::axis_to_split(&coordinates, region, &it.stakes);
+            Advice { middle: offset + factor * it.middle, axis, is_blurred, is_promising: it.is_promising }
         });
         let floor = Some(picture.floor()).filter(|&floor| floor >= least);
         Some(floor.map_or(f64::NEG_INFINITY, |floor| down(offset + down(factor * floor))))

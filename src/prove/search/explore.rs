@@ -78,7 +78,7 @@ impl Search<'_> {
 
     pub(super) fn offer_sharply(&mut self, open: &Open, point: &[f64]) {
         let at: Region = point.iter().copied().map(Interval::point).collect();
-        match (open.cell().error() > SHARP).then(|| self.solve(open.cell(), &at)).flatten() {
+        match (open.cell().error() > SHARP).then(|| self.solve(open, &at)).flatten() {
             Some(sharp) => self.offer(&Rc::new(sharp), &vec![0.0; point.len()], open.memo()),
             None => self.offer(open.cell(), point, open.memo()),
         };

@@ -11,12 +11,12 @@ use std::rc::Rc;
 
 use super::cell::Cell;
 use super::kernel::region::Point;
-use super::kernel::{FAILS, Ledger, LowerBound, PASSES};
+use super::kernel::{FAILS, Ledger, LowerBound, PASSES, Patch};
 use super::measures::objective::Objective;
 use super::measures::question::{Question, Scope, measures};
 use super::measures::scene::Inquiry;
 use super::witness::Witness;
-use crate::math::{Interval, Var};
+use crate::math::{Basis, Interval, Var};
 use crate::solve::largest;
 use node::{NO_HISTORY, Next, Node, Open};
 
@@ -67,6 +67,8 @@ pub struct Extreme {
     pub best: Option<Witness>,
     /// A pose at which the objective has no value.
     pub undefined: Option<Witness>,
+    /// The values of each axis over the boxes in which a margin may still fail. Empty if there are none.
+    pub left: Vec<(Var, Interval)>,
 }
 
 struct Search<'a> {
@@ -176,6 +178,7 @@ impl Search<'_> {
             }
             self.expand(node);
         }
+        let left = self.left();
         self.open.clear();
         let lower = ledger.finish();
         if matches!(self.aim, Aim::Judge)
@@ -186,7 +189,22 @@ impl Search<'_> {
             self.polish();
         }
         self.sharpen(lower.get());
-        Extreme { lower: lower.at_most(self.ceiling()), best: self.best, undefined: self.undefined }
+        Extreme { lower: lower.at_most(self.ceiling()), best: self.best, undefined: self.undefined, left }
+    }
+
+    fn left(&self) -> Vec<(Var, Interval)> {
+        let system = self.inquiry.prover.system();
+        let is_open =
+            |open: &&Open| open.lower() < PASSES && !self.has_failed() && !matches!(self.aim, Aim::Bracket(_));
+        let values = |var: Var, open: &Open| match open.cell().patch.axes.iter().position(|&axis| axis == var) {
+            Some(axis) => open.cell().patch.values(axis, open.region()[axis]),
+            None => open.cell().values[var.index()].range(),
+        };
+        let over_all = |&var: &Var| {
+            let open = self.open.iter().map(|node| &node.open).filter(is_open);
+            Some((var, open.map(|open| values(var, open)).reduce(Interval::hull)?))
+        };
+        system.drives.iter().chain(&system.tolerances).filter_map(over_all).collect()
     }
 
     /// That of the best pose so far.
@@ -258,7 +276,7 @@ impl Search<'_> {
         let axis = match next {
             Next::Begin | Next::Again | Next::Rest => return self.visit(open, history),
             Next::Split(axis) => Some(axis),
-            Next::Solve(axis) => match self.solve(open.cell(), open.region()).is_some_and(|it| open.move_into(it)) {
+            Next::Solve(axis) => match self.solve(&open, open.region()).is_some_and(|it| open.move_into(it)) {
                 true => return self.visit(open, NO_HISTORY),
                 false => axis,
             },
@@ -280,17 +298,22 @@ impl Search<'_> {
         QUADRATIC_TOLERANCES.contains(&(all - wide)) && moved(wide..all) > moved(0..wide).powi(2)
     }
 
-    fn solve(&self, cell: &Rc<Cell>, region: &[Interval]) -> Option<Cell> {
+    /// A part of a box's cell, solved afresh for what that box needs.
+    fn solve(&self, open: &Open, region: &[Interval]) -> Option<Cell> {
+        let cell = open.cell();
         let (chart, drives) = (cell.chart()?, &self.inquiry.prover.system().drives);
         let mut needs = vec![false; cell.values.len()];
-        drives.iter().for_each(|drive| needs[drive.index()] = true);
+        let own = open.memo().inputs();
+        drives.iter().chain(own.into_iter().flatten()).for_each(|var| needs[var.index()] = true);
         chart.spread_needs(&mut needs);
-        for measure in self.measures() {
+        for measure in self.measures().filter(|&measure| own.is_none() || !std::ptr::eq(measure, self.objective)) {
             needs.iter_mut().zip(&*measure.needs(chart, cell.values.len())).for_each(|(any, own)| *any |= own);
         }
-        self.inquiry.spend_times(cell, 2 + needs.iter().filter(|&&need| need).count() as u64 / 2);
+        let is_quadratic = cell.ancestor.is_some() && self.wants_second_order(cell, region);
+        let Patch { axes, wide, .. } = &cell.patch;
+        self.inquiry.spend_steps(chart.steps(Basis::with(*wide, axes.len() - wide, is_quadratic), Some(&needs)));
         let ancestor = Some(Rc::clone(cell.ancestor.as_ref().unwrap_or(cell)));
-        let mut finer = cell.refine_to_order(region, Some(&needs), self.wants_second_order(cell, region))?;
+        let mut finer = cell.refine_to_order(region, Some(&needs), is_quadratic)?;
         finer.ancestor = ancestor;
         Some(finer)
     }

@@ -32,6 +32,11 @@ const LEAST_ACTIVITY: f64 = 1e-6;
 /// Keeps a remainder from swamping, or from vanishing beside, the share of an axis in it.
 const REMAINDER_RANGE: [f64; 2] = [1e-200, 1e200];
 
+/// Whether a box is so much smaller than its cell that solving it afresh leaves far less of a remainder.
+fn is_narrowed(region: &[Interval]) -> bool {
+    region.iter().map(|range| 0.5 * range.width()).product::<f64>() < WELL_NARROWED
+}
+
 impl Search<'_> {
     /// Bounds a box, looks in it for a better pose, and keeps it if it is still in doubt.
     pub(super) fn visit(&mut self, open: Open, parent: History) {
@@ -69,11 +74,12 @@ impl Search<'_> {
             _ if open.lower() >= self.threshold() => return None,
             None if is_margin && !has_passed && self.best.is_some() && open.lower() >= PASSES => Next::Rest,
             None => return Some(open),
-            Some(Advice { middle, axis, is_promising }) => {
+            Some(Advice { middle, axis, is_blurred, is_promising }) => {
                 if middle < self.ceiling() - ROUGHNESS * self.ceiling().abs() - 1.0 || self.best.is_none() {
                     self.try_middle(&open, middle);
                 }
                 match axis.filter(|_| is_promising || has_passed || self.has_failed() && is_margin) {
+                    Some(axis) if is_blurred && is_narrowed(open.region()) => Next::Solve(Some(axis)),
                     Some(axis) => Next::Split(axis),
                     None if has_passed => return None,
                     None => return Some(open),
@@ -139,7 +145,7 @@ impl Search<'_> {
         let guided = (!is_forced).then(|| split_by(bound)).flatten().filter(is_told_apart);
         let next = match guided.or_else(|| split_by(&Taylor::unknown())) {
             axis if is_noisy && can_improve() => Next::Solve(axis),
-            Some(_) if kept.iter().map(|range| 0.5 * range.width()).product::<f64>() < WELL_NARROWED => Next::Again,
+            Some(_) if is_narrowed(kept) => Next::Again,
             Some(axis) => Next::Split(axis),
             None if kept.iter().any(|range| range.width() < 0.5) && noise != parent.noise => Next::Again,
             None => return None,

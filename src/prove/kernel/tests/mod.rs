@@ -6,6 +6,7 @@ mod covers;
 mod enclosures;
 mod gaps;
 mod searches;
+mod swings;
 
 use std::ops::Deref;
 use std::rc::Rc;

@@ -1,0 +1,123 @@
+use super::super::arithmetic::vector::{Vector, add, cross, dot, norm, scale, sub, unit};
+use super::super::swing::{Chain, Cloud, Joint, Rigid};
+use super::*;
+
+fn spot(random: &mut Rng) -> Vector {
+    [0; 3].map(|_| signed(random))
+}
+
+fn any_frame(random: &mut Rng) -> Rigid {
+    let x = unit(spot(random)).unwrap();
+    let y = unit(cross(x, spot(random))).unwrap();
+    Rigid { origin: spot(random), axes: if random.bool() { [x, y, cross(x, y)] } else { Rigid::IDENTITY.axes } }
+}
+
+struct Arm {
+    links: Vec<(Rigid, Joint)>,
+    last: Rigid,
+    points: [Vec<Vector>; 2],
+    radii: [f64; 2],
+}
+
+impl Arm {
+    fn any(random: &mut Rng) -> Self {
+        let joint = |random: &mut Rng| if random.u8(..5) == 0 { Joint::Slide(random.usize(..3)) } else { Joint::Turn };
+        let links = (0..random.usize(1..6)).map(|_| (any_frame(random), joint(random))).collect();
+        let points = [0; 2].map(|_| (0..random.usize(1..14)).map(|_| scale(0.3, spot(random))).collect());
+        Self { links, last: any_frame(random), points, radii: [0; 2].map(|_| 0.1 * random.f64()) }
+    }
+
+    fn chain(&self, play: [f64; 2]) -> Chain<Box<Cloud>> {
+        let clouds = [0, 1].map(|side| Box::new(Cloud::new(&self.points[side], self.radii[side]).unwrap()));
+        Chain::new(self.links.clone(), self.last, clouds, play).unwrap()
+    }
+
+    /// A point that is given after so many joints, in the first end's frame.
+    fn carried(&self, values: &[f64], joints: usize, mut point: Vector) -> Vector {
+        for ((fixed, joint), &value) in self.links.iter().zip(values).take(joints).rev() {
+            let [x, y, z] = point;
+            point = fixed.place(match *joint {
+                Joint::Turn => [x * value.cos() - y * value.sin(), x * value.sin() + y * value.cos(), z],
+                Joint::Slide(axis) => add(point, scale(value, Rigid::IDENTITY.axes[axis])),
+            });
+        }
+        point
+    }
+
+    fn way(&self, values: &[f64], pivot: usize, local: Vector) -> Vector {
+        sub(self.carried(values, pivot, local), self.carried(values, pivot, [0.0; 3]))
+    }
+
+    /// The space between the ends along a direction that is fixed after `pivot` joints.
+    fn space(&self, values: &[f64], pivot: usize, local: Vector) -> f64 {
+        let way = self.way(values, pivot, local);
+        let far =
+            self.points[1].iter().map(|&point| dot(way, self.carried(values, usize::MAX, self.last.place(point))));
+        let near = self.points[0].iter().map(|&point| dot(way, point));
+        far.fold(f64::INFINITY, f64::min) - near.fold(f64::NEG_INFINITY, f64::max) - self.radii[0] - self.radii[1]
+    }
+}
+
+#[test]
+fn no_direction_pivot_or_ball_overstates_the_space_in_any_pose() {
+    let (mut random, mut with_balls) = (Rng::with_seed(5), 0);
+    for _ in 0..3000 {
+        let arm = Arm::any(&mut random);
+        let (mut chain, count) = (arm.chain([0.0; 2]), arm.links.len());
+        for _ in 0..12 {
+            chain.add_ball(random.usize(..2), random.usize(..count), signed(&mut random));
+        }
+        let ranges = Vec::from_iter(
+            (0..count).map(|_| Interval::point(4.0 * signed(&mut random)).widen(5.0 * random.f64().powi(5))),
+        );
+        let middle: Vec<f64> = ranges.iter().map(|range| range.mid()).collect();
+        let (pivot, local, picture) = (random.usize(..=count), unit(spot(&mut random)).unwrap(), chain.over(&ranges));
+        let ball = (random.bool() && !chain.balls().is_empty()).then(|| random.usize(..chain.balls().len()));
+        let Some(attempt) = picture.attempt(scale(3.0, arm.way(&middle, pivot, local)), pivot, ball) else { continue };
+        assert_eq!(picture.floor(), attempt.floor);
+        with_balls += usize::from(ball.is_some());
+        for _ in 0..40 {
+            let values =
+                Vec::from_iter(ranges.iter().map(|it| it.nearest(it.mid() + it.width() * signed(&mut random))));
+            assert!(attempt.floor <= arm.space(&values, pivot, local));
+        }
+    }
+    assert!(with_balls > 500, "{with_balls}");
+}
+
+#[test]
+fn a_narrow_range_loses_only_second_order_and_one_joint_nothing() {
+    let mut random = Rng::with_seed(6);
+    for _ in 0..300 {
+        let mut arm = Arm::any(&mut random);
+        arm.points.iter_mut().for_each(|points| points.truncate(1));
+        let (count, local) = (arm.links.len(), unit(spot(&mut random)).unwrap());
+        let (half, steps, allowed) = if count == 1 { (4.0 * random.f64(), 2000, 2e-5) } else { (1e-3, 1, 2e-4) };
+        let (ranges, play) = (vec![Interval::point(0.5).widen(half); count], [0.01 * random.f64(), 0.0]);
+        let floor = arm.chain(play).over(&ranges).attempt(local, 0, None).unwrap().floor;
+        let pose = |index: usize| {
+            let step = |joint: usize| index / (steps + 1usize).pow(joint as u32) % (steps + 1);
+            Vec::from_iter((0..count).map(|joint| 0.5 + half * (2.0 * step(joint) as f64 / steps as f64 - 1.0)))
+        };
+        let least =
+            (0..(steps + 1).pow(count as u32)).map(|it| arm.space(&pose(it), 0, local)).fold(f64::INFINITY, f64::min);
+        assert!((0.0..allowed).contains(&(least - play[0] - floor)), "{least} {floor}");
+    }
+}
+
+#[test]
+fn a_chain_takes_only_rigid_frames_and_finite_points() {
+    let cloud = || Box::new(Cloud::new(&[[1.0, 0.0, 0.0], [0.0, 2.0, 0.0]], 0.5).unwrap());
+    let chain = |axes: [Vector; 3], play| {
+        Chain::new(Vec::new(), Rigid { origin: [9.0, 0.0, 0.0], axes }, [cloud(), cloud()], play)
+    };
+    let [x, y, z] = Rigid::IDENTITY.axes;
+    let floor = |play| chain([x, y, z], play).unwrap().over(&[]).attempt(x, 0, None).unwrap().floor;
+    assert!((floor([0.0; 2]) - 7.0).abs() < 1e-7 && floor([0.0, 0.01]) < 7.0 - 0.01 * 11.0);
+    for axes in [[x, y, scale(-1.0, z)], [scale(1.001, x), y, z], [x, unit(add(y, scale(1e-9, x))).unwrap(), z]] {
+        assert!(chain(axes, [0.0; 2]).is_none());
+    }
+    assert!(chain([x, y, z], [f64::NAN, 0.0]).is_none());
+    assert!(Cloud::new(&[], 0.0).is_none() && Cloud::new(&[x, [f64::NAN; 3]], 0.0).is_none());
+    assert!(norm(sub(cloud().support(y), [0.0, 2.0, 0.0])) == 0.0);
+}

@@ -37,8 +37,8 @@ pub struct Outlook {
     pub middle: f64,
     /// What a narrower range of each joint can win.
     pub stakes: SmallVec<[f64; 8]>,
-    /// Whether narrower ranges are likely to settle it.
-    pub is_promising: bool,
+    /// About how many narrower boxes it would take, if those are likely to settle it.
+    pub boxes: Option<f64>,
 }
 
 /// Gives each turning joint the balls that suit it: round what lies beyond, and about the axis before.
@@ -170,8 +170,8 @@ pub fn climb(view: &View, enough: f64, hint: &mut Hint, attempts: &mut u64) -> O
     let is_useful = |&index: &usize| view.swings[balls[index].joint()].half > WIDE_SWING && Some(index) != hint.ball;
     let others = (0..balls.len()).filter(is_useful).map(Some).chain(hint.ball.map(|_| None));
     let rungs: SmallVec<[Option<usize>; 16]> = [hint.ball].into_iter().chain(others).collect();
-    let mut outlook = Outlook { middle: f64::INFINITY, stakes: SmallVec::new(), is_promising: false };
-    let (mut fewest, guess) = (f64::INFINITY, hint.direction);
+    let mut outlook = Outlook { middle: f64::INFINITY, stakes: SmallVec::new(), boxes: None };
+    let guess = hint.direction;
     for ball in rungs {
         let pair = Pair { view, ball };
         // A ball that reaches the other end along the way between their cores is past helping.
@@ -197,9 +197,8 @@ pub fn climb(view: &View, enough: f64, hint: &mut Hint, attempts: &mut u64) -> O
         if ball.is_none() {
             outlook.middle = space;
         }
-        if is_promising && boxes < fewest || ball.is_none() && !outlook.is_promising {
-            fewest = if is_promising { boxes } else { fewest };
-            (outlook.stakes, outlook.is_promising, *hint) = (stakes, is_promising, Hint { direction, ball });
+        if outlook.boxes.map_or(is_promising || ball.is_none(), |fewest| is_promising && boxes < fewest) {
+            (outlook.stakes, outlook.boxes, *hint) = (stakes, is_promising.then_some(boxes), Hint { direction, ball });
         }
     }
     Some(outlook)

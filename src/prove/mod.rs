@@ -32,6 +32,12 @@ pub use witness::Witness;
 
 /// From so many drives on, the box is too large to enclose closely, or to search by Taylor models alone.
 const MANY_DRIVES: usize = 3;
+/// So is that of two drives and their tolerances, with more axes than this in all.
+const MANY_AXES: usize = 8;
+
+fn is_large(patch: &kernel::Patch) -> bool {
+    patch.wide >= MANY_DRIVES || patch.wide > 1 && patch.axes.len() > MANY_AXES
+}
 
 /// How much work a proof may take, and who is watching.
 #[derive(Clone, Copy)]

@@ -194,6 +194,7 @@ impl Motion {
             atlas,
             crossings: &crossings,
             builds: builds.clone(),
+            widths: ranges.iter().map(|range| range.width()).collect(),
             effort,
             cells: Vec::new(),
             work: 0,

@@ -11,8 +11,8 @@ use super::continuation::midpoints;
 use super::crossing::Crossing;
 use super::kernel::{Anchor, Patch};
 use super::motion::Halt;
-use super::{Effort, MANY_DRIVES};
-use crate::lower::RESOLUTION;
+use super::{Effort, is_large};
+use crate::lower::{RESOLUTION, Role};
 use crate::math::{Interval, Var};
 use crate::solve::{State, largest};
 
@@ -21,6 +21,8 @@ pub struct Tiling<'a> {
     pub crossings: &'a [Rc<Crossing>],
     /// The range of each tolerance that is being covered.
     pub builds: Vec<Interval>,
+    /// The width of the range of each drive.
+    pub widths: Vec<f64>,
     pub effort: Effort<'a>,
     pub cells: Vec<Cell>,
     pub work: u64,
@@ -49,8 +51,9 @@ const NUDGE: f64 = 1e-3;
 /// A patch is not tried if its arcs are so many times those of recent cells. Each new cell shortens those by this factor.
 const HOPE: f64 = 1.6;
 const FORGETTING: f64 = 0.98;
-/// Two drives with tolerances are many too, from so many axes in all.
-const MANY_AXES: usize = 8;
+/// With many, the joints may have this remainder, and any once a cell is this share of the box.
+const JOINT_ACCURACY: f64 = 5e-3;
+const SMALLEST_SHARE: f64 = 0.01;
 /// A cell that ends this near a pose holds it.
 const TOUCH: f64 = 1e-12;
 
@@ -86,8 +89,7 @@ impl Tiling<'_> {
             Ok(cell) => {
                 let accuracy = ACCURACY[usize::from(patch.wide > 1)] + TOLERANCE_SHARE * narrow_arc;
                 // With many drives, a search solves afresh just the boxes that it needs.
-                let is_large = patch.wide >= MANY_DRIVES || patch.wide > 1 && patch.axes.len() > MANY_AXES;
-                if is_large || cell.error() <= accuracy || widest <= narrow_arc {
+                if is_large(&patch) && self.is_close_enough(&cell) || cell.error() <= accuracy || widest <= narrow_arc {
                     self.longest = Some(self.longest.map_or(total, |it| total.max(FORGETTING * it)));
                     self.cells.push(cell);
                     return Ok(());
@@ -104,6 +106,15 @@ impl Tiling<'_> {
             }
             _ => Err(Halt::Lost(walk.state)),
         }
+    }
+
+    /// Each pair of bodies is searched on its own, so while cells are few it is cheaper to have all the joints close once.
+    fn is_close_enough(&self, cell: &Cell) -> bool {
+        let system = self.atlas.system();
+        let joints = system.vars().filter(|&var| matches!(system.role(var), Role::Freedom(None)));
+        let share = |(own, whole): (&Interval, &f64)| own.width() / whole;
+        let share: f64 = cell.patch.extent.iter().zip(&self.widths).filter(|it| *it.1 > 0.0).map(share).product();
+        share < SMALLEST_SHARE || largest(joints.map(|var| cell.values[var.index()].remainder())) <= JOINT_ACCURACY
     }
 
     /// How far each axis of the patch moves the mechanism.

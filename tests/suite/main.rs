@@ -11,6 +11,7 @@ mod examples;
 mod exchange;
 mod integrations;
 mod lsp;
+mod machines;
 mod markdown;
 mod messages;
 mod pictures;

@@ -74,10 +74,11 @@ impl Evaluator<'_> {
             let ends =
                 [left.lo, left.hi].map(|end| (end * system.variable(drive).unit).clamp(sweep.range[0], sweep.range[1]));
             let is_followed = !doubt.objective.is_pose_free && self.prover.follows(doubt.objective, drive);
-            is_followed.then(|| self.program.notation().sweep(&Sweep { range: ends, ..sweep }))
+            let [from, to] = self.program.notation().ends(ends, sweep.dim);
+            is_followed.then(|| format!("{} from {from} to {to}", sweep.name))
         };
         let drives: Vec<String> = system.drives.iter().zip(sweeps).filter_map(words).collect();
-        (!drives.is_empty()).then(|| format!("what is still in doubt lies within {}", drives.join(", ")))
+        (!drives.is_empty()).then(|| format!("it is still in doubt for {}", drives.join(", ")))
     }
 
     fn tolerances_at_work(&self, doubt: &Doubt) -> Option<String> {

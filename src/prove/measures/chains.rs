@@ -189,6 +189,12 @@ pub fn ranges(coordinates: &[Rc<Coordinate>], region: &[Interval]) -> SmallVec<[
     coordinates.iter().map(|coordinate| coordinate.over(region)).collect()
 }
 
+/// Whether each is linear or follows just one axis, as the joints of an arm do, and not those in a loop.
+pub fn are_independent(coordinates: &[Rc<Coordinate>]) -> bool {
+    let axes = |model: &Taylor| (0..model.variables()).filter(|&axis| model.slope(axis).abs() > LINEAR).count();
+    coordinates.iter().all(|it| it.bend <= LINEAR || axes(&it.model) <= 1)
+}
+
 /// Their values at a point, in floats.
 pub fn values(coordinates: &[Rc<Coordinate>], point: &[f64]) -> SmallVec<[Interval; 8]> {
     let plane =

@@ -8,11 +8,11 @@ use super::gaps::Live;
 use super::objective::Objective;
 use super::scene::{Inquiry, Prover, Scene};
 use crate::math::{Interval, Var, down, up};
-use crate::prove::MANY_DRIVES;
 use crate::prove::cell::Cell;
 use crate::prove::kernel::terms::Terms;
 use crate::prove::kernel::{Cover, Margin, Measure, Patch, View};
 use crate::prove::ladder::{self, Hint};
+use crate::prove::{MANY_DRIVES, is_large};
 
 /// What to search, beyond the objective.
 #[derive(Clone, Copy, Default)]
@@ -58,6 +58,8 @@ pub struct Advice {
 
 /// With more pairs than this, they are not bounded one by one.
 const MOST_PAIRS: usize = 10_000;
+/// So many bounds on hulls cost about as much as one by Taylor models.
+const FEW_BOXES: f64 = 4.0;
 /// A bound on hulls counts one step, and one more for every so many corners.
 const CORNERS_PER_STEP: usize = 1000;
 
@@ -114,13 +116,13 @@ impl<'a> Question<'a> {
             Cow::Borrowed(if relevant.is_empty() { &motion.nominal } else { &motion.cells })
         };
         let mut question = Self { inquiry, objective, scope, cover, builds, pairwise: None };
-        let gap = objective.as_gap().filter(|_| question.has_many_drives() && scope.tilt.is_empty());
+        let gap = objective.as_gap().filter(|_| question.cover[0].patch.wide >= MANY_DRIVES && scope.tilt.is_empty());
         question.pairwise = gap.and_then(|gap| Some((gap, pairwise(prover, objective, &question.memo())?)));
         question
     }
 
-    pub fn has_many_drives(&self) -> bool {
-        self.cover[0].patch.wide >= MANY_DRIVES
+    pub fn is_large(&self) -> bool {
+        is_large(&self.cover[0].patch)
     }
 
     pub fn is_pairwise(&self) -> bool {
@@ -156,8 +158,11 @@ impl<'a> Question<'a> {
         let corners: usize = linked.hulls.clouds.iter().map(|cloud| cloud.size()).sum();
         self.inquiry.spend_steps(attempts * (1 + corners / CORNERS_PER_STEP) as u64);
         memo.advice = outlook.map(|it| {
+            // Joints that move together are taken apart by hulls, and not by Taylor models.
+            let is_promising =
+                it.boxes.is_some_and(|boxes| boxes <= FEW_BOXES || chains::are_independent(&coordinates));
             let (axis, is_blurred) = chains::axis_to_split(&coordinates, region, &it.stakes);
-            Advice { middle: offset + factor * it.middle, axis, is_blurred, is_promising: it.is_promising }
+            Advice { middle: offset + factor * it.middle, axis, is_blurred, is_promising }
         });
         let floor = Some(picture.floor()).filter(|&floor| floor >= least);
         Some(floor.map_or(f64::NEG_INFINITY, |floor| down(offset + down(factor * floor))))

@@ -8,6 +8,7 @@ use super::node::Open;
 use super::{Search, middle};
 use crate::math::Interval;
 use crate::prove::kernel::region::{Point, Region};
+use crate::prove::kernel::{Measure, View};
 use crate::solve::Jitter;
 
 /// The poses that are sampled, and those of them that are descended from: where shapes stand in as hulls, and otherwise.
@@ -50,7 +51,7 @@ impl Search<'_> {
             samples.into_iter().filter(|it| it.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
         {
             self.promised = value - 1.0;
-            self.offer_sharply(root, &point);
+            self.offer_sharply(root, &self.in_worst_build(root, point));
         }
     }
 
@@ -74,6 +75,27 @@ impl Search<'_> {
             step *= if value < before { 1.0 } else { 0.25 };
         }
         value
+    }
+
+    /// The same drives, with each tolerance at the end that its slope there points to.
+    fn in_worst_build(&self, open: &Open, mut point: Point) -> Point {
+        let (cell, wide) = (open.cell(), open.cell().patch.wide);
+        if point.len() > wide {
+            let region: Region = point[..wide]
+                .iter()
+                .copied()
+                .map(Interval::point)
+                .chain(open.region()[wide..].iter().copied())
+                .collect();
+            let sharp = (cell.error() > SHARP).then(|| self.solve(open, &region)).flatten();
+            let (cell, part) = sharp.as_ref().map_or((&**cell, &region[..]), |sharp| (sharp, &sharp.domain));
+            let terms = self.question.floors(cell, View::Part(part), -1.0, f64::INFINITY, &mut open.memo().clone());
+            let Some(term) = terms.iter().min_by(|a, b| a.centre().total_cmp(&b.centre())) else { return point };
+            for axis in (wide..point.len()).filter(|&axis| term.slope(axis) != 0.0) {
+                point[axis] = if term.slope(axis) > 0.0 { region[axis].hi } else { region[axis].lo };
+            }
+        }
+        point
     }
 
     pub(super) fn offer_sharply(&mut self, open: &Open, point: &[f64]) {

@@ -155,7 +155,7 @@ impl Search<'_> {
             if inquiry.has_met_mesh_overlap.get() && (self.has_failed() || matches!(self.aim, Aim::Bracket(_))) {
                 boxes_left = boxes_left.min(MESH_OVERLAP_BOXES);
             }
-            if self.has_failed() && self.question.has_many_drives() && !matches!(self.aim, Aim::Bracket(_)) {
+            if self.has_failed() && self.question.is_large() && !matches!(self.aim, Aim::Bracket(_)) {
                 boxes_left = boxes_left.min(if self.question.is_pairwise() { 0 } else { BOXES_ONCE_FAILED });
             }
             if self.best.is_some() && ledger.closed() < self.threshold() {
@@ -167,7 +167,7 @@ impl Search<'_> {
             }
             boxes_left -= u64::from(!is_new);
             let Some(node) = self.open.pop() else { break };
-            if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new && !self.question.has_many_drives() {
+            if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new && !self.question.is_large() {
                 self.grope(&node.open);
             }
             if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
@@ -220,10 +220,10 @@ impl Search<'_> {
     fn begin(&mut self, mut roots: Vec<Open>) {
         let is_sign_enough = matches!(self.aim, Aim::Decide | Aim::Locate);
         let enough = if is_sign_enough { PASSES } else { f64::INFINITY };
-        if self.question.has_many_drives() {
+        if self.question.is_large() {
             self.explore(&roots);
         }
-        if self.question.is_pairwise() || self.question.has_many_drives() && self.best.is_some() {
+        if self.question.is_pairwise() || self.question.is_large() && self.best.is_some() {
             self.open.extend(roots.into_iter().map(|open| Node {
                 open,
                 order: 0,

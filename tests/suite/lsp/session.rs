@@ -11,7 +11,7 @@ drive theta = angle(arm)
 for i in 1 .. 3000 {
   report wave[i] = sin(theta * (500 + i)) * cos(theta * 333) * A.y
 }
-assert A.y < 0
+report undefined = sqrt(A.y / 1mm)
 ";
 
 #[test]
@@ -60,6 +60,13 @@ fn an_edit_cancels_the_proof_and_nothing_stale_is_shown() {
     assert_eq!(client.reply(overtaken)["error"]["code"], -32801);
     assert_eq!(client.ask("inlayHint", "|units").as_array().unwrap().len(), 2);
     assert!(client.passed_over.iter().all(|message| message["params"]["diagnostics"] == json!([])));
+}
+
+#[test]
+fn a_verdict_shows_while_the_rest_is_still_at_work() {
+    let (mut client, _scratch) = open(&format!("{SLOW}assert A.y < 0\n"), &[]);
+    // The whole check has the error of the last report too.
+    assert_eq!(client.diagnostics(MAIN, &["refuted"])[0]["range"]["start"]["line"], 9);
 }
 
 #[test]

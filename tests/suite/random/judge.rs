@@ -69,7 +69,11 @@ impl Trial {
         let thresholds: Vec<_> =
             self.questions.iter().zip(truths).map(|(it, &truth)| self.thresholds(it, truth)).collect();
         let assertions = thresholds.iter().flatten().map(|it| it.statement.clone());
-        let mut record = Record::new(self.input(&self.lines, assertions.chain(self.reports()).collect()));
+        let mut record =
+            Record::new(self.input(
+                &self.lines,
+                assertions.chain(self.reports().into_iter().filter(|_| self.has_reports)).collect(),
+            ));
         let Some(answer) = record.ask() else { return record };
         for (index, thresholds) in thresholds.iter().enumerate() {
             self.judge_question(index, truths[index], thresholds, &answer, &mut record);
@@ -164,7 +168,7 @@ impl Trial {
         let question = &self.questions[index];
         let (resolution, unit) = (self.resolution(question, sampled), self.view.size(question.unit));
         let checks: Vec<_> = thresholds.iter().map(|it| answer.check(record.input.line(&it.statement))).collect();
-        let report = answer.report(record.input.line(&question.report(index)));
+        let report = self.has_reports.then(|| answer.report(record.input.line(&question.report(index)))).flatten();
 
         // Sampling can miss an extreme, and the formula then has the last word on the pose that the checker found.
         let witnessed: Vec<_> = checks.iter().map(|&check| self.at_witness(question, &check?.at)).collect();
@@ -184,6 +188,9 @@ impl Trial {
             });
             let is_of_each_pose = question.quantity.summary == Summary::Each;
             record.verdicts.push((statement.clone(), check.map(|it| it.verdict), is_of_each_pose));
+        }
+        if !self.has_reports {
+            return;
         }
         record.findings.push(report.map_or_else(
             || self.missing(answer, &question.report(index)),

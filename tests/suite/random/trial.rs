@@ -106,6 +106,8 @@ pub struct Trial {
     pub refusal: Option<&'static str>,
     /// With a budget, `undecided` is no fault.
     pub budget: Option<u64>,
+    /// Whether each question gets a report beside its assertions.
+    pub has_reports: bool,
     /// Further measures, such that every number with an exponent bears on one of them or on a question or a reading.
     pub probes: Option<Vec<String>>,
 }
@@ -160,6 +162,7 @@ impl Trial {
             complaint: None,
             refusal: None,
             budget: None,
+            has_reports: true,
             probes: None,
         }
     }

@@ -269,9 +269,9 @@ pub fn features(random: &mut Rng, view: &View) -> Option<Trial> {
     Some(trial)
 }
 
-/// Up to six drives and twenty tolerances, which is more than can be decided.
+/// Up to seven drives and twenty tolerances. That is too many for a report to reach the resolution, so few have one.
 pub fn robot(random: &mut Rng, view: &View) -> Option<Trial> {
-    let (drives, tolerances) = (random.usize(3..=6), pick(random, &[0, 2, 5, 10, 20]));
+    let (drives, tolerances) = (random.usize(3..=7), pick(random, &[0, 2, 5, 10, 20]));
     let mut chain = Chain::new(random, view, &JOINTS[..5], drives, tolerances);
     let (tool, post, along, tip) = (0.5 * spot(random), 2.0 * spot(random), direction(random), chain.tip());
     let ball =
@@ -287,6 +287,7 @@ pub fn robot(random: &mut Rng, view: &View) -> Option<Trial> {
             .ask(format!("clearance({tip}, post)"), Unit::LENGTH, move |at| (motion(at) * tool).distance(post) - 0.4),
     };
     question.slack = magnitude(random, -3.0, -0.5);
-    trial.budget = Some(200);
+    trial.has_reports = random.u8(..3) == 0;
+    trial.budget = trial.has_reports.then_some(200);
     Some(trial)
 }

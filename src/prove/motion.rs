@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Effort;
 use super::cell::{Cell, Failure};
-use super::chart::Atlas;
+use super::chart::{Atlas, Chart};
 use super::continuation::{Continuation, End, clip, midpoints};
 use super::crossing::Crossing;
 use super::kernel::{Anchor, Cover, Patch, Run};
@@ -33,6 +33,8 @@ pub struct Motion {
     pub has_limits: bool,
     /// False if the place of such a limit was only read off a polynomial.
     pub encloses_limits: bool,
+    /// The track of a drive among several for which something stands in, which tells what that is at each of its values.
+    stand_in: Option<(Var, Track)>,
 }
 
 /// Why there is no motion.
@@ -111,6 +113,26 @@ impl Track {
         Ok(())
     }
 
+    fn has_limits(&self) -> bool {
+        matches!(self.ends, [End::Locked(_), _])
+    }
+
+    /// Whether something stands in for the drive, and the drive then follows from that alone. Its dead centres are then
+    /// the same in every build, and wherever the other drives are.
+    fn turns_back_alone(&self, system: &System, slot: usize) -> bool {
+        let (drive, others) = (system.drives[slot], || system.drives.iter().chain(&system.tolerances));
+        let is_alone = |chart: &Rc<Chart>| {
+            let mut needs = vec![false; system.variables.len()];
+            needs[drive.index()] = true;
+            chart.plan.spread_needs(&mut needs);
+            others().all(|&other| other == drive || !needs[other.index()])
+        };
+        let stands_in = |cell: &&Cell| cell.patch.axes[0] != drive;
+        let ends_stand_in = [self.cells.first(), self.cells.last()].map(|end| end.is_some_and(|cell| stands_in(&cell)));
+        let has_ends = if self.has_limits() { ends_stand_in == [true; 2] } else { ends_stand_in.contains(&true) };
+        has_ends && self.cells.iter().filter(stands_in).filter_map(Cell::chart).all(is_alone)
+    }
+
     /// The cell and the coordinate at which the drive is nearest `value`.
     fn locate(&self, drive: Var, value: f64) -> Option<(&Cell, f64)> {
         let cell = self.cells.iter().find(|cell| cell.ends(drive).hi >= value).or(self.cells.last())?;
@@ -166,7 +188,7 @@ impl Motion {
         let (mut tracks, mut ranges, mut has_limits) = (Vec::new(), Vec::new(), false);
         for (slot, &range) in stated.iter().enumerate() {
             let (track, range) = travel(atlas, &anchor, slot, range, effort)?;
-            has_limits |= matches!(track.ends, [End::Locked(_), _]);
+            has_limits |= track.has_limits();
             let here = anchor[drives[slot].index()].mid();
             if !range.contains(here) {
                 anchor = track.anchor(drives[slot], range.nearest(here)).ok_or_else(lost)?;
@@ -183,18 +205,23 @@ impl Motion {
             met.filter(|(slot, pose)| ranges[*slot].widen(SAME_POSE).contains(pose[drives[*slot].index()])).collect();
         change_points.sort_by(|(i, a), (j, b)| i.cmp(j).then(a[drives[*i].index()].total_cmp(&b[drives[*j].index()])));
 
+        let lone = (0..drives.len()).find(|&slot| tracks[slot].turns_back_alone(system, slot));
         let mut encloses_limits = true;
-        if let [track @ Track { ends: [End::Locked(_), End::Locked(_)], .. }] = &mut tracks[..] {
-            let last = track.cells.len() - 1;
-            let ends = [(0, false), (last, true)];
-            encloses_limits = ends.into_iter().all(|(cell, is_top)| track.cells[cell].enclose_turn(drives[0], is_top));
+        for (slot, track) in tracks.iter_mut().enumerate().filter(|(_, track)| track.has_limits()) {
+            if drives.len() > 1 && lone != Some(slot) {
+                return Err(Halt::NeedsRange(slot));
+            }
+            let ends = [(0, false), (track.cells.len() - 1, true)];
+            encloses_limits &=
+                ends.into_iter().all(|(cell, is_top)| track.cells[cell].enclose_turn(drives[slot], is_top));
         }
+        let is_stopped: Vec<bool> = tracks.iter().map(Track::has_limits).collect();
 
         let mut cover = Tiling {
             atlas,
             crossings: &crossings,
             builds: builds.clone(),
-            widths: ranges.iter().map(|range| range.width()).collect(),
+            ranges: ranges.clone(),
             effort,
             cells: Vec::new(),
             work: 0,
@@ -208,12 +235,15 @@ impl Motion {
             .any(|row| system.graph.variables(&[row.residual]).iter().any(|v| system.tolerances.contains(v)));
         let covered = match &tracks[..] {
             [] | [_] if builds.is_empty() => Ok(()),
-            [track] if !shapes_motion => cover.fill_along(&track.cells),
+            [track] if !shapes_motion => cover.fill_along(&track.cells, 0),
             [track @ Track { ends: [End::Locked(low), End::Locked(high)], .. }] => {
                 let middle = track.anchor(drives[0], ranges[0].mid()).ok_or_else(lost)?;
                 cover.fill_to_limit(&middle, -1.0, low).and_then(|()| cover.fill_to_limit(&middle, 1.0, high))
             }
-            _ => cover.fill(drives, patch, &anchor),
+            _ => match lone {
+                Some(slot) => cover.fill_along(&tracks[slot].cells, slot),
+                None => cover.fill(drives, patch, &anchor),
+            },
         };
         covered.map_err(|halt| sharpen(atlas, &anchor, &ranges, halt, effort))?;
 
@@ -221,23 +251,35 @@ impl Motion {
         let run = |(&var, &range): (&Var, &Interval)| Run { var, range, is_open: false };
         let moves: Vec<Run> = drives.iter().zip(&ranges).map(run).collect();
         let mut all: Vec<Run> = moves.iter().copied().chain(system.tolerances.iter().zip(&builds).map(run)).collect();
-        if has_limits && shapes_motion {
+        if has_limits && shapes_motion && drives.len() == 1 {
             // Each build has limits of its own, to which it has been followed from the middle.
             all[0] = Run { range: Interval::point(ranges[0].mid()), is_open: true, ..all[0] };
         }
         let checked =
             |cells: Vec<Cell>, runs| Cover::check(cells.into_iter().map(Rc::new).collect(), runs).ok_or_else(lost);
         let tiled = (!cover.cells.is_empty()).then(|| checked(cover.cells, all)).transpose()?;
-        let nominal = match tracks.len() {
+        let stand_in = lone.filter(|_| drives.len() > 1).map(|slot| (drives[slot], tracks.swap_remove(slot)));
+        let nominal = match drives.len() {
             0 => checked(vec![rest], moves)?,
             1 => checked(tracks.into_iter().flat_map(|track| track.cells).collect(), moves)?,
             _ => tiled.clone().ok_or_else(lost)?,
         };
         let cells = tiled.unwrap_or_else(|| nominal.clone());
         let start = midpoints(&anchor);
-        let motion =
-            Self { cells, nominal, ranges, builds, start, change_points, is_closed, has_limits, encloses_limits };
-        let goes_round = |&slot: &usize| stated[slot].is_none() && !has_limits && (shapes_motion || drives.len() > 1);
+        let motion = Self {
+            cells,
+            nominal,
+            ranges,
+            builds,
+            start,
+            change_points,
+            is_closed,
+            has_limits,
+            encloses_limits,
+            stand_in,
+        };
+        let goes_round =
+            |&slot: &usize| stated[slot].is_none() && !is_stopped[slot] && (shapes_motion || drives.len() > 1);
         match (0..drives.len()).filter(goes_round).find(|&slot| !motion.is_restored_by_turn(system, slot)) {
             Some(slot) => Err(Halt::NeedsRange(slot)),
             None => Ok(motion),
@@ -256,7 +298,7 @@ impl Motion {
             }
             placement.is_same([self.ranges[slot].lo, self.ranges[slot].hi].map(|end| {
                 pose[system.drives[slot].index()] = end;
-                let (cell, point) = nearest(&self.cells, &pose);
+                let (cell, point) = self.nearest(&self.cells, pose.clone());
                 (&**cell, point)
             }))
         })
@@ -282,6 +324,7 @@ impl Motion {
             is_closed: false,
             has_limits: false,
             encloses_limits: true,
+            stand_in: None,
         }
     }
 
@@ -295,7 +338,27 @@ impl Motion {
         }
         let mut pose = self.start.clone();
         system.drives.iter().zip(drives).for_each(|(var, &value)| pose[var.index()] = value);
-        nearest(&self.nominal, &pose)
+        self.nearest(&self.nominal, pose)
+    }
+
+    /// The cell and the point of it that come nearest to the drives and tolerances of `pose`.
+    fn nearest<'a>(&self, cells: &'a [Rc<Cell>], mut pose: State) -> (&'a Rc<Cell>, Vec<f64>) {
+        let own = self
+            .stand_in
+            .as_ref()
+            .and_then(|(drive, track)| Some((*drive, track.locate(*drive, pose[drive.index()])?)));
+        let Some((drive, (along, at))) = own else {
+            return nearest(cells.iter(), &pose).unwrap_or((&cells[0], Vec::new()));
+        };
+        let axis = along.patch.axes[0];
+        pose[axis.index()] = along.values[axis.index()].value_at(&[at]);
+        // The stand-in can have the same value elsewhere on the track.
+        let is_here = |cell: &&Rc<Cell>| {
+            cell.patch.axes.contains(&axis)
+                && cell.values[drive.index()].range().widen(SAME_POSE).contains(pose[drive.index()])
+        };
+        let found = nearest(cells.iter().filter(is_here), &pose).or_else(|| nearest(cells.iter(), &pose));
+        found.unwrap_or((&cells[0], Vec::new()))
     }
 }
 
@@ -337,7 +400,7 @@ fn builds(system: &System) -> Vec<Interval> {
 }
 
 /// The cell and the point of it that come nearest to the values that `pose` gives to the cells' axes.
-fn nearest<'a>(cells: &'a [Rc<Cell>], pose: &[f64]) -> (&'a Rc<Cell>, Vec<f64>) {
+fn nearest<'a>(cells: impl Iterator<Item = &'a Rc<Cell>>, pose: &[f64]) -> Option<(&'a Rc<Cell>, Vec<f64>)> {
     let wanted = |cell: &Cell, axis: usize| pose[cell.patch.axes[axis].index()];
     let distance = |cell: &Cell| -> f64 {
         let miss = |axis: usize| {
@@ -345,13 +408,9 @@ fn nearest<'a>(cells: &'a [Rc<Cell>], pose: &[f64]) -> (&'a Rc<Cell>, Vec<f64>) 
         };
         (0..cell.domain.len()).map(miss).sum()
     };
-    let cell = cells.iter().fold(&cells[0], |best, cell| if distance(cell) < distance(best) { cell } else { best });
-    (
-        cell,
-        (0..cell.domain.len())
-            .map(|axis| cell.domain[axis].nearest(cell.patch.coordinate(axis, wanted(cell, axis))))
-            .collect(),
-    )
+    let (_, cell) = cells.map(|cell| (distance(cell), cell)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let place = |axis: usize| cell.domain[axis].nearest(cell.patch.coordinate(axis, wanted(cell, axis)));
+    Some((cell, (0..cell.domain.len()).map(place).collect()))
 }
 
 /// One drive's track: over its range, or once round, or from limit to limit.
@@ -385,7 +444,7 @@ fn travel(
         [End::Locked(low), End::Locked(high)] => {
             let range = Interval::new(low[drive.index()], high[drive.index()]);
             match range.width() > LEAST_TRAVEL || !atlas.is_redundant() {
-                true if system.drives.len() == 1 && !track.cells.is_empty() => Ok((track, range)),
+                true if !track.cells.is_empty() => Ok((track, range)),
                 true => Err(Halt::NeedsRange(slot)),
                 false => Err(Halt::Locks { drive: Some(slot), pose: high.clone(), beyond: high.clone() }),
             }

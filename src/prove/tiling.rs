@@ -21,8 +21,8 @@ pub struct Tiling<'a> {
     pub crossings: &'a [Rc<Crossing>],
     /// The range of each tolerance that is being covered.
     pub builds: Vec<Interval>,
-    /// The width of the range of each drive.
-    pub widths: Vec<f64>,
+    /// That of each drive.
+    pub ranges: Vec<Interval>,
     pub effort: Effort<'a>,
     pub cells: Vec<Cell>,
     pub work: u64,
@@ -112,8 +112,8 @@ impl Tiling<'_> {
     fn is_close_enough(&self, cell: &Cell) -> bool {
         let system = self.atlas.system();
         let joints = system.vars().filter(|&var| matches!(system.role(var), Role::Freedom(None)));
-        let share = |(own, whole): (&Interval, &f64)| own.width() / whole;
-        let share: f64 = cell.patch.extent.iter().zip(&self.widths).filter(|it| *it.1 > 0.0).map(share).product();
+        let shares = cell.patch.extent.iter().zip(&self.ranges).filter(|it| it.1.width() > 0.0);
+        let share: f64 = shares.map(|(own, whole)| own.width() / whole.width()).product();
         share < SMALLEST_SHARE || largest(joints.map(|var| cell.values[var.index()].remainder())) <= JOINT_ACCURACY
     }
 

@@ -124,8 +124,8 @@ impl Evaluator<'_> {
             .pair_sets()
             .first()
             .filter(|_| is_gap)
-            .and_then(|set| Some((set, Scene::new(inquiry, pose, &[]).contact(set)?)));
-        let Some((set, (items, _))) = contact else {
+            .and_then(|set| Some((set, Scene::new(inquiry, pose, &[]).culprits(set)?)));
+        let Some((set, items)) = contact else {
             let demand = match relation {
                 AtLeast => "be at least",
                 AtMost => "be at most",

@@ -124,13 +124,13 @@ impl<'a> Wedged<'a> {
         self.pairs().any(overlaps).then_some(0.0)
     }
 
-    /// The way out for the hulls of a pair that has a mesh, whose crossing triangles show none.
-    fn way_for_hulls(&self, pair: [usize; 2]) -> Option<Vector> {
+    /// How the hulls meet, for a pair that has a mesh. Its crossing triangles show no way out.
+    fn contact_of_hulls(&self, pair: [usize; 2]) -> Option<Contact> {
         let [a, b] = [0, 1].map(|side| &self.still[side][pair[side]]);
         a.1.mesh().or(b.1.mesh())?;
         let hull =
             |form: &Form<f64>| form.mesh().map_or(form.clone(), |it| Form::Solid(vec![Piece::hull(it.vertices())]));
-        way_out(&contact(Placed { frame: &a.0, form: &hull(&a.1) }, Placed { frame: &b.0, form: &hull(&b.1) }))
+        Some(contact(Placed { frame: &a.0, form: &hull(&a.1) }, Placed { frame: &b.0, form: &hull(&b.1) }))
     }
 
     /// A move near `from` that parts them, found by keeping out of each contact that is met.
@@ -178,7 +178,7 @@ impl<'a> Wedged<'a> {
             let axes = (0..2).flat_map(|side| self.still[side][first.0[side]].0.axes);
             let is_flat = self.is_flat();
             let ways = normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]);
-            for way in self.way_for_hulls(first.0).into_iter().chain(ways) {
+            for way in self.contact_of_hulls(first.0).and_then(|it| way_out(&it)).into_iter().chain(ways) {
                 let limit = best.map_or(self.deepest, |(_, length)| length - self.touch);
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
                 let found = way.and_then(|way| {
@@ -208,7 +208,17 @@ impl<'a> Wedged<'a> {
 
     /// The length of the shortest move that is found to part them, at the centre of the box. It is no bound.
     pub fn depth(&self) -> Option<f64> {
-        self.best_move().map(|(_, length, _)| length)
+        self.depth_of_hulls().or_else(|| self.best_move().map(|(_, length, _)| length))
+    }
+
+    /// Two things that are all but convex part the way that their hulls do.
+    fn depth_of_hulls(&self) -> Option<f64> {
+        let is_convex = |form: &Form<f64>| form.mesh().map_or(form.pieces().len() == 1, |mesh| mesh.is_nearly_convex());
+        self.still.iter().all(|thing| matches!(&thing[..], [only] if is_convex(&only.1))).then_some(())?;
+        let contact = self.contact_of_hulls([0, 0]).filter(|contact| contact.gap < 0.0)?;
+        let (way, depth, accuracy) = (way_out(&contact)?, -contact.gap, EXIT_ACCURACY * self.touch);
+        let is_exact = self.depth_after(scale(depth - accuracy, way)).is_some();
+        Some(if is_exact { depth } else { self.narrowed(way, [0.0, depth], accuracy) })
     }
 
     /// Whether a move along z changes nothing.

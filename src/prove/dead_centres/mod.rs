@@ -50,20 +50,30 @@ struct Front {
 }
 
 impl Tiling<'_> {
-    /// Follows the nominal cells in their own charts, for tolerances that have no say in the motion.
-    pub fn fill_along(&mut self, track: &[Cell]) -> Result<(), Halt> {
+    /// Follows the cells of one drive's track in their own charts. Where that drive turns back must be its own affair.
+    pub fn fill_along(&mut self, track: &[Cell], slot: usize) -> Result<(), Halt> {
         for run in track.chunk_by(|a, b| a.patch.axes == b.patch.axes && a.is_rising == b.is_rising) {
             let part = |cell: &Cell| cell.patch.values(0, cell.domain[0]);
             let seed = run.iter().find(|cell| matches!(cell.origin, Origin::Verified(_))).unwrap_or(&run[0]);
             let (span, anchor) = (run.iter().map(part).fold(part(seed), Interval::hull), seed.domain[0].mid());
-            self.fill_slab(seed.patch.axes[0], span, seed.is_rising, &seed.pinpoint(&[anchor]))?;
+            self.fill_slab((slot, seed.patch.axes[0]), span, seed.is_rising, &seed.pinpoint(&[anchor]))?;
         }
         Ok(())
     }
 
-    fn fill_slab(&mut self, axis: Var, span: Interval, is_rising: bool, anchor: &Anchor) -> Result<(), Halt> {
-        let (axes, first) = ([&[axis], &self.atlas.system().tolerances[..]].concat(), self.cells.len());
-        let filled = self.fill(&[axis], Patch::new(axes, 1, [&[span], &self.builds[..]].concat()), anchor);
+    /// With `axis` in the place of one drive, and over all of the others and the tolerances.
+    fn fill_slab(
+        &mut self,
+        (slot, axis): (usize, Var),
+        span: Interval,
+        is_rising: bool,
+        anchor: &Anchor,
+    ) -> Result<(), Halt> {
+        let (system, first) = (self.atlas.system(), self.cells.len());
+        let (mut given, mut extent) = (system.drives.clone(), [&self.ranges[..], &self.builds].concat());
+        (given[slot], extent[slot]) = (axis, span);
+        let patch = Patch::new([&given[..], &system.tolerances].concat(), given.len(), extent);
+        let filled = self.fill(&given, patch, anchor);
         self.cells[first..].iter_mut().for_each(|cell| cell.is_rising = is_rising);
         filled.inspect_err(|_| self.cells.truncate(first))
     }
@@ -87,7 +97,7 @@ impl Tiling<'_> {
         let arcs = self.arcs(&chart, &across, &lost);
         let widest = (0..arcs.len()).max_by(|&a, &b| arcs[a].total_cmp(&arcs[b])).unwrap_or(0);
         // The cells of this face tie each half to the branch of the whole.
-        self.fill_slab(drive, start[drive.index()], true, start).map_err(|_| Halt::Lost(lost.clone()))?;
+        self.fill_slab((0, drive), start[drive.index()], true, start).map_err(|_| Halt::Lost(lost.clone()))?;
         let (face, whole) = (self.cells.split_off(first), self.builds[widest]);
         for half in whole.halves() {
             (self.builds[widest], pose[system.tolerances[widest].index()]) = (half, half.mid());
@@ -138,7 +148,7 @@ impl Tiling<'_> {
             let (rate, mut pose) = (tangent[axis.index()] / speed, here.clone());
             let face = if axis == front.axis { Interval::point(front.at) } else { self.on_face(front, axis) };
             let span = face.hull(Interval::point(here[axis.index()] + arc * rate));
-            span.is_finite().then(|| self.fill_slab(axis, span, rate * heading > 0.0, &front.anchor).ok())??;
+            span.is_finite().then(|| self.fill_slab((0, axis), span, rate * heading > 0.0, &front.anchor).ok())??;
             pose[axis.index()] = if rate > 0.0 { span.hi } else { span.lo };
             let slab = &self.cells[first..];
             let anchor = slab

@@ -126,6 +126,15 @@ impl Scene<'_> {
         best
     }
 
+    fn closest_pair(&self, pairs: &[[usize; 2]]) -> Option<[usize; 2]> {
+        if let &[only] = pairs { Some(only) } else { self.closest(pairs).map(|(pair, _)| pair) }
+    }
+
+    /// The closest pair of a set, at the centre of the box.
+    pub fn culprits(&self, set: &PairSet) -> Option<[usize; 2]> {
+        self.closest_pair(&self.list(set, &mut { Live::ALL }, f64::INFINITY))
+    }
+
     /// The closest pair of a set, and where it comes closest, at the centre of the box.
     pub fn contact(&self, set: &PairSet) -> Option<([usize; 2], Contact)> {
         self.closest(&self.list(set, &mut { Live::ALL }, f64::INFINITY))
@@ -157,8 +166,7 @@ impl Scene<'_> {
     fn best_ceiling(&self, pairs: &[[usize; 2]]) -> (Terms, f64) {
         match pairs {
             [] => (smallvec![Taylor::constant(NO_PAIR)], NO_PAIR),
-            &[pair] => self.ceiling_of(pair),
-            _ => self.ceiling_of(self.closest(pairs).map_or(pairs[0], |(pair, _)| pair)),
+            _ => self.ceiling_of(self.closest_pair(pairs).unwrap_or(pairs[0])),
         }
     }
 
@@ -170,7 +178,8 @@ impl Scene<'_> {
             self.piece_floors(set, live, most);
         }
         if most < 0.0 && live.finds_mesh_depth {
-            let depth = self.closest(&pairs).and_then(|it| self.with_things(set, it.0, Posed::placed, |it| it.depth()));
+            let depth =
+                self.closest_pair(&pairs).and_then(|it| self.with_things(set, it, Posed::placed, |it| it.depth()));
             return depth.map_or(terms, |depth| smallvec![Taylor::constant(most.min(-depth))]);
         } else if most < 0.0 && self.is_point() {
             let solids = &self.inquiry.prover.solids;

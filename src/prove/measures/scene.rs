@@ -206,6 +206,10 @@ impl<'a> Inquiry<'a> {
         if !self.has_met_mesh_overlap.get() {
             return estimate;
         }
+        self.value_in_mesh(objective, pose)
+    }
+
+    pub fn value_in_mesh(&self, objective: &Objective, pose: &Cell) -> f64 {
         Scene::at(self, pose, &[]).ceiling(objective, &mut vec![Live::SHOWN; objective.gaps.len()]).0
     }
 

@@ -40,8 +40,13 @@ impl Search<'_> {
         if is_rough(best) || self.inquiry.has_met_compound.get() || is_in_mesh {
             let (cell, point) = best.whole();
             let pose = Cell::new(Enclosure::of_anchor(&cell.pinpoint(&point)), cell.origin.clone());
-            let (value, ceiling) = Scene::at(self.inquiry, &pose, &[]).value_and_ceiling(self.objective);
-            let value = if is_in_mesh { self.inquiry.value_shown(self.objective, &pose) } else { value };
+            let (value, ceiling) = match is_in_mesh && self.has_failed() && !self.inquiry.has_met_compound.get() {
+                true => (self.inquiry.value_in_mesh(self.objective, &pose), self.ceiling()),
+                false => {
+                    let (value, ceiling) = Scene::at(self.inquiry, &pose, &[]).value_and_ceiling(self.objective);
+                    (if is_in_mesh { self.inquiry.value_shown(self.objective, &pose) } else { value }, ceiling)
+                }
+            };
             if let Some(best) = self.best.as_mut().filter(|_| ceiling.is_finite()) {
                 best.value = value;
                 if ceiling < best.ceiling().get() {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::aabb::enclosing;
 use super::obb_tree::Tree;
 use super::stl::{self, Facet};
-use crate::geometry::space::{Vector, add, norm};
+use crate::geometry::space::{Vector, add, dot, norm, sub, unit};
 use crate::linalg::DisjointSets;
 use patches::Patches;
 pub use shells::Hit;
@@ -27,6 +27,10 @@ const STEPS: usize = 200_000_000;
 /// Coordinates stay below this, so that the products in exact predicates cannot overflow.
 const HUGE: f64 = 1e30;
 
+/// The hulls that robots come with have dents of less than this share of their size. So many heights take a few milliseconds.
+const DENT: f64 = 5e-3;
+const MOST_HEIGHTS: usize = 2_000_000;
+
 #[derive(Debug)]
 pub struct Mesh {
     vertices: Vec<[f64; 3]>,
@@ -35,6 +39,7 @@ pub struct Mesh {
     surfaces: Vec<usize>,
     shells: Shells,
     tree: OnceLock<Tree>,
+    is_nearly_convex: OnceLock<bool>,
 }
 
 impl Mesh {
@@ -69,7 +74,15 @@ impl Mesh {
         let (patches, is_turned) = Patches::orient(&mut triangles);
         votes.iter_mut().zip(is_turned).filter(|it| it.1).for_each(|(vote, _)| *vote = -*vote);
         let surfaces = surfaces(vertices.len(), &triangles);
-        let mut mesh = Self { vertices, triangles, bounds, surfaces, shells: Shells::default(), tree: OnceLock::new() };
+        let mut mesh = Self {
+            vertices,
+            triangles,
+            bounds,
+            surfaces,
+            shells: Shells::default(),
+            tree: OnceLock::new(),
+            is_nearly_convex: OnceLock::new(),
+        };
         let [budget, elimination] = [(); 2].map(|()| Budget(STEPS.into()));
         let shells = Survey { mesh: &mesh, patches: &patches, votes: &votes, budget, elimination }.shells();
         mesh.shells =
@@ -114,6 +127,18 @@ impl Mesh {
 
     pub fn bounds(&self) -> [Vector; 2] {
         self.bounds
+    }
+
+    /// Whether no corner stands far beyond the plane of any triangle. It is false if that would take long to tell.
+    pub fn is_nearly_convex(&self) -> bool {
+        let slack = DENT * norm(sub(self.bounds[1], self.bounds[0]));
+        let is_outermost = |index: usize| {
+            let (corner, normal) = (self.facet(index)[0], unit(vector_area(self.facet(index))).unwrap_or_default());
+            let heights = || self.vertices.iter().map(|&vertex| dot(normal, sub(vertex, corner)));
+            heights().all(|height| height <= slack) || heights().all(|height| height >= -slack)
+        };
+        let is_small = self.vertices.len() * self.triangles.len() <= MOST_HEIGHTS;
+        *self.is_nearly_convex.get_or_init(|| is_small && (0..self.triangles.len()).all(is_outermost))
     }
 
     /// One triangle of each connected surface.

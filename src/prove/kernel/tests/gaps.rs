@@ -21,7 +21,11 @@ fn no_direction_and_no_corner_overstates_a_gap() {
         let guide =
             [1.0, 0.0, 0.0].map(|it| turn.scale(random.f64().powi(4)).offset(it + 3.0 * signed(&mut random).powi(9)));
         let Some(direction) = Direction::near(&guide) else { continue };
-        let terms = space_along(&direction, [&square, &ball], [random.usize(..4), 0]).terms;
+        let (back, lead) = (Direction::near(&guide.each_ref().map(|it| -it)).unwrap(), random.usize(..4));
+        let terms = match random.bool() {
+            true => space_along(&direction, [&square, &ball], [lead, 0]).terms,
+            false => space_along(&back, [&ball, &square], [0, lead]).terms,
+        };
         for at in [-1.0, 1.0, signed(&mut random)] {
             let (sin, cos) = turn.value_at(&[at]).sin_cos();
             let gap = (3.0 * cos.abs() - 1.0).max(0.0).hypot((3.0 * sin.abs() - 1.0).max(0.0)) - 0.5;

@@ -18,7 +18,7 @@ use super::arithmetic::tests::signed;
 use super::arithmetic::{Column, Interval, Square, Taylor, Var};
 use super::region::UNIT;
 use super::*;
-use crate::math::{Graph, Tape};
+use crate::math::{Expr, Graph, Tape};
 
 const X: Var = Var(0);
 const Y: Var = Var(1);

@@ -99,8 +99,16 @@ impl<'p> Evaluator<'p> {
             _ => {
                 let Clause { margin, ref objective, is_wedged, .. } = *shown;
                 let (inquiry, least, condition) = (&*shown.inquiry, &shown.least, shown.condition);
-                let doubt =
-                    Doubt { margin, objective, inquiry, least, condition, is_at_jump: shown.leap.is_some(), is_wedged };
+                let doubt = Doubt {
+                    margin,
+                    objective,
+                    inquiry,
+                    least,
+                    condition,
+                    is_narrowed: assertion.filter.is_some(),
+                    is_at_jump: shown.leap.is_some(),
+                    is_wedged,
+                };
                 diagnostics.push(self.undecided(&check, &doubt));
             }
         }

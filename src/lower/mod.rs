@@ -33,6 +33,8 @@ use crate::units::Dim;
 
 /// The share of the moving parts' size, or of a radian, below which a miss may pass.
 pub const RESOLUTION: f64 = 1e-7;
+/// From so many drives on, the box is too large to enclose closely, or to search by Taylor models alone.
+pub const MANY_DRIVES: usize = 3;
 
 pub struct System<'m> {
     pub model: &'m Model,

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use super::bodies::Readings;
 use super::joints::Angle;
-use super::{Cause, Opaque, Role, System};
+use super::{Cause, MANY_DRIVES, Opaque, Role, System};
 use crate::math::{Expr, Var};
-use crate::model::{BodyId, Condition, ConstraintKind, Observed, Placement, Symbol};
+use crate::model::{BodyId, Condition, ConstraintKind, Mobility, Observed, Placement, Symbol};
 use crate::units::Dim;
 
 impl System<'_> {
@@ -25,11 +25,30 @@ impl System<'_> {
                 self.symbols[index] = Some(self.lower_symbol(&model.symbols[index], &readings, &shafts));
             }
         }
+        if model.drives.len() >= MANY_DRIVES && self.study.is_none() {
+            self.wind_all_links();
+        }
         for (drive, var) in model.drives.iter().zip(self.drives.clone()) {
             let measure = self.graph.times(1.0 / self.variable(var).unit, self.measure(drive.measure));
             self.variables[var.index()].role = Role::Drive(measure);
             self.drawn[var.index()] = Some(self.value(measure, &self.drawn)).filter(|v| v.is_finite()).unwrap_or(0.0);
             self.add_scaled_row(Cause::Defines(var), self.graph.sub(measure, self.graph.var(var)), drive.dim);
+        }
+    }
+
+    /// Gives each moving link an angle, so that a route can lead through it.
+    fn wind_all_links(&mut self) {
+        let model = self.model;
+        let mut is_due: Vec<bool> =
+            model.bodies.iter().map(|it| it.link.is_some() && it.mobility != Mobility::Fixed).collect();
+        for variable in &self.variables {
+            if let Role::Winding { link: Some(body), .. } = variable.role {
+                is_due[body.0] = false;
+            }
+        }
+        for body in (0..is_due.len()).filter(|&body| is_due[body]) {
+            let [x, y, _] = self.poses[body].axes[0];
+            self.add_winding(format!("angle({})", model.bodies[body].name), y, x, Some(BodyId(body)));
         }
     }
 

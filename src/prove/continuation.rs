@@ -31,6 +31,8 @@ const FIRST_STAND_IN_STEP: f64 = 0.2;
 const COMEBACK: f64 = 0.6;
 /// A stand-in takes over from a drive in trouble if it moves so many times as fast.
 const FAR_FASTER: f64 = 3.0;
+/// Over a half, so that nothing moves twice as fast as such a stand-in.
+const NEARLY_FASTEST: f64 = 0.6;
 /// What a cell holds besides its values, counted as values.
 const CELL_OVERHEAD: usize = 8;
 /// A remedy is looked for once the arc has shrunk to this share of the last good one, and again at the second share.
@@ -153,6 +155,7 @@ impl<'a> Continuation<'a> {
         let fastest =
             system.vars().filter(|&var| system.role(var).moves()).max_by(|a, b| pace(a).total_cmp(&pace(b)))?;
         let (speed, is_standing_in) = (pace(&fastest), self.given() != self.drive());
+        let fastest = self.nearest_stand_in(&tangent, speed).unwrap_or(fastest);
         if is_standing_in && pace(&self.drive()) > self.comeback * speed && self.switch(self.drive(), &tangent)
             || (is_standing_in || is_eager) && speed > 2.0 && self.switch(fastest, &tangent)
         {
@@ -191,6 +194,16 @@ impl<'a> Continuation<'a> {
                 }
             }
         }
+    }
+
+    /// Beside other drives or tolerances: of what moves nearly fastest, that which is worked out first. It is the likeliest
+    /// to owe nothing to them.
+    fn nearest_stand_in(&self, tangent: &[f64], speed: f64) -> Option<Var> {
+        let system = self.atlas.system();
+        let has_range = system.model.drives[self.slot].range.is_some();
+        (system.drives.len() > 1 || has_range && !system.tolerances.is_empty()).then_some(())?;
+        let mut unknowns = self.chart.plan.blocks().iter().flat_map(|block| &block.unknowns).copied();
+        unknowns.find(|var| tangent[var.index()].abs() >= NEARLY_FASTEST * speed)
     }
 
     /// Whether the last cells have together brought the mechanism next to nowhere.

@@ -30,9 +30,9 @@ pub use motion::{Halt, Motion};
 pub use search::{Aim, Extreme};
 pub use witness::Witness;
 
-/// From so many drives on, the box is too large to enclose closely, or to search by Taylor models alone.
-const MANY_DRIVES: usize = 3;
-/// So is that of two drives and their tolerances, with more axes than this in all.
+use crate::lower::MANY_DRIVES;
+
+/// The box of two drives and their tolerances is as large as that of many drives, with more axes than this in all.
 const MANY_AXES: usize = 8;
 
 fn is_large(patch: &kernel::Patch) -> bool {

@@ -74,6 +74,20 @@ fn a_pose_that_only_nearly_meets_a_tangent_where_refutes_nothing() {
 }
 
 #[test]
+fn what_an_undecided_assertion_has_proved_is_true_and_keeps_its_where() {
+    let help = |assertion: &str| {
+        let source =
+            format!("units mm; pin O at (0, 0); pin A near (20, 0); link arm(O, A); drive t = angle(arm); {assertion}");
+        let outcome = Checker::new().budget(1).check_text("a.mech", &source).unwrap();
+        outcome.diagnostics().find_map(|it| it.help().map(str::to_owned)).unwrap()
+    };
+    let plain = help("assert sin(40 * t) * A.x <= 19.99");
+    let proved: f64 = plain.split("is at most ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert!(proved >= 19.985 && plain.contains("in doubt for t from") && !plain.contains("dead centre"), "{plain}");
+    assert!(help("assert sin(40 * t) * A.x <= 19.99 where A.y > -19").contains("within the `where`, it is proved"));
+}
+
+#[test]
 fn a_report_that_is_cut_short_stays_within_its_bounds() {
     for budget in [1, 3, 10, 30] {
         let outcome = Checker::new().budget(budget).check_file("examples/chebyshev.mech").unwrap();

@@ -3,7 +3,8 @@
 use crate::check::evaluator::{Evaluator, located};
 use crate::check::{Check, Margin, Sweep};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::{Expr, Var};
+use crate::lower::{Opaque, Role};
+use crate::math::{Expr, Node, Unary, Var};
 use crate::model::{Comparison, Condition, Relation};
 use crate::prove::{Extreme, Inquiry, Objective};
 
@@ -20,6 +21,8 @@ pub struct Doubt<'a> {
     pub inquiry: &'a Inquiry<'a>,
     pub least: &'a Extreme,
     pub condition: &'a Condition,
+    /// Whether the assertion has a `where`.
+    pub is_narrowed: bool,
     /// Whether it is open only at the jump of a rate.
     pub is_at_jump: bool,
     /// Whether things lie deeper in each other than any of their pieces do.
@@ -56,7 +59,7 @@ impl Evaluator<'_> {
             "smooth the step in what it takes the `rate` of, or leave that pose out with `where`\nor "
         } else if doubt.is_wedged {
             "the things overlap in several places at once, and no short move was found that parts them: test their pieces one by one\nor "
-        } else if check.margin.is_some_and(|it| !it.lower.is_finite()) && doubt.objective.pair_sets().is_empty() {
+        } else if check.margin.is_some_and(|it| !it.lower.is_finite()) && self.may_have_pole(doubt.margin) {
             "it may grow without end, as `rate` and `effort` do at a dead centre: keep the drive's range short of that\nor "
         } else {
             ""
@@ -64,6 +67,18 @@ impl Evaluator<'_> {
         let found = [self.region_left(doubt), self.tolerances_at_work(doubt), self.proved_threshold(check, doubt)];
         let lines: Vec<String> = found.into_iter().flatten().chain([cause.to_owned() + &help]).collect();
         located(error.label(label).help(lines.join("\n")), &check.at)
+    }
+
+    fn may_have_pole(&self, margin: Expr) -> bool {
+        let (system, inner) = (self.system(), self.opaques(margin).into_iter().map(|it| it.1));
+        let inner = inner.filter_map(|opaque| if let Opaque::Lowest(measure) = *opaque { Some(measure) } else { None });
+        system.graph.reachable(&Vec::from_iter(inner.chain([margin]))).into_iter().any(|expr| {
+            match system.graph.node(expr) {
+                Node::Unary(Unary::Recip | Unary::Ln, _) => true,
+                Node::Var(var) => matches!(system.role(var), Role::Slope { .. }),
+                _ => false,
+            }
+        })
     }
 
     /// The drives that it depends on, each over the values that are still in doubt.
@@ -117,6 +132,7 @@ impl Evaluator<'_> {
         // One unit of the last digit at least, in whatever unit it is shown.
         let shown = notation.digits(proved - sign * proved.abs() * 10f64.powi(1 - DIGITS), dim, DIGITS as usize);
         let side = if is_least { "at least" } else { "at most" };
-        Some(format!("it is proved that `{}` is {side} {shown}", self.program.quote(subject)))
+        let scope = if doubt.is_narrowed { "within the `where`, " } else { "" };
+        Some(format!("{scope}it is proved that `{}` is {side} {shown}", self.program.quote(subject)))
     }
 }

@@ -25,6 +25,8 @@ pub struct Linked {
     pub hulls: Hulls,
     /// Whether they are outlines, which are taken as flat in one plane. Only a gap above zero is then theirs.
     pub is_flat: bool,
+    /// Whether the shapes are much like their hulls, so that the worst pose of those is worth trying.
+    pub is_snug: bool,
     /// That of each joint.
     coordinates: Vec<Expr>,
     /// All that the two shapes are placed by.
@@ -134,7 +136,10 @@ impl Prover<'_> {
             let base = self.system().base_of(pair);
             let mut inputs = graph.variables(&coordinates);
             pair.into_iter().for_each(|item| inputs.extend(self.item((item, base)).inputs()));
-            Some(Rc::new(Linked { hulls, is_flat, coordinates, inputs }))
+            let is_convex =
+                |form: &Form<Expr>| form.mesh().map_or(form.pieces().len() == 1, |it| it.is_nearly_convex());
+            let is_snug = pair.iter().all(|&shape| is_convex(&self.system().model.shapes[shape].form));
+            Some(Rc::new(Linked { hulls, is_flat, is_snug, coordinates, inputs }))
         };
         self.chains.borrow_mut().entry(pair).or_insert_with(make).clone()
     }

@@ -68,6 +68,11 @@ impl Memo {
         self.linked.is_some()
     }
 
+    /// Whether hulls can stand in for its shapes where only an estimate is wanted.
+    pub fn is_snug(&self) -> bool {
+        self.linked.as_ref().is_some_and(|linked| linked.is_snug)
+    }
+
     /// All that its part reads, if that is less than the objective does.
     pub fn inputs(&self) -> Option<&[Var]> {
         self.linked.as_ref().map(|linked| &linked.inputs[..])
@@ -129,13 +134,13 @@ impl<'a> Question<'a> {
         self.pairwise.is_some()
     }
 
-    /// The objective at a point in floats, with hulls for shapes where a chain links them. Infinite outside the `where`.
+    /// The objective at a point in floats, with hulls for shapes where they are snug. Infinite outside the `where`.
     pub fn estimate(&self, cell: &Cell, point: &[f64], memo: &Memo) -> f64 {
         let (inquiry, pose) = (self.inquiry, std::cell::LazyCell::new(|| Cell::of_state(&cell.exact_state(point))));
         inquiry.spend_steps(1);
         let value = match (&memo.linked, &self.pairwise) {
             _ if !inquiry.filter.0.is_empty() && !inquiry.admits(&pose) => f64::INFINITY,
-            (Some(linked), &Some(((factor, offset), _))) => {
+            (Some(linked), &Some(((factor, offset), _))) if linked.is_snug => {
                 let values = chains::values(&linked.coordinates(inquiry.prover, cell), point);
                 offset + factor * ladder::gap(&linked.hulls.over(&values))
             }

@@ -33,7 +33,7 @@ impl Search<'_> {
         {
             return;
         }
-        let (kind, mut jitter) = (usize::from(!roots.iter().all(|root| root.memo().is_linked())), Jitter::new());
+        let (kind, mut jitter) = (usize::from(!roots.iter().all(|root| root.memo().is_snug())), Jitter::new());
         let count = SAMPLES[kind].max(if kind == 0 { roots.len() } else { 0 });
         let mut samples: Vec<(f64, &Open, Point)> = Vec::new();
         for sample in (0..count).take_while(|_| self.goes_on()) {
@@ -59,7 +59,7 @@ impl Search<'_> {
     pub(super) fn descend(&self, open: &Open, point: &mut Point, mut value: f64) -> f64 {
         let (cell, mut step) = (open.cell(), FIRST_STEP);
         for _ in 0..MOST_SWEEPS {
-            if step < LAST_STEP[usize::from(!open.memo().is_linked())] || !self.goes_on() {
+            if step < LAST_STEP[usize::from(!open.memo().is_snug())] || !self.goes_on() {
                 break;
             }
             let before = value;

@@ -91,9 +91,9 @@ impl Search<'_> {
         None
     }
 
-    /// Hulls can promise a worse pose than the shapes have. So they are believed only if they beat their last promise.
+    /// Even snug hulls can promise a worse pose than the shapes have. So they are believed only if they beat their last promise.
     fn try_middle(&mut self, open: &Open, estimate: f64) {
-        if estimate < self.promised {
+        if estimate < self.promised && open.memo().is_snug() {
             let mut point = super::middle(open.region());
             self.promised = self.descend(open, &mut point, estimate) - 1.0;
             self.offer_sharply(open, &point);

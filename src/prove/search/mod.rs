@@ -13,7 +13,7 @@ use super::cell::Cell;
 use super::kernel::region::Point;
 use super::kernel::{FAILS, Ledger, LowerBound, PASSES, Patch};
 use super::measures::objective::Objective;
-use super::measures::question::{Question, Scope, measures};
+use super::measures::question::{Memo, Question, Scope, measures};
 use super::measures::scene::Inquiry;
 use super::witness::Witness;
 use crate::math::{Basis, Interval, Var};
@@ -276,10 +276,12 @@ impl Search<'_> {
         let axis = match next {
             Next::Begin | Next::Again | Next::Rest => return self.visit(open, history),
             Next::Split(axis) => Some(axis),
-            Next::Solve(axis) => match self.solve(&open, open.region()).is_some_and(|it| open.move_into(it)) {
-                true => return self.visit(open, NO_HISTORY),
-                false => axis,
-            },
+            Next::Solve(axis) => {
+                match self.solve(open.cell(), open.memo(), open.region()).is_some_and(|it| open.move_into(it)) {
+                    true => return self.visit(open, NO_HISTORY),
+                    false => axis,
+                }
+            }
         };
         if let Some(axis) = axis {
             open.halves(axis).into_iter().for_each(|half| self.visit(half, history));
@@ -298,12 +300,11 @@ impl Search<'_> {
         QUADRATIC_TOLERANCES.contains(&(all - wide)) && moved(wide..all) > moved(0..wide).powi(2)
     }
 
-    /// A part of a box's cell, solved afresh for what that box needs.
-    fn solve(&self, open: &Open, region: &[Interval]) -> Option<Cell> {
-        let cell = open.cell();
+    /// A part of a cell, solved afresh for what a box with this memo needs.
+    fn solve(&self, cell: &Rc<Cell>, memo: &Memo, region: &[Interval]) -> Option<Cell> {
         let (chart, drives) = (cell.chart()?, &self.inquiry.prover.system().drives);
         let mut needs = vec![false; cell.values.len()];
-        let own = open.memo().inputs();
+        let own = memo.inputs();
         drives.iter().chain(own.into_iter().flatten()).for_each(|var| needs[var.index()] = true);
         chart.spread_needs(&mut needs);
         for measure in self.measures().filter(|&measure| own.is_none() || !std::ptr::eq(measure, self.objective)) {

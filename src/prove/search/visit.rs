@@ -91,15 +91,6 @@ impl Search<'_> {
         None
     }
 
-    /// Even snug hulls can promise a worse pose than the shapes have. So they are believed only if they beat their last promise.
-    fn try_middle(&mut self, open: &Open, estimate: f64) {
-        if estimate < self.promised && open.memo().is_snug() {
-            let mut point = super::middle(open.region());
-            self.promised = self.descend(open, &mut point, estimate) - 1.0;
-            self.offer_sharply(open, &point);
-        }
-    }
-
     fn try_low_point(&mut self, open: &Open, sight: &Sight, worst: Floor) {
         let mut point = low_point(worst.bound, &sight.inside);
         let levels = sight.binding.iter();

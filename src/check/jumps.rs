@@ -5,7 +5,7 @@
 //! search has shown that no pose makes it, or that it is below the resolution.
 
 use super::evaluator::Evaluator;
-use crate::lower::{Jump, JumpSource, Opaque, RESOLUTION};
+use crate::lower::{Jump, JumpSource, Opaque, RESOLUTION, Site};
 use crate::math::{Expr, Node, Var};
 use crate::prove::{Cell, Witness};
 
@@ -33,6 +33,7 @@ impl Evaluator<'_> {
     /// The requirements of being on a jump of this sign. `None` if the drive cannot make the jump.
     fn on_jump(&self, jump: &Jump, sign: f64) -> Option<Vec<(Expr, bool)>> {
         let (system, motion, graph) = (self.system(), &self.prover.motion, &self.system().graph);
+        motion.counts(jump.site).then_some(())?;
         let (drive, surface) = (system.drives[jump.drive], self.objective(jump.surface));
         self.prover.follows(&surface, drive).then_some(())?;
         let (step, whole) = match jump.source {
@@ -46,24 +47,38 @@ impl Evaluator<'_> {
                 (graph.abs(jump.step), Expr::ONE)
             }
         };
-        let (thin, small) = (self.least_that_counts(jump.surface), self.least_that_counts(whole));
+        let (thin, small) = (self.thickness(jump.surface, jump.site), self.least_that_counts(whole));
         let mut requirements = vec![
             (graph.times(1.0 / thin, jump.surface), true),
             (graph.sub(graph.times(1.0 / small, step), graph.constant(0.5)), false),
         ];
         // At the end of a range nothing is crossed, unless the motion goes on round and the surface comes round with it.
+        // A law's knot there is crossed only by a drive that states no range.
         let is_seam = motion.is_closed
+            && (jump.site == Site::Anywhere || system.model.drives[jump.drive].range.is_none())
             && [0.0, 1.0].into_iter().all(|end| {
-                self.everywhere().estimate(&surface, &Cell::of_state(&self.pose_along(|_| end))).abs() <= thin
+                jump.site == Site::Edge
+                    || self.everywhere().estimate(&surface, &Cell::of_state(&self.pose_along(|_| end))).abs() <= thin
             });
         if !is_seam && (system.tolerances.is_empty() || !motion.has_limits) {
-            let range = motion.ranges[jump.drive];
-            for (end, way) in [(range.lo, 1.0), (range.hi, -1.0)] {
-                let inside = graph.times(way / RESOLUTION, graph.sub(graph.var(drive), graph.constant(end)));
-                requirements.push((graph.sub(inside, graph.constant(0.25)), false));
-            }
+            requirements.extend(self.short_of_the_ends(jump.drive));
         }
         Some(requirements)
+    }
+
+    /// How near zero the surface of a jump is at a pose that counts as on it.
+    pub(super) fn thickness(&self, surface: Expr, site: Site) -> f64 {
+        if site == Site::Edge { RESOLUTION } else { self.least_that_counts(surface) }
+    }
+
+    /// The requirements of being inside the range of a drive.
+    pub(super) fn short_of_the_ends(&self, slot: usize) -> [(Expr, bool); 2] {
+        let (system, range) = (self.system(), self.prover.motion.ranges[slot]);
+        let (graph, drive) = (&system.graph, system.graph.var(system.drives[slot]));
+        [(range.lo, 1.0), (range.hi, -1.0)].map(|(end, way)| {
+            let inside = graph.times(way / RESOLUTION, graph.sub(drive, graph.constant(end)));
+            (graph.sub(inside, graph.constant(0.25)), false)
+        })
     }
 
     /// Whether it is proved that none of these jumps is made in any pose of any build.

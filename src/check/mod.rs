@@ -2,6 +2,7 @@
 
 mod assertion;
 mod assumptions;
+mod breaches;
 pub mod evaluator;
 mod implied;
 mod jumps;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::evaluator::Evaluator;
-use super::messages::{conflicts, locks};
-use super::{Check, Notation};
+use super::messages::{self, conflicts, locks};
+use super::{Check, Notation, breaches};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::prove::{Atlas, Effort, Motion, Prover};
@@ -121,11 +121,21 @@ impl Program {
         let goes_on = options.poller(1, || done.get());
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
         let atlas = Atlas::new(machine);
-        let (motion, errors) = match Motion::enclose(&atlas, effort) {
-            Ok(motion) => (motion, Vec::new()),
-            Err(halt) => (Motion::at_rest(&atlas), locks::halt(self, &atlas, &halt)),
+        let errors = match Motion::enclose(&atlas, effort) {
+            Ok(motion) => {
+                let prover = Prover::new(&atlas, motion, effort);
+                let evaluator = Evaluator::new(self, &prover, true, &done);
+                match evaluator.breach() {
+                    None => return work(&evaluator, Vec::new()),
+                    Some(breach) => vec![messages::breaches::breach(self, atlas.system(), &breach)],
+                }
+            }
+            Err(halt) => match breaches::behind(&atlas, &halt) {
+                Some(breach) => vec![messages::breaches::breach(self, atlas.system(), &breach)],
+                None => locks::halt(self, &atlas, &halt),
+            },
         };
-        let prover = Prover::new(&atlas, motion, effort);
-        work(&Evaluator::new(self, &prover, errors.is_empty(), &done), errors)
+        let prover = Prover::new(&atlas, Motion::at_rest(&atlas), effort);
+        work(&Evaluator::new(self, &prover, false, &done), errors)
     }
 }

@@ -64,6 +64,7 @@ impl Evaluator<'_> {
                 }
                 Opaque::Overlap(a, b) => things.extend([a, b]),
                 Opaque::Extent(solid, _) => things.push(solid),
+                Opaque::Distance { point, .. } => posewise.extend(point),
                 _ => {}
             }
         }

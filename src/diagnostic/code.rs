@@ -65,6 +65,7 @@ codes! {
     Conflict = "conflict", Error;
     Undriven = "undriven", Error;
     CannotReach = "cannot-reach", Error;
+    Undercut = "undercut", Error;
     NoStack = "no-stack", Error;
     NoInertia = "no-inertia", Error;
     NoEquilibrium = "no-equilibrium", Error;

@@ -9,11 +9,12 @@
 
 use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::equations_of_motion::EquationsOfMotion;
-use crate::math::{Binary, Expr, Interval, Node, Scalar, Unary};
+use crate::math::{Basis, Binary, Expr, Interval, Node, Scalar, Spline, SplineId, Taylor, Unary};
 
 /// How many samples a stretch has, its ends included. Each half keeps four of them.
 pub const SAMPLES: usize = 7;
@@ -143,6 +144,8 @@ impl Envelope {
         let (values, Interval { lo, hi }) = (self.values.map(at), self.range);
         if op == Unary::Neg {
             return Self { values, range: -self.range, ..*self };
+        } else if op == Unary::Seam {
+            return *self;
         } else if self.is_noise || lo == hi {
             return Self { values, hidden: 0.0, range: hull(values), is_noise: self.is_noise };
         }
@@ -163,7 +166,7 @@ impl Envelope {
             }
             Unary::Abs | Unary::Neg if lo >= 0.0 || hi <= 0.0 => return Self { values, range: ends, ..*self },
             Unary::Abs | Unary::Neg => (Interval::new(0.0, most), None),
-            Unary::Floor | Unary::Doubt => (ends, None),
+            Unary::Floor | Unary::Doubt | Unary::Seam => (ends, None),
         };
         Self::curved(values, bound, steepest.map(|slope| times(slope, self.hidden)), depth)
     }
@@ -201,6 +204,22 @@ impl Envelope {
         }
     }
 
+    /// At this, the piece of a spline that holds `at`.
+    fn piece(&self, spline: &Spline, at: &Self, depth: usize) -> Self {
+        let values = from_fn(|index| f64::piece(spline, &self.values[index], &at.values[index]));
+        let (first, last) = (spline.place(at.range.lo), spline.place(at.range.hi));
+        let reach = |place: usize| {
+            let low = if place > first { spline.knots[place - 1] } else { self.range.lo };
+            let high = if place < last { spline.knots[place] } else { self.range.hi };
+            spline.pieces[place].at(&Taylor::variable(Basis::get(1, 0), 0, Interval::between(low, high))).range()
+        };
+        let bound = (first..=last).map(reach).fold(hull(values), Interval::hull);
+        match first == last && self.hidden == 0.0 || self.is_noise {
+            true => Self::new(values, bound, 0.0, depth),
+            false => Self::sharp(values, bound),
+        }
+    }
+
     /// `a` where this is at least zero, and `b` elsewhere, which keeps within `bound`.
     fn select(&self, a: &Self, b: &Self, bound: Interval, depth: usize) -> Self {
         let values = from_fn(|index| f64::select(&self.values[index], &a.values[index], &b.values[index]));
@@ -219,6 +238,7 @@ pub struct EnvelopeTape {
     pub leaves: Vec<Expr>,
     /// Each with the slots of its operands. The leaves have the first slots.
     steps: Vec<(Node, [usize; 3])>,
+    splines: FxHashMap<SplineId, Arc<Spline>>,
     outputs: Vec<usize>,
     slots: Vec<Envelope>,
     /// For each step that has a domain, the greatest size of what it tests so far.
@@ -246,7 +266,7 @@ pub fn sharp_parts_given(equations: &EquationsOfMotion, roots: &[Expr], smooth: 
             Node::Var(var) => u8::from(varying[var.index()]),
             _ if highest == 0 => 0,
             _ if smooth.contains(&expr) => 1,
-            Node::Unary(Unary::Neg, _) | Node::Binary(Binary::Add | Binary::Sub, ..) => highest,
+            Node::Unary(Unary::Neg | Unary::Seam, _) | Node::Binary(Binary::Add | Binary::Sub, ..) => highest,
             Node::Binary(Binary::Mul, a, b) => (degrees[&a] + degrees[&b]).min(SHARP),
             Node::Select(condition, ..) if degrees[&condition] == 0 => highest,
             _ => SHARP,
@@ -267,12 +287,15 @@ impl EnvelopeTape {
         leaves.sort_unstable();
         leaves.dedup();
         let slots: FxHashMap<Expr, usize> = leaves.iter().chain(&inner).copied().zip(0..).collect();
+        let spline =
+            |&expr: &Expr| if let Node::Piece(id, ..) = graph.node(expr) { Some((id, graph.spline(id))) } else { None };
         let step = |&expr: &Expr| {
             let mut operands = graph.node(expr).operands();
             (graph.node(expr), from_fn(|_| operands.next().map_or(0, |operand| slots[&operand])))
         };
         Self {
             steps: inner.iter().map(step).collect(),
+            splines: inner.iter().filter_map(spline).collect(),
             outputs: outputs.iter().map(|output| slots[output]).collect(),
             sizes: vec![0.0; inner.len()],
             slots: Vec::new(),
@@ -294,6 +317,7 @@ impl EnvelopeTape {
             let mut result = match node {
                 Node::Unary(op, _) => a.unary(op, depth),
                 Node::Binary(op, ..) => a.binary(op, b, depth),
+                Node::Piece(spline, ..) => a.piece(&self.splines[&spline], b, depth),
                 _ => a.select(b, c, b.range.hull(c.range), depth),
             };
             if let Node::Binary(Binary::Guard, ..) = node {

@@ -190,7 +190,12 @@ impl<'a> EquationsOfMotion<'a> {
     /// Whether a variable is a clearance, an overlap or an extent.
     pub(super) fn is_of_shapes(&self, var: Var) -> bool {
         let role = self.system.variables.get(var.index()).map(|variable| &variable.role);
-        matches!(role, Some(Role::Opaque(Opaque::Clearance(_) | Opaque::Overlap(..) | Opaque::Extent(..))))
+        matches!(
+            role,
+            Some(Role::Opaque(
+                Opaque::Clearance(_) | Opaque::Overlap(..) | Opaque::Extent(..) | Opaque::Distance { .. }
+            ))
+        )
     }
 
     /// The derivatives of `expr` by the unknowns.

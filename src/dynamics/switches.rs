@@ -46,6 +46,11 @@ impl Freezer {
                 Node::Const(_) | Node::Var(_) => old,
                 Node::Select(cause, a, b) => graph.select(switch(new(cause), false), new(a), new(b)),
                 Node::Unary(Unary::Floor, a) => switch(new(a), true),
+                Node::Piece(spline, x, at) => {
+                    let [ruler, within] = graph.spline(spline).ruler();
+                    let index = switch(graph.spline_at(ruler, new(at)), true);
+                    graph.piece(spline, new(x), graph.spline_at(within, index))
+                }
                 Node::Unary(Unary::Abs, a) => graph.mul(switch(new(a), false), new(a)),
                 Node::Binary(Binary::Min, a, b) => {
                     graph.select(switch(graph.sub(new(b), new(a)), false), new(a), new(b))

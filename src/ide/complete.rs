@@ -78,12 +78,17 @@ impl<'a> List<'a> {
             };
             let missing: Vec<_> = kind.properties().filter(|property| !is_given(property.name)).collect();
             missing.into_iter().for_each(|property| self.add(property.name, Meaning::Property(property)));
-            if !kind.class.holds_things() {
+            if kind.name == "law" {
+                let segments = kinds::all().filter(|kind| kind.class == Class::Segment);
+                return segments.for_each(|kind| self.add(kind.name, Meaning::Kind(kind)));
+            } else if !kind.class.holds_things() || kind.class == Class::Law {
                 return;
             }
         }
         self.visible(|role| role == Role::Part);
-        kinds::all().for_each(|kind| self.add(kind.name, Meaning::Kind(kind)));
+        kinds::all()
+            .filter(|kind| kind.class != Class::Segment)
+            .for_each(|kind| self.add(kind.name, Meaning::Kind(kind)));
         self.words(&KEYWORDS, Category::Keyword);
     }
 

@@ -3,6 +3,7 @@
 use super::meaning::Meaning;
 use super::snapshot::Snapshot;
 use crate::sema::Role;
+use crate::sema::kinds::Class;
 use crate::source::Span;
 use crate::syntax::TokenKind;
 
@@ -30,6 +31,7 @@ impl Category {
     pub(super) fn of(meaning: Meaning) -> Category {
         match meaning {
             Meaning::Declared(definition) => match definition.role {
+                Role::Function | Role::Thing(_, Class::Law) => Category::Function,
                 Role::Thing(..) | Role::Instance => Category::Thing,
                 Role::Part => Category::Kind,
                 Role::Variable | Role::Param | Role::Drive => Category::Parameter,

@@ -1,7 +1,7 @@
 //! What a word stands for. The checker's index tells for most; in a broken statement, its place does.
 
 use super::snapshot::{Snapshot, keyword};
-use crate::sema::kinds::{self, Constant, Function, Kind, Property, Relation};
+use crate::sema::kinds::{self, Class, Constant, Function, Kind, Property, Relation};
 use crate::sema::{Definition, Role};
 use crate::source::Span;
 use crate::syntax::TokenKind;
@@ -66,7 +66,13 @@ impl Snapshot {
             None
         } else if self.kind(token + 1) == TokenKind::OpenParen {
             let relation = kinds::RELATIONS.iter().find(|it| it.name == word && self.is_before_relation(previous));
-            relation.map(Meaning::Relation).or(kinds::function(word).map(Meaning::Function))
+            let own = self
+                .find(word, span, false)
+                .filter(|it| matches!(it.role, Role::Function | Role::Thing(_, Class::Law)));
+            relation
+                .map(Meaning::Relation)
+                .or(own.map(Meaning::Declared))
+                .or(kinds::function(word).map(Meaning::Function))
         } else {
             self.find(word, span, false).map(Meaning::Declared).or(kinds::constant(word).map(Meaning::Constant))
         }

@@ -36,12 +36,14 @@ fn symbol(text: &str, statement: &Statement) -> Option<Symbol> {
         | StatementKind::Report { name, .. } => Some(name.span),
         StatementKind::Mate { name, .. } => name.as_ref().map(|name| name.span),
         StatementKind::Declaration(declaration) => declaration.name.as_ref().map(|name| name.span),
+        StatementKind::Function { name, .. } => Some(name.span),
         StatementKind::Part(part) => Some(part.name.span),
         StatementKind::Broken(broken) => Some(broken.name.as_ref()?.span),
         StatementKind::Assert { .. } | StatementKind::Constrain(_) | StatementKind::For { .. } => None,
         StatementKind::Units(_) | StatementKind::Use(_) | StatementKind::Property { .. } => return None,
     };
     let category = match keyword(statement) {
+        _ if matches!(statement.kind, StatementKind::Function { .. }) => Category::Function,
         Some(Keyword::Let) => Category::Value,
         Some(Keyword::Param | Keyword::Drive) => Category::Parameter,
         Some(Keyword::Assert | Keyword::Report) => Category::Claim,

@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use crate::check::{Options, Program, compile};
+use crate::sema::kinds::Class;
 use crate::sema::{Definition, Role, beside};
 use crate::source::{FileId, Files, SourceFile, Span};
 use crate::syntax::tree::{Block, Keyword, Statement, StatementKind, Text, Tree};
@@ -128,7 +129,12 @@ impl Snapshot {
             None if definition.span.file == ROOT => Some(chain.len()),
             None => {
                 let is_used = self.uses.iter().any(|&(_, file)| file == definition.span.file);
-                (is_used && matches!(definition.role, Role::Let | Role::Param | Role::Part)).then_some(chain.len() + 1)
+                (is_used
+                    && matches!(
+                        definition.role,
+                        Role::Let | Role::Function | Role::Param | Role::Part | Role::Thing(_, Class::Law)
+                    ))
+                .then_some(chain.len() + 1)
             }
         }
     }
@@ -139,7 +145,7 @@ pub(super) fn keyword(statement: &Statement) -> Option<Keyword> {
     Some(match &statement.kind {
         StatementKind::Units(_) => Keyword::Units,
         StatementKind::Use(_) => Keyword::Use,
-        StatementKind::Let { .. } => Keyword::Let,
+        StatementKind::Let { .. } | StatementKind::Function { .. } => Keyword::Let,
         StatementKind::Param { .. } => Keyword::Param,
         StatementKind::Drive { .. } => Keyword::Drive,
         StatementKind::Mate { .. } => Keyword::Mate,

@@ -5,7 +5,9 @@
 //! Unknowns and residuals are scaled to be of order one; measures stay in SI units.
 
 mod bodies;
+mod cuts;
 mod joints;
+mod jumps;
 mod links;
 mod rates;
 mod routes;
@@ -15,12 +17,15 @@ mod struts;
 mod symbols;
 mod virtual_displacements;
 
-pub use rates::{Jump, JumpSource, Layer};
+pub use cuts::Cuts;
+pub use jumps::{Jump, JumpSource, Site};
+pub use rates::Layer;
 pub use routes::Move;
 pub use sizes::Sizes;
 pub use solids::{Excuse, PairSet, Solids};
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -66,6 +71,9 @@ pub struct System<'m> {
     struts: FxHashMap<JointId, (usize, Vec<Row>)>,
     /// The derivatives that `rate` needs.
     pub layers: Vec<Layer>,
+    pub cuts: Rc<Cuts>,
+    /// The unknown of each free drive.
+    pub free_drives: Vec<Var>,
     /// For each seat whose reaction is measured, how far it gives way: along three axes, and then about them.
     pub gives: FxHashMap<Seat, [Var; 6]>,
     /// What stands for each of the model's variables, where it is needed.
@@ -102,6 +110,10 @@ pub enum Role {
     Assembled(Expr),
     /// A constant: the whole turns by which an expression differs from zero.
     Turns(Expr),
+    /// A constant in each cell, which tells of the stretch between two knots that the cell lies in.
+    Stretch,
+    /// That of a curve's path, which has no value of its own.
+    Argument,
     /// A derivative of an unknown.
     Slope {
         of: Var,
@@ -123,6 +135,11 @@ pub enum Opaque {
     Clearance(GapQuery),
     Overlap(Solid, Solid),
     Extent(Solid, Vec3),
+    Distance {
+        curve: usize,
+        point: Vec3,
+        path: Vec3,
+    },
     Lowest(Expr),
     Count(Count),
     SweptArea(BodyId),
@@ -205,6 +222,8 @@ impl<'m> System<'m> {
             hinged: OnceCell::new(),
             struts: FxHashMap::default(),
             layers: Vec::new(),
+            cuts: Rc::default(),
+            free_drives: Vec::new(),
             symbols: vec![None; model.symbols.len()],
             copied: RefCell::default(),
         };
@@ -257,7 +276,7 @@ impl<'m> System<'m> {
 
     pub fn is_transmission(&self, row: &Row) -> bool {
         let kind = |index: usize| &self.model.constraints[index].kind;
-        matches!(row.cause, Cause::Constraint(index) if matches!(kind(index), ConstraintKind::Transmission))
+        matches!(row.cause, Cause::Constraint(index) if matches!(kind(index), ConstraintKind::Transmission | ConstraintKind::Indexer))
     }
 
     /// The name and place in the source of a cause that the user wrote.
@@ -320,7 +339,7 @@ impl<'m> System<'m> {
 
     /// The derivatives of `expr` by the unknowns and their rates.
     pub fn gradient(&self, expr: Expr) -> Vec<(Var, Expr)> {
-        let mut gradient = self.graph.gradient(expr);
+        let mut gradient = self.graph.gradient_by_cases(expr);
         gradient.retain(|&(var, _)| self.role(var).moves() || matches!(self.role(var), Role::Slope { .. }));
         gradient
     }

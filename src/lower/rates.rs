@@ -17,29 +17,6 @@ pub struct Layer {
     pub rows: Vec<Row>,
 }
 
-/// A place where the measure under a `rate` may jump.
-#[derive(Clone, Copy, Debug)]
-pub struct Jump {
-    /// The measure, and the drive that the rate is taken along.
-    pub measure: Expr,
-    pub drive: usize,
-    /// Zero at the place.
-    pub surface: Expr,
-    /// How far something jumps there.
-    pub step: Expr,
-    pub source: JumpSource,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum JumpSource {
-    /// The step is the measure's own. The drive crosses the surface forward where this is positive.
-    Measure { pace: Expr },
-    /// The step is in the derivative of an equation, which the measure may be worked out from.
-    Row { row: usize },
-    /// The measure is itself a rate that has no bound there.
-    Impulse,
-}
-
 impl System<'_> {
     /// Writes every `rate` in the unknowns. No row may be added afterwards.
     pub fn lower_rates(&mut self) {
@@ -53,6 +30,7 @@ impl System<'_> {
             let resolved = match opaque {
                 Opaque::Lowest(measure) => Opaque::Lowest(resolve(measure)),
                 Opaque::Extent(solid, direction) => Opaque::Extent(solid, direction.map(resolve)),
+                Opaque::Distance { curve, point, path } => Opaque::Distance { curve, point: point.map(resolve), path },
                 Opaque::Rate(measure, drive) => {
                     let measure = resolve(measure);
                     let scaled = self.derivative(measure, Some(drive));
@@ -79,45 +57,13 @@ impl System<'_> {
         }
     }
 
-    /// Every place where `measure` may jump as the mechanism moves.
-    fn jumps(&mut self, measure: Expr, drive: usize) -> Vec<Jump> {
-        let moves = |system: &Self, surface: Expr| !system.gradient(surface).is_empty();
-        let mut jumps = Vec::new();
-        for switch in self.graph.switches(measure) {
-            if moves(self, switch.surface) {
-                let source = JumpSource::Measure { pace: self.derivative(switch.crossing, Some(drive)) };
-                jumps.push(Jump { measure, drive, surface: switch.surface, step: switch.step, source });
-            }
-        }
-        let mut orders = Vec::new();
-        for var in self.graph.variables(&[measure]) {
-            match self.role(var) {
-                Role::Opaque(Opaque::Impulse(inner)) => {
-                    jumps.extend(inner.iter().map(|&jump| Jump { source: JumpSource::Impulse, ..jump }))
-                }
-                &Role::Slope { layer, .. } => orders.push(self.layers[layer].along.len()),
-                _ => {}
-            }
-        }
-        // A kink in an equation makes the derivatives of the unknowns jump.
-        let highest = orders.into_iter().max().unwrap_or(0);
-        for own in self.layers.iter().filter(|it| (1..=highest).contains(&it.along.len())) {
-            for (row, derived) in own.rows.iter().enumerate() {
-                let switches = self.graph.switches(derived.residual).into_iter().filter(|it| moves(self, it.surface));
-                let source = JumpSource::Row { row };
-                jumps.extend(switches.map(|it| Jump { measure, drive, surface: it.surface, step: it.step, source }));
-            }
-        }
-        jumps
-    }
-
     /// Adds the layer that tells which way a drive runs where it is no coordinate of the motion.
     pub fn lower_tangent(&mut self) {
         self.layer(Vec::new());
     }
 
     /// The derivative along a drive, or along the tangent.
-    fn derivative(&mut self, expr: Expr, drive: Option<usize>) -> Expr {
+    pub(super) fn derivative(&mut self, expr: Expr, drive: Option<usize>) -> Expr {
         let mut rates = FxHashMap::default();
         for var in self.graph.variables(&[expr]) {
             let (of, mut along) = match (self.role(var), drive) {

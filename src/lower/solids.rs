@@ -38,6 +38,8 @@ pub enum Excuse {
     NoCommonLayer,
     /// A pin without a diameter takes up room only where it crosses a body's layer.
     NoDiameter,
+    /// One has no shape but the cams that the other follows.
+    Follower,
 }
 
 /// The pairs of items over which a clearance is the least.
@@ -151,8 +153,26 @@ impl<'m> Solids<'m> {
             None => false,
         };
         let mut items = self.shapes(solid);
+        let against =
+            other.map(|other| if let Solid::Shape(shape) = other { self.owner(shape.0) } else { self.seat(other) });
+        items.retain(|&item| against.is_none_or(|other| !self.is_followed_by(item, other)));
         items.extend(self.studs(solid).filter(|pin| !joins(pin)).map(|pin| self.model.shapes.len() + pin.0));
         items
+    }
+
+    /// Whether an item is the profile of a cam, and this body is its follower.
+    fn is_followed_by(&self, item: usize, body: Solid) -> bool {
+        let profile = self.model.shapes.get(item).and_then(|shape| shape.profile.as_ref());
+        profile.is_some_and(|profile| body == Solid::Body(profile.follower))
+    }
+
+    /// Whether `clearance()` tests two items.
+    pub fn tests_items(&self, a: usize, b: usize) -> bool {
+        let follows = |item: usize, other: usize| match self.owner(other) {
+            Solid::Pin(pin) => self.holders[pin.0].iter().any(|&body| self.is_followed_by(item, Solid::Body(body))),
+            owner => self.is_followed_by(item, owner),
+        };
+        self.is_tested(self.owner(a), self.owner(b)) && !follows(a, b) && !follows(b, a)
     }
 
     pub fn pairs(&self, query: GapQuery) -> PairSet {
@@ -177,7 +197,7 @@ impl<'m> Solids<'m> {
         let others = |index: usize| set.second.as_deref().unwrap_or(&set.first[index + 1..]);
         ((0..set.first.len()).map(|index| others(index).len()).sum::<usize>() <= most).then_some(())?;
         let all = set.first.iter().enumerate().flat_map(|(index, &a)| others(index).iter().map(move |&b| [a, b]));
-        Some(all.filter(|&[a, b]| !set.is_filtered || self.is_tested(self.owner(a), self.owner(b))).collect())
+        Some(all.filter(|&[a, b]| !set.is_filtered || self.tests_items(a, b)).collect())
     }
 
     pub fn has_diameter(&self, pin: PinId) -> bool {
@@ -269,11 +289,17 @@ impl<'m> Solids<'m> {
             && names(a).into_iter().any(|a| names(b).into_iter().any(|b| self.ignored.contains(&(a, b))))
     }
 
+    fn has_only_cams_for(&self, solid: Solid, follower: Solid) -> bool {
+        let shapes = if let Solid::Body(body) = solid { &self.model.bodies[body.0].shapes[..] } else { &[] };
+        !shapes.is_empty() && shapes.iter().all(|shape| self.is_followed_by(shape.0, follower))
+    }
+
     /// Why two bodies or pins would not be tested even if their layers met.
     fn lasting_excuse(&self, a: Solid, b: Solid) -> Option<Excuse> {
         let own = match (a, b) {
             _ if a == b => Some(Excuse::Same),
             _ if self.is_fixed(a) && self.is_fixed(b) => Some(Excuse::BothFixed),
+            _ if self.has_only_cams_for(a, b) || self.has_only_cams_for(b, a) => Some(Excuse::Follower),
             (Solid::Body(a), Solid::Body(b)) => self.joining_pin(a, b).map(Excuse::Joined),
             (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
                 self.held[body.0].contains(&pin).then_some(Excuse::Held)

@@ -6,8 +6,11 @@ use super::bodies::Readings;
 use super::joints::Angle;
 use super::{Cause, MANY_DRIVES, Opaque, Role, System};
 use crate::math::{Expr, Var};
-use crate::model::{BodyId, Condition, ConstraintKind, Mobility, Observed, Placement, Symbol};
+use crate::model::{BodyId, Condition, ConstraintKind, Mobility, Observed, Parameter, Placement, Seat, Symbol};
 use crate::units::Dim;
+
+/// About how wide the range of a free drive is, scaled: as wide as a turn.
+const FREE_RANGE: f64 = TAU;
 
 impl System<'_> {
     /// Lowers each symbol that is needed. One that is not, such as an unused angle, must not be able to stop the motion.
@@ -15,6 +18,9 @@ impl System<'_> {
         let model = self.model;
         for drive in &model.drives {
             let var = self.add_variable(drive.name.clone(), Role::Drive(Expr::ZERO), drive.dim, 0.0);
+            if let Some(range) = drive.range.filter(|_| model.is_free(drive)) {
+                self.rescale(var, range);
+            }
             self.drives.push(var);
         }
         let shaft = |shaft: &crate::model::Shaft| format!("angle({})", shaft.name);
@@ -90,6 +96,12 @@ impl System<'_> {
             }
             Symbol::JointTravel(joint) => return readings.joints[joint.0].travel,
             Symbol::ShaftAngle(shaft) => return shafts[shaft.0],
+            Symbol::Parameter(index) => return self.add_parameter(&model.parameters[index]),
+            Symbol::Argument(_) => return self.add_quantity(String::new(), Role::Argument, Dim::NONE, 0.0),
+            Symbol::Distance { curve, point, path } => {
+                let [point, path] = [point, path].map(|vector| vector.map(|entry| self.measure(entry)));
+                Opaque::Distance { curve, point, path }
+            }
             Symbol::Drive(drive) => return self.quantity(self.drives[drive.0]),
             Symbol::Winding { y, x } => return winding(self, "…", self.measure(y), self.measure(x), None),
             Symbol::Assembled(measure) => {
@@ -117,6 +129,26 @@ impl System<'_> {
             Symbol::Pieces(ref condition) => Opaque::Pieces(Condition::clone(condition)),
         };
         self.add_quantity(String::new(), Role::Opaque(opaque), Dim::NONE, 0.0)
+    }
+
+    fn add_parameter(&mut self, Parameter { name, dim, range }: &Parameter) -> Expr {
+        let Some([low, high]) = *range else { return self.add_quantity(name.clone(), Role::Freedom(None), *dim, 0.0) };
+        if self.study.is_some() {
+            return self.graph.constant(low);
+        }
+        let var = self.add_variable(name.clone(), Role::Freedom(None), *dim, low);
+        self.rescale(var, [low, high]);
+        self.free_drives.push(var);
+        self.quantity(var)
+    }
+
+    /// Gives a free drive a unit of its own, since the drawing has none for a time or a plain number.
+    fn rescale(&mut self, var: Var, [low, high]: [f64; 2]) {
+        let variable = &mut self.variables[var.index()];
+        if variable.dim != Dim::ANGLE && high > low {
+            variable.unit = ((high - low) / FREE_RANGE).log2().round().exp2();
+        }
+        self.drawn[var.index()] = low / variable.unit;
     }
 
     /// An unknown for the continuous angle of `(x, y)`.
@@ -148,6 +180,9 @@ impl System<'_> {
                     let turns = TAU * (self.value(residual, &self.drawn) / TAU).round();
                     let turns = self.add_quantity("turns".to_owned(), Role::Turns(residual), Dim::ANGLE, turns);
                     residual = self.graph.sub(residual, turns);
+                }
+                if let Some(gives) = self.gives.get(&Seat::Cam(index)) {
+                    residual = self.graph.sub(residual, self.graph.var(gives[0]));
                 }
                 let side = equation.side.map(|side| self.measure(side));
                 self.add_row(Cause::Constraint(index), residual, equation.dim).side = side;

@@ -4,10 +4,34 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Binary, Expr, Graph, Node, Unary, Var};
 
+/// With more variables than this, a gradient is found in one pass whatever its choices.
+const MOST_FORWARD: usize = 32;
+
 impl Graph {
     /// The partial derivatives of `expr` that are not identically zero, by rising variable.
     pub fn gradient(&self, expr: Expr) -> Vec<(Var, Expr)> {
+        self.gradient_keeping(expr, |node| matches!(node, Node::Unary(Unary::Seam, _)))
+    }
+
+    /// The same, where each derivative of a choice is a choice of derivatives. Its enclosure then shrinks with its box,
+    /// and a side that is not taken need have no value.
+    pub fn gradient_by_cases(&self, expr: Expr) -> Vec<(Var, Expr)> {
+        self.gradient_keeping(expr, |node| {
+            matches!(node, Node::Select(..) | Node::Binary(Binary::Min | Binary::Max, ..))
+        })
+    }
+
+    fn gradient_keeping(&self, expr: Expr, is_choice: impl Fn(Node) -> bool) -> Vec<(Var, Expr)> {
         let nodes = self.part(&[expr]).nodes;
+        if nodes.iter().any(|own| is_choice(self.node(own.expr)))
+            && let Some(vars) = Some(self.variables(&[expr])).filter(|vars| vars.len() <= MOST_FORWARD)
+        {
+            return vars
+                .into_iter()
+                .map(|var| (var, self.slope_by(expr, var)))
+                .filter(|it| it.1 != Expr::ZERO)
+                .collect();
+        }
         let (mut weights, mut gradient) = (vec![Expr::ZERO; nodes.len()], Vec::new());
         weights[nodes.len() - 1] = Expr::ONE;
         for (place, current) in nodes.iter().enumerate().rev() {
@@ -56,7 +80,10 @@ impl Graph {
     /// Whether `expr` is `var` times a positive constant, plus something without `var`.
     pub fn is_rising_in(&self, expr: Expr, var: Var) -> bool {
         let steps = |node| {
-            matches!(self.node(node), Node::Select(..) | Node::Unary(Unary::Floor, _) | Node::Binary(Binary::Guard, ..))
+            matches!(
+                self.node(node),
+                Node::Select(..) | Node::Piece(..) | Node::Unary(Unary::Floor, _) | Node::Binary(Binary::Guard, ..)
+            )
         };
         let slope =
             self.gradient(expr).into_iter().find(|&(other, _)| other == var).and_then(|(_, slope)| self.value(slope));
@@ -72,6 +99,8 @@ impl Graph {
             let total = match self.node(current.expr) {
                 Node::Var(var) => rate(var),
                 Node::Select(condition, ..) => self.select(condition, of_operand(1), of_operand(2)),
+                Node::Binary(Binary::Min, a, b) => self.select(self.sub(b, a), of_operand(0), of_operand(1)),
+                Node::Binary(Binary::Max, a, b) => self.select(self.sub(a, b), of_operand(0), of_operand(1)),
                 node => {
                     let moving = own_operands(node).filter(|&(position, _)| of_operand(position) != Expr::ZERO);
                     self.sum(moving.map(|(position, _)| self.chain(current.expr, position, of_operand(position))))
@@ -90,7 +119,10 @@ impl Graph {
         };
         match (self.node(expr), position) {
             (Node::Unary(Unary::Neg, _), _) | (Node::Binary(Binary::Sub, ..), 1) => self.neg(weight),
-            (Node::Binary(Binary::Add | Binary::Sub, ..), _) => weight,
+            (Node::Binary(Binary::Add | Binary::Sub, ..) | Node::Unary(Unary::Seam, _), _) => weight,
+            (Node::Piece(spline, x, at), 0) => {
+                self.mul(weight, self.piece(self.add_spline(self.spline(spline).derivative()), x, at))
+            }
             (Node::Unary(Unary::Recip, _), _) => self.neg(self.mul(weight, self.square(expr))),
             (Node::Unary(Unary::Sqrt, _), _) => self.div(self.times(0.5, weight), expr),
             (Node::Unary(Unary::Sin, a), _) => self.mul(weight, self.cos(a)),
@@ -109,7 +141,7 @@ impl Graph {
             (Node::Binary(Binary::Guard, condition, _), 1) => self.binary(Binary::Guard, condition, weight),
             (Node::Select(condition, ..), 1 | 2) => by_sign(condition, position == 1),
             (Node::Const(_) | Node::Var(_) | Node::Unary(Unary::Floor | Unary::Doubt, _), _) => zero,
-            (Node::Binary(Binary::Guard, ..) | Node::Select(..), _) => zero,
+            (Node::Binary(Binary::Guard, ..) | Node::Select(..) | Node::Piece(..), _) => zero,
         }
     }
 }

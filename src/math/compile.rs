@@ -22,6 +22,7 @@ impl Tape {
         let (mut slots, mut early) = (vec![0; nodes.len()], (0, 0));
         let mut turned: rustc_hash::FxHashMap<Expr, u32> = Default::default();
         let (mut steps, mut filled) = (Vec::with_capacity(nodes.len()), 0);
+        let mut splines = Vec::new();
         for stage in [false, true] {
             early = (steps.len(), filled as usize);
             for (index, own) in nodes.iter().enumerate().filter(|&(index, _)| late[index] == stage) {
@@ -35,6 +36,14 @@ impl Tape {
                         });
                         slots[index] = sine + u32::from(op == Unary::Cos);
                         continue;
+                    }
+                    Node::Unary(Unary::Seam, _) => {
+                        slots[index] = slot(0);
+                        continue;
+                    }
+                    Node::Piece(spline, ..) => {
+                        splines.push(graph.spline(spline));
+                        Step::Piece(splines.len() as u32 - 1, slot(0), slot(1))
                     }
                     Node::Const(bits) => Step::Const(f64::from_bits(bits)),
                     Node::Var(var) => Step::Load(var),
@@ -50,6 +59,6 @@ impl Tape {
                 filled += 1;
             }
         }
-        Self::of_steps(steps, roots.into_iter().map(|root| slots[root as usize]).collect(), early)
+        Self::of_steps(steps, roots.into_iter().map(|root| slots[root as usize]).collect(), splines, early)
     }
 }

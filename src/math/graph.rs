@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Scalar;
 pub(super) use super::{Binary, Unary, Var};
+use super::{Scalar, Spline};
 
 /// A node of a [`Graph`]. Operands always have smaller ids than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,7 +31,13 @@ pub enum Node {
     Binary(Binary, Expr, Expr),
     /// The second operand where the first is at least zero; the third elsewhere.
     Select(Expr, Expr, Expr),
+    /// At the first operand, the piece of a spline that holds the second. The two are equal unless a piece is forced.
+    Piece(SplineId, Expr, Expr),
 }
+
+/// A spline of one graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SplineId(pub(super) u32);
 
 impl Node {
     #[inline]
@@ -38,10 +45,21 @@ impl Node {
         let (operands, count) = match self {
             Self::Const(_) | Self::Var(_) => ([Expr::ZERO; 3], 0),
             Self::Unary(_, a) => ([a; 3], 1),
-            Self::Binary(_, a, b) => ([a, b, b], 2),
+            Self::Binary(_, a, b) | Self::Piece(_, a, b) => ([a, b, b], 2),
             Self::Select(c, a, b) => ([c, a, b], 3),
         };
         operands.into_iter().take(count)
+    }
+
+    /// The same operation on other operands.
+    pub fn map(self, mut new: impl FnMut(Expr) -> Expr) -> Self {
+        match self {
+            Self::Const(_) | Self::Var(_) => self,
+            Self::Unary(op, a) => Self::Unary(op, new(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, new(a), new(b)),
+            Self::Select(c, a, b) => Self::Select(new(c), new(a), new(b)),
+            Self::Piece(spline, x, at) => Self::Piece(spline, new(x), new(at)),
+        }
     }
 }
 
@@ -66,14 +84,16 @@ pub struct Graph {
     constants: RefCell<FxHashMap<u64, Expr>>,
     /// The node of each variable, or zero. They are many and numbered densely, so they are not hashed.
     vars: RefCell<Vec<Expr>>,
+    /// Each with the first that has the same knots.
+    pub(super) splines: RefCell<Vec<(Arc<Spline>, SplineId)>>,
     /// Room for a walk to note the place of each node that it finds.
     pub(super) places: RefCell<Vec<u32>>,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        let (entries, unlisted, constants, vars, places) = Default::default();
-        let graph = Self { entries, unlisted, constants, vars, places };
+        let (entries, unlisted, constants, vars, splines, places) = Default::default();
+        let graph = Self { entries, unlisted, constants, vars, splines, places };
         for value in [0.0, 1.0] {
             graph.push(Node::Const(f64::to_bits(value)), Expr::ZERO);
         }
@@ -82,7 +102,7 @@ impl Default for Graph {
 }
 
 impl Graph {
-    fn intern(&self, node: Node) -> Expr {
+    pub(super) fn intern(&self, node: Node) -> Expr {
         let newest = node.operands().max().unwrap_or(Expr::ZERO).index();
         let head = self.entries.borrow()[newest].user;
         let mut next = head;
@@ -196,6 +216,18 @@ impl Graph {
         }
     }
 
+    /// A node of this graph, folded as its own builder folds it.
+    pub fn build(&self, node: Node) -> Expr {
+        match node {
+            Node::Const(bits) => self.constant(f64::from_bits(bits)),
+            Node::Var(var) => self.var(var),
+            Node::Unary(op, a) => self.unary(op, a),
+            Node::Binary(op, a, b) => self.binary(op, a, b),
+            Node::Select(c, a, b) => self.select(c, a, b),
+            Node::Piece(spline, x, at) => self.piece(spline, x, at),
+        }
+    }
+
     pub fn add(&self, a: Expr, b: Expr) -> Expr {
         self.binary(Binary::Add, a, b)
     }
@@ -281,16 +313,19 @@ impl Graph {
             return known;
         }
         for old in source.reachable_until(&[expr], |e| copied.contains_key(&e)) {
-            let new = match source.node(old) {
-                Node::Const(bits) => self.constant(f64::from_bits(bits)),
+            let new = match source.node(old).map(|operand| copied[&operand]) {
                 Node::Var(var) => replace(var),
-                Node::Unary(op, a) => self.unary(op, copied[&a]),
-                Node::Binary(op, a, b) => self.binary(op, copied[&a], copied[&b]),
-                Node::Select(c, a, b) => self.select(copied[&c], copied[&a], copied[&b]),
+                Node::Piece(spline, x, at) => self.piece(self.add_spline(source.spline(spline)), x, at),
+                node => self.build(node),
             };
             copied.insert(old, new);
         }
         copied[&expr]
+    }
+
+    /// `expr` with `value` in the place of a variable.
+    pub fn substitute(&self, expr: Expr, var: Var, value: Expr) -> Expr {
+        self.import(self, expr, &mut FxHashMap::default(), |own| if own == var { value } else { self.var(own) })
     }
 
     /// The value of one expression. For many evaluations, build a [`super::Tape`].

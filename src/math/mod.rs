@@ -4,11 +4,14 @@
 
 mod bundle;
 mod calculus;
+mod choices;
 mod compile;
 mod golden_section;
 mod graph;
 mod identity;
+mod knots;
 mod span;
+mod splines;
 mod switches;
 #[cfg(test)]
 mod tests;
@@ -16,10 +19,14 @@ mod vector;
 mod walk;
 
 pub use bundle::Bundle;
+pub use choices::Choice;
 pub use golden_section::{GOLDEN, GoldenSection};
-pub use graph::{Expr, Graph, Node};
+pub use graph::{Expr, Graph, Node, SplineId};
+pub use knots::Knots;
+pub use splines::Joining;
+pub use switches::Switch;
 pub use vector::{Frame, Vec3};
 
 pub use crate::prove::kernel::arithmetic::{
-    Basis, Binary, Interval, Scalar, Tape, Taylor, Unary, Var, down, up, with_slots,
+    Basis, Binary, Cubic, Interval, Scalar, Spline, Tape, Taylor, Unary, Var, down, up, with_slots,
 };

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use rustc_hash::FxHashMap;
 
+use super::Choice;
 use super::graph::{Binary, Expr, Graph, Node, Unary};
 
 /// A surface across which an expression changes from one formula to another.
@@ -15,29 +16,46 @@ pub struct Switch {
     pub crossing: Expr,
     /// On the surface: the value just past it, less the value just before.
     pub step: Expr,
+    /// `None` for the cut of an arctangent.
+    pub choice: Option<Choice>,
 }
+
+/// What two formulas share is looked for so far down.
+const DEEPEST_SHARED: usize = 12;
 
 impl Graph {
     /// `expr` with other nodes in the place of some. `replace` sees each node with its operands already rewritten.
     pub fn rewrite(&self, expr: Expr, mut replace: impl FnMut(Expr, Node) -> Option<Expr>) -> Expr {
         let mut new: FxHashMap<Expr, Expr> = FxHashMap::default();
         for old in self.reachable(&[expr]) {
-            let node = match self.node(old) {
-                Node::Unary(op, a) => Node::Unary(op, new[&a]),
-                Node::Binary(op, a, b) => Node::Binary(op, new[&a], new[&b]),
-                Node::Select(c, a, b) => Node::Select(new[&c], new[&a], new[&b]),
-                leaf => leaf,
-            };
-            let rebuilt = replace(old, node).unwrap_or_else(|| match node {
-                _ if node == self.node(old) => old,
-                Node::Unary(op, a) => self.unary(op, a),
-                Node::Binary(op, a, b) => self.binary(op, a, b),
-                Node::Select(c, a, b) => self.select(c, a, b),
-                Node::Const(_) | Node::Var(_) => old,
-            });
+            let node = self.node(old).map(|operand| new[&operand]);
+            let rebuilt =
+                replace(old, node).unwrap_or_else(|| if node == self.node(old) { old } else { self.build(node) });
             new.insert(old, rebuilt);
         }
         new[&expr]
+    }
+
+    /// `a − b`, without the terms that both have. In an enclosure, their remainders would not cancel.
+    pub fn difference(&self, a: Expr, b: Expr) -> Expr {
+        self.difference_within(a, b, DEEPEST_SHARED)
+    }
+
+    fn difference_within(&self, a: Expr, b: Expr, depth: usize) -> Expr {
+        let of = |a, b| self.difference_within(a, b, depth - 1);
+        match (self.node(a), self.node(b)) {
+            _ if a == b || depth == 0 => self.sub(a, b),
+            (Node::Unary(Unary::Neg, a), Node::Unary(Unary::Neg, b)) => of(b, a),
+            (Node::Binary(Binary::Sub, p, q), Node::Binary(Binary::Sub, r, s)) => self.sub(of(p, r), of(q, s)),
+            (Node::Binary(op @ (Binary::Add | Binary::Mul), p, q), Node::Binary(other, r, s)) if op == other => {
+                match [(p, q, r, s), (p, q, s, r), (q, p, r, s), (q, p, s, r)].into_iter().find(|it| it.0 == it.2) {
+                    Some((shared, own, _, its)) if op == Binary::Mul => self.mul(shared, of(own, its)),
+                    Some((_, own, _, its)) => of(own, its),
+                    None => self.sub(a, b),
+                }
+            }
+            _ => self.sub(a, b),
+        }
     }
 
     /// For each choice and each `floor` in the whole graph, an expression that is zero where it switches.
@@ -61,6 +79,7 @@ impl Graph {
         let mut switches: Vec<Switch> = Vec::new();
         for jumping in self.reachable(&[expr]) {
             let with = |value: Expr| self.rewrite(expr, |old, _| (old == jumping).then_some(value));
+            let choice = self.choice(self.node(jumping));
             let switch = match self.node(jumping) {
                 Node::Select(condition, ..) => {
                     let opposite = self.neg(condition);
@@ -75,16 +94,37 @@ impl Graph {
                             _ => None,
                         })
                     };
-                    Switch { surface: condition, crossing: condition, step: self.sub(side(true), side(false)) }
+                    Switch {
+                        surface: condition,
+                        crossing: condition,
+                        step: self.difference(side(true), side(false)),
+                        choice,
+                    }
                 }
                 Node::Unary(Unary::Floor, a) => {
                     let nearest = self.unary(Unary::Floor, self.add(a, self.constant(0.5)));
-                    let step = self.sub(with(nearest), with(self.sub(nearest, Expr::ONE)));
-                    Switch { surface: self.sin(self.times(PI, a)), crossing: a, step }
+                    let step = self.difference(with(nearest), with(self.sub(nearest, Expr::ONE)));
+                    Switch { surface: self.sin(self.times(PI, a)), crossing: a, step, choice }
+                }
+                Node::Piece(spline, _, at) if switches.iter().all(|known| known.choice != choice) => {
+                    let [past, before] = [true, false].map(|is_past| {
+                        self.rewrite(expr, |old, node| match node {
+                            Node::Piece(own, _, at) if self.choice(self.node(old)) == choice => {
+                                Some(self.spline_at(self.spline(own).beside_knots(is_past), at))
+                            }
+                            _ => None,
+                        })
+                    });
+                    Switch {
+                        surface: self.spline_at(self.spline(spline).zigzag(), at),
+                        crossing: at,
+                        step: self.difference(past, before),
+                        choice,
+                    }
                 }
                 Node::Binary(Binary::Atan2, y, x) if self.span(x).lo < 0.0 => {
                     let across_cut = self.sub(with(self.constant(PI)), with(self.constant(-PI)));
-                    Switch { surface: y, crossing: y, step: self.select(x, Expr::ZERO, across_cut) }
+                    Switch { surface: y, crossing: y, step: self.select(x, Expr::ZERO, across_cut), choice }
                 }
                 _ => continue,
             };

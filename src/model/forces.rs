@@ -42,6 +42,8 @@ pub enum Seat {
     Joint(JointId),
     /// What a pin puts on a link, in world axes.
     Pin(PinId, BodyId),
+    /// What the constraint with this index puts on the output of its cam.
+    Cam(usize),
 }
 
 #[derive(Clone, Debug)]

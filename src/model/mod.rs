@@ -4,12 +4,14 @@
 //! design, such as a length or a local frame, may depend on [`Symbol::Tolerance`] alone. A *measure* may depend on any.
 
 mod claims;
+mod curves;
 mod forces;
 mod symbol;
 mod things;
 mod unit;
 
 pub use claims::{Assertion, Comparison, Condition, Order, Relation, Report};
+pub use curves::{Curve, Parameter, Profile, Stop, Timing};
 pub use forces::{
     Anchor, Effort, Element, ElementKind, Linear, Mass, Observed, Push, Seat, Store, Study, StudyKind, Tie, TieKind,
 };
@@ -21,7 +23,7 @@ pub use things::{
 
 pub use unit::LengthUnit;
 
-use crate::math::{Expr, Graph, Var};
+use crate::math::{Expr, Graph, Node, Var};
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
@@ -55,6 +57,11 @@ pub struct Model {
     pub joints: Vec<Joint>,
     pub constraints: Vec<Constraint>,
     pub drives: Vec<Drive>,
+    /// Curves and surfaces.
+    pub curves: Vec<Curve>,
+    pub parameters: Vec<Parameter>,
+    pub stops: Vec<Stop>,
+    pub timings: Vec<Timing>,
     pub params: Vec<Param>,
     pub tolerances: Vec<Tolerance>,
     /// Pairs of bodies that `clearance()` leaves out.
@@ -79,11 +86,17 @@ impl Model {
         &self.symbols[var.index()]
     }
 
+    /// Whether a drive is a parameter of its own, and no measure of the mechanism.
+    pub fn is_free(&self, drive: &Drive) -> bool {
+        matches!(self.graph.node(drive.measure), Node::Var(var) if matches!(self.symbol(var), Symbol::Parameter(_)))
+    }
+
     /// Every expression whose value the engine may be asked for, in the sweep or in a study.
     pub fn measures(&self, study: Option<StudyId>) -> Vec<Expr> {
         let equations = self.constraints.iter().flat_map(|constraint| &constraint.equations);
         let mut measures: Vec<Expr> = equations.flat_map(|e| e.side.into_iter().chain([e.residual])).collect();
         measures.extend(self.drives.iter().map(|drive| drive.measure));
+        measures.extend(self.stops.iter().map(|stop| stop.room));
         let (assertions, reports) = match study {
             Some(study) => {
                 measures.extend(self.elements_in(study).flat_map(|(_, element)| element.measures()));

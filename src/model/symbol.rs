@@ -19,6 +19,10 @@ pub enum Symbol {
     JointAngle(JointId),
     JointTravel(JointId),
     ShaftAngle(ShaftId),
+    /// Indexes [`super::Model::parameters`].
+    Parameter(usize),
+    /// What a law or a path is a formula of. Each use puts something in its place.
+    Argument(usize),
     /// The value of a drive.
     Drive(DriveId),
     /// The continuous angle of the vector `(x, y)`, which starts in (−π, π].
@@ -32,6 +36,12 @@ pub enum Symbol {
     Rate(Expr, DriveId),
     Clearance(GapQuery),
     Overlap(Solid, Solid),
+    /// The least distance from a point, in the frame of a curve's body, to that curve, which has this path.
+    Distance {
+        curve: usize,
+        point: Vec3,
+        path: Vec3,
+    },
     /// The greatest `point · direction` over a solid, for a unit direction in world axes.
     Extent(Solid, Vec3),
     /// The least value over the motion of one build, narrowed by the statement's `where`. `highest(e)` is `-lowest(-e)`.
@@ -57,6 +67,7 @@ impl Symbol {
             Self::Observed(Observed::Speed(measure) | Observed::Carried(measure)) | Self::Resting(measure) => {
                 vec![*measure]
             }
+            Self::Distance { point, path, .. } => [*point, *path].concat(),
             Self::Extent(_, direction) => direction.to_vec(),
             Self::Pieces(condition) => condition.measures(),
             _ => Vec::new(),

@@ -102,6 +102,7 @@ pub struct Shape {
     pub form: Form<Expr>,
     /// For a polygon whose corners have tolerances: those corners in order. `form` is cut for the nominal build only.
     pub ring: Option<Vec<[Expr; 2]>>,
+    pub profile: Option<super::Profile>,
 }
 
 #[derive(Clone, Debug)]
@@ -148,6 +149,8 @@ pub struct Constraint {
     pub is_virtual: bool,
     /// Set if it keeps two axes parallel. The `side` of its equations in angles is then their cosine, or minus that.
     pub sense: Option<Sense>,
+    /// Whether only a proof can tell that its equations are continuous, as with an `if` on the pose.
+    pub may_jump: bool,
 }
 
 /// Axes whose cosine in the drawing is smaller than this are drawn square, and are taken to point together.
@@ -174,6 +177,8 @@ pub enum ConstraintKind {
     },
     Equation,
     Transmission,
+    /// A transmission that a study keeps as an equation too, as it has no one ratio.
+    Indexer,
 }
 
 /// Holds where `residual` is zero. Near there, the residual is smooth and measures the miss in `dim`.

@@ -98,10 +98,15 @@ impl Cell {
     pub(super) fn enclose(
         chart: &Rc<Chart>,
         patch: Patch,
-        guess: State,
+        mut guess: State,
         anchor: Option<&Anchor>,
         needs: Option<&[bool]>,
     ) -> Result<Self, Failure> {
+        for cut in &chart.cuts.drives {
+            let axis = patch.axes.iter().position(|&axis| axis == cut.drive);
+            let values = axis.map_or(Interval::point(guess[cut.drive.index()]), |axis| patch.extent[axis]);
+            cut.place(&mut guess, values);
+        }
         let predict = |patch: &Patch| {
             let mut centre = guess.clone();
             patch.centres().into_iter().for_each(|(axis, value)| centre[axis.index()] = value);
@@ -136,6 +141,11 @@ impl Cell {
     /// Whether its values are interpolated, not enclosed.
     pub fn is_bridged(&self) -> bool {
         matches!(self.origin, Origin::Bridged(_))
+    }
+
+    /// The value of a variable that is the same all over it.
+    pub fn constant(&self, var: Var) -> f64 {
+        self.values[var.index()].centre()
     }
 
     /// The largest remainder in the pose.

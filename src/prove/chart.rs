@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::kernel::Patch;
-use crate::lower::{Layer, Role, System};
+use crate::lower::{Cuts, Layer, Role, System};
 use crate::math::{Basis, Expr, Interval, Tape, Var};
 use crate::model::Tolerance;
 use crate::solve::{Block, Machine, Plan, independent_rows, largest};
@@ -25,6 +25,7 @@ pub struct Chart {
     pub spare: Tape,
     /// Whether any of those is redundant without vanishing identically.
     pub assumes_closure: bool,
+    pub cuts: Rc<Cuts>,
 }
 
 /// Tells which way the drive runs as its stand-in rises.
@@ -98,7 +99,8 @@ impl Chart {
             plan,
             rates: derived(&|layer| !layer.along.is_empty(), None),
             tangent,
-            spare: Tape::new(&system.graph, &shares),
+            cuts: Rc::clone(&system.cuts),
+            spare: Tape::new(&system.graph, &shares.iter().map(|&it| system.staged(it, true)).collect::<Vec<_>>()),
             assumes_closure: spare
                 .iter()
                 .zip(&shares)

@@ -31,6 +31,8 @@ const FIRST_STAND_IN_STEP: f64 = 0.2;
 const COMEBACK: f64 = 0.6;
 /// A stand-in takes over from a drive in trouble if it moves so many times as fast.
 const FAR_FASTER: f64 = 3.0;
+/// The drive takes over once a knot is within so many steps of its stand-in.
+const KNOT_STEPS: f64 = 3.0;
 /// Over a half, so that nothing moves twice as fast as such a stand-in.
 const NEARLY_FASTEST: f64 = 0.6;
 /// What a cell holds besides its values, counted as values.
@@ -101,6 +103,10 @@ pub struct Continuation<'a> {
     trouble: f64,
     /// The drive takes over again once it moves at this share of the fastest speed.
     comeback: f64,
+    /// The next knot of the drive, if that comes before the target.
+    knot: Option<f64>,
+    /// The knot ahead, if the drive has taken over again for its sake. It does so only once.
+    approach: Option<f64>,
     leg: Leg,
 }
 
@@ -125,6 +131,8 @@ impl<'a> Continuation<'a> {
             accepted: (0.0, 0.0),
             trouble: SHORT_ARC,
             comeback: COMEBACK,
+            knot: None,
+            approach: None,
             leg,
         };
         continuation.leg.end = loop {
@@ -147,7 +155,14 @@ impl<'a> Continuation<'a> {
 
     /// Adds one cell, or changes chart, or ends.
     fn advance(&mut self, is_eager: bool) -> Option<End> {
-        let (system, state) = (self.atlas.system(), midpoints(&self.anchor));
+        let (system, mut state) = (self.atlas.system(), midpoints(&self.anchor));
+        let here = state[self.drive().index()];
+        if let Some(cut) = system.cuts.of(self.drive()) {
+            cut.enter(&mut state, here, self.heading);
+            let stretch = cut.ahead(here, self.heading);
+            let knot = if self.heading > 0.0 { stretch.hi } else { stretch.lo };
+            self.knot = cut.knot_within(Interval::between(here, self.target)).map(|_| knot);
+        }
         let Some(tangent) = self.chart.plan.tangent(&state, &[(self.given(), self.way)]) else {
             return Some(End::Lost(state));
         };
@@ -156,6 +171,17 @@ impl<'a> Continuation<'a> {
             system.vars().filter(|&var| system.role(var).moves()).max_by(|a, b| pace(a).total_cmp(&pace(b)))?;
         let (speed, is_standing_in) = (pace(&fastest), self.given() != self.drive());
         let fastest = self.nearest_stand_in(&tangent, speed).unwrap_or(fastest);
+        // Only the drive itself can end a cell on a knot, and a stand-in may turn back there.
+        let reach = KNOT_STEPS * self.step * pace(&self.drive());
+        let is_near = |knot: &f64| (knot - here).abs() < reach;
+        self.approach = self.approach.filter(|&knot| self.heading * (knot - here) > SHORTEST_ARC);
+        if let Some(knot) = self.knot.filter(|knot| is_standing_in && self.approach.is_none() && is_near(knot)) {
+            self.approach = Some(knot);
+            if self.switch(self.drive(), &tangent) {
+                return None;
+            }
+        }
+        let is_eager = is_eager && self.approach.is_none();
         if is_standing_in && pace(&self.drive()) > self.comeback * speed && self.switch(self.drive(), &tangent)
             || (is_standing_in || is_eager) && speed > 2.0 && self.switch(fastest, &tangent)
         {
@@ -216,8 +242,9 @@ impl<'a> Continuation<'a> {
     fn attempt(&mut self, state: &[f64], tangent: &[f64]) -> Result<Cell, Option<Failure>> {
         let (given, is_drive) = (self.given(), self.given() == self.drive());
         let from = state[given.index()];
-        let is_last = is_drive && (self.target - from).abs() <= STRETCH * self.step;
-        let to = if is_last { self.target } else { from + self.way * self.step };
+        let (end, stride) = (self.knot.unwrap_or(self.target), self.step);
+        let is_last = is_drive && (end - from).abs() <= STRETCH * self.step;
+        let to = if is_last { end } else { from + self.way * self.step };
         self.step = self.step.min((to - from).abs());
         let guess = state.iter().zip(tangent).map(|(value, rate)| value + 0.5 * (to - from).abs() * rate).collect();
         let patch = Patch::new(vec![given], 1, vec![Interval::between(from, to)]);
@@ -241,6 +268,10 @@ impl<'a> Continuation<'a> {
         } else {
             (CAUTION * excess.powf(STEP_POWER)).clamp(if is_good { CAUTION } else { STEP_CHANGE[0] }, STEP_CHANGE[1])
         };
+        if is_good && is_last {
+            // A short stretch says nothing of the next.
+            self.step = self.step.max(stride);
+        }
         if is_good { Ok(cell) } else { Err(None) }
     }
 

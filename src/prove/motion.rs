@@ -10,7 +10,7 @@ use super::continuation::{Continuation, End, clip, midpoints};
 use super::crossing::Crossing;
 use super::kernel::{Anchor, Cover, Patch, Run};
 use super::tiling::Tiling;
-use crate::lower::{Role, System};
+use crate::lower::{Role, Site, System};
 use crate::math::{Expr, Interval, Tape, Var};
 use crate::solve::{Jitter, State};
 use crate::units::Dim;
@@ -33,6 +33,8 @@ pub struct Motion {
     pub has_limits: bool,
     /// False if the place of such a limit was only read off a polynomial.
     pub encloses_limits: bool,
+    /// Whether each cell keeps to one stretch between the knots of each drive.
+    pub is_cut_cleanly: bool,
     /// The track of a drive among several for which something stands in, which tells what that is at each of its values.
     stand_in: Option<(Var, Track)>,
 }
@@ -88,7 +90,12 @@ impl Track {
                 if side == 0 {
                     leg.cells.reverse();
                 }
-                track.cells.extend(leg.cells.into_iter().filter_map(|cell| clip(cell, drive, range)));
+                // At an end of the range, only the inner side of a knot counts.
+                let cut = atlas.system().cuts.of(drive).filter(|_| range.width() > 0.0);
+                let is_inner = |cell: &Cell| {
+                    cell.patch.axes[0] != drive || cut.is_none_or(|cut| cut.enters(|var| cell.constant(var), range))
+                };
+                track.cells.extend(leg.cells.into_iter().filter(is_inner).filter_map(|cell| clip(cell, drive, range)));
                 let is_met =
                     |crossing: &Rc<Crossing>| crossing.window.intersect(range).is_some() || crossing.axis != drive;
                 track.crossings.extend(leg.crossings.into_iter().filter(is_met));
@@ -267,6 +274,7 @@ impl Motion {
         let cells = tiled.unwrap_or_else(|| nominal.clone());
         let start = midpoints(&anchor);
         let motion = Self {
+            is_cut_cleanly: cells.iter().chain(nominal.iter()).all(|cell| keeps_to_its_stretches(system, cell)),
             cells,
             nominal,
             ranges,
@@ -304,6 +312,11 @@ impl Motion {
         })
     }
 
+    /// Whether a jump must be looked at, and is not covered by others.
+    pub fn counts(&self, site: Site) -> bool {
+        site != if self.is_cut_cleanly { Site::Knot } else { Site::Edge }
+    }
+
     /// Whether builds turn back at limits of their own.
     pub fn has_limits_by_build(&self) -> bool {
         self.cells.iter().any(|cell| cell.guard().is_some())
@@ -324,6 +337,7 @@ impl Motion {
             is_closed: false,
             has_limits: false,
             encloses_limits: true,
+            is_cut_cleanly: false,
             stand_in: None,
         }
     }
@@ -384,6 +398,14 @@ impl Placement {
             poses.map(|(cell, point)| cell.exact_state(&point)).map(|it| self.0.evaluate(|var| it[var.index()]));
         a.iter().zip(b).all(|(a, b)| (a - b).abs() < if is_rough { SAME_INTERPOLATED_POSE } else { SAME_POSE })
     }
+}
+
+fn keeps_to_its_stretches(system: &System, cell: &Cell) -> bool {
+    system.cuts.drives.iter().all(|cut| {
+        let part: Vec<_> = cell.domain.iter().map(|range| (range.mid(), 0.5 * range.width())).collect();
+        let values = cell.values[cut.drive.index()].restrict(&part).range();
+        !cell.is_bridged() && cut.holds(|var| cell.constant(var), values)
+    })
 }
 
 fn scaled(system: &System, var: Var, [low, high]: [f64; 2]) -> Interval {

@@ -74,6 +74,11 @@ impl Tiling<'_> {
                 return self.bridge(crossing, axis, patch, anchor);
             }
         }
+        for axis in 0..patch.wide {
+            if let Some(knot) = chart.cuts.of(patch.axes[axis]).and_then(|cut| cut.knot_within(patch.extent[axis])) {
+                return self.split(given, &patch, anchor, axis, knot);
+            }
+        }
         let walk = chart.plan.walk(&here, &patch.centres(), |state| chart.strain(state) <= 1.0);
         if !walk.has_arrived && !self.atlas.is_redundant() {
             return Err(self.lock(&patch, walk.state, &patch.centres()));

@@ -13,7 +13,7 @@ use super::limits;
 use super::load::{Program, is_broken_value};
 use super::names::{Maker, Names, ScopeId};
 use super::params::Params;
-use super::values::Value;
+use super::values::{Calls, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Graph;
 use crate::model::Model;
@@ -107,9 +107,9 @@ impl<'a> Slot<'a> {
 }
 
 fn builds(statement: &Statement) -> bool {
-    use StatementKind::{Assert, For, Let, Param, Part, Report};
+    use StatementKind::{Assert, For, Function, Let, Param, Part, Report};
     match &statement.kind {
-        Let { .. } | Param { .. } | Assert { .. } | Report { .. } | Part(_) => false,
+        Let { .. } | Function { .. } | Param { .. } | Assert { .. } | Report { .. } | Part(_) => false,
         For { block, .. } => block.statements.iter().any(builds),
         _ => !is_broken_value(statement),
     }
@@ -129,6 +129,7 @@ pub struct Checker<'a> {
     pub things: Things,
     pub sites: Sites,
     pub claims: Claims,
+    pub calls: Calls<'a>,
     pub references: Vec<Reference>,
     pub diagnostics: Vec<Diagnostic>,
     reported: FxHashSet<(Code, Span)>,
@@ -165,6 +166,7 @@ impl<'a> Checker<'a> {
             things: Things::default(),
             sites: Sites::default(),
             claims: Claims::default(),
+            calls: Calls::default(),
             references: Vec::new(),
             diagnostics: program.diagnostics.clone(),
             reported: FxHashSet::default(),
@@ -246,11 +248,12 @@ impl<'a> Checker<'a> {
     fn run(&mut self, slot: SlotId) {
         self.nesting += SLOT_NESTING;
         let (reading, places_read) = (self.sites.reading.take(), self.sites.places_read.take());
+        let calls = std::mem::take(&mut self.calls);
         let is_named =
             self.slot(slot).indexer.is_none_or(|indexer| self.force(indexer, self.slot(slot).span()).is_some());
         let value = self.proceed().and_then(|()| self.compute(slot)).filter(|_| is_named);
         self.nesting -= SLOT_NESTING;
-        self.sites.reading = reading;
+        (self.sites.reading, self.calls) = (reading, calls);
         self.slot_mut(slot).places_read = self.sites.places_read.replace(places_read).min(2);
         if self.is_deferring {
             return;
@@ -290,8 +293,11 @@ impl<'a> Checker<'a> {
         self.check_place(slot, statement)?;
         let done = match &statement.kind {
             StatementKind::Let { value, .. } => return self.eval(value, scope),
+            StatementKind::Function { parameters, body, .. } => return self.define_function(slot, parameters, body),
             StatementKind::Param { value, .. } => return self.param(slot, value),
-            StatementKind::Drive { measure, range, .. } => return self.drive(slot, statement, measure, range.as_ref()),
+            StatementKind::Drive { measure, range, .. } => {
+                return self.drive(slot, statement, measure.as_ref(), range.as_ref());
+            }
             StatementKind::Report { value, filter, .. } => return self.report(slot, value, filter.as_ref()),
             StatementKind::Assert { condition, filter, reason } => {
                 self.assertion(slot, condition, filter.as_ref(), reason.as_ref())
@@ -331,6 +337,7 @@ impl<'a> Checker<'a> {
     /// Reports a mistake, unless one with the same code has been reported for `key`.
     pub fn error_once_per<T>(&mut self, key: Span, mut diagnostic: Diagnostic) -> Option<T> {
         self.proceed()?;
+        let key = self.calls.blame(&mut diagnostic).unwrap_or(key);
         if self.reported.insert((diagnostic.code, key)) {
             if self.reported.len() > limits::ERRORS && diagnostic.code != Code::Limit {
                 return self.give_up(diagnostic.span(), format!("the check stops after {} mistakes", limits::ERRORS));

@@ -11,7 +11,7 @@ use super::unsigned::UnsignedAngles;
 use super::values::{Number, Origin, Range, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
-use crate::model::{Assertion, Comparison, Condition, Drive, DriveId, Relation, Report, Symbol};
+use crate::model::{Assertion, Comparison, Condition, Drive, DriveId, Parameter, Relation, Report, Symbol};
 use crate::source::Span;
 use crate::syntax::tree::{self, Statement, Text};
 use crate::units::Dim;
@@ -47,10 +47,11 @@ impl<'a> Checker<'a> {
         &mut self,
         slot: SlotId,
         statement: &Statement,
-        measure: &'a tree::Expr,
+        measure: Option<&'a tree::Expr>,
         range: Option<&'a tree::Expr>,
     ) -> Option<Value> {
         let scope = self.slot(slot).scope;
+        let Some(measure) = measure else { return self.free_drive(slot, statement, range?) };
         let number = self.item(measure, scope).and_then(|item| self.number(&item));
         let range = range.map(|range| self.item(range, scope).and_then(|item| Some((self.range(&item)?, item.span))));
         let number = number?;
@@ -65,6 +66,25 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::new(Code::CannotReach, statement.span, message).at(name, drawn);
             return self.error(error.help("drive a measure of something that is placed with `near`"));
         }
+        self.add_drive(slot, statement, number, range)
+    }
+
+    fn free_drive(&mut self, slot: SlotId, statement: &Statement, written: &'a tree::Expr) -> Option<Value> {
+        let item = self.item(written, self.slot(slot).scope)?;
+        let range = self.range(&item)?;
+        let ends = self.drive_range(&range, item.span, range.high)?;
+        let own = self.add_parameter(Parameter { name: self.path(slot), dim: range.high.dim, range: Some(ends) });
+        self.add_drive(slot, statement, range.high.with(own), Some(ends))
+    }
+
+    fn add_drive(
+        &mut self,
+        slot: SlotId,
+        statement: &Statement,
+        number: Number,
+        range: Option<[f64; 2]>,
+    ) -> Option<Value> {
+        let (name, drawn) = (self.path(slot), self.drawn(number.expr));
         if self.model.drives.len() == limits::DRIVES {
             return self.give_up(statement.span, format!("a mechanism may have {} drives", limits::DRIVES));
         }

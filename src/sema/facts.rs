@@ -17,11 +17,11 @@ const MOST_VARIED: usize = 64;
 pub enum Varies {
     Never,
     ByBuild,
-    /// It is a smooth measure of one pose.
+    /// It is a formula of one pose.
     WithPose,
-    /// It is smooth, and needs the direction of motion too.
+    /// It is a formula that needs the direction of motion too.
     WithMotion,
-    /// It has jumps or kinks, or it sums up a whole motion.
+    /// It has no formula, or it sums up a whole motion.
     Roughly,
 }
 
@@ -29,6 +29,8 @@ pub enum Varies {
 struct Fact {
     varies: Varies,
     drawn: f64,
+    /// Whether it has an `if` or a `floor` of the user's on the pose, and so may jump.
+    has_steps: bool,
 }
 
 #[derive(Default)]
@@ -46,9 +48,11 @@ fn variation(symbol: &Symbol) -> Varies {
         Pin(..) | Origin(..) | Axis(..) | BodyAngle(_) | JointAngle(_) | JointTravel(_) | ShaftAngle(_) | Drive(_) => {
             Varies::WithPose
         }
-        Winding { .. } | Assembled(_) => Varies::WithPose,
+        Winding { .. } | Assembled(_) | Parameter(_) | Argument(_) => Varies::WithPose,
         Rate(..) | Observed(_) | Resting(_) => Varies::WithMotion,
-        Clearance(_) | Overlap(..) | Extent(..) | Lowest(_) | Count(_) | SweptArea(_) | Pieces(_) => Varies::Roughly,
+        Clearance(_) | Distance { .. } | Overlap(..) | Extent(..) | Lowest(_) | Count(_) | SweptArea(_) | Pieces(_) => {
+            Varies::Roughly
+        }
     }
 }
 
@@ -90,13 +94,15 @@ impl Checker<'_> {
 
     fn known_fact(&self, expr: Expr) -> Option<Fact> {
         match self.graph.node(expr) {
-            Node::Const(bits) => Some(Fact { varies: Varies::Never, drawn: f64::from_bits(bits) }),
+            Node::Const(bits) => Some(Fact { varies: Varies::Never, drawn: f64::from_bits(bits), has_steps: false }),
             Node::Unary(Unary::Neg, inner) if matches!(self.graph.node(inner), Node::Var(_)) => {
                 self.known_fact(inner).map(|fact| Fact { drawn: -fact.drawn, ..fact })
             }
-            Node::Var(var) => {
-                Some(Fact { varies: variation(self.model.symbol(var)), drawn: self.model.drawn[var.index()] })
-            }
+            Node::Var(var) => Some(Fact {
+                varies: variation(self.model.symbol(var)),
+                drawn: self.model.drawn[var.index()],
+                has_steps: false,
+            }),
             _ => self.facts.known.get(&expr).copied(),
         }
     }
@@ -120,17 +126,18 @@ impl Checker<'_> {
             }
             let drawn = |operand| self.known_fact(operand).map_or(f64::NAN, |fact| fact.drawn);
             let varies = node.operands().filter_map(|it| self.known_fact(it)).map(|fact| fact.varies).max();
-            let mut varies = varies.unwrap_or(Varies::Never);
-            if matches!(node, Node::Unary(Unary::Floor, _)) && varies >= Varies::WithPose {
-                varies = Varies::Roughly;
-            }
+            let varies = varies.unwrap_or(Varies::Never);
+            let is_step = matches!(node, Node::Unary(Unary::Floor, a) if !matches!(self.graph.node(a), Node::Unary(Unary::Seam, _)));
+            let has_steps = is_step && varies >= Varies::WithPose
+                || node.operands().filter_map(|it| self.known_fact(it)).any(|fact| fact.has_steps);
             let drawn = match node {
                 Node::Unary(op, a) => f64::unary(op, &drawn(a)),
                 Node::Binary(op, a, b) => f64::binary(op, &drawn(a), &drawn(b)),
                 Node::Select(condition, a, b) => f64::select(&drawn(condition), &drawn(a), &drawn(b)),
+                Node::Piece(spline, x, at) => f64::piece(&self.graph.spline(spline), &drawn(x), &drawn(at)),
                 Node::Const(_) | Node::Var(_) => drawn(expr),
             };
-            self.facts.known.insert(expr, Fact { varies, drawn });
+            self.facts.known.insert(expr, Fact { varies, drawn, has_steps });
             todo.pop();
         }
     }
@@ -156,10 +163,36 @@ impl Checker<'_> {
     pub fn choose(&mut self, condition: Expr, a: Expr, b: Expr) -> Expr {
         let choice = self.graph.select(condition, a, b);
         if a != b && self.varies(condition) >= Varies::WithPose {
-            let drawn = self.drawn(choice);
-            self.facts.known.insert(choice, Fact { varies: Varies::Roughly, drawn });
+            self.note_steps(choice);
         }
         choice
+    }
+
+    pub fn has_steps(&mut self, expr: Expr) -> bool {
+        self.fact(expr).has_steps
+    }
+
+    fn note_steps(&mut self, expr: Expr) {
+        let fact = self.fact(expr);
+        self.facts.known.insert(expr, Fact { has_steps: fact.varies >= Varies::WithPose, ..fact });
+    }
+
+    /// The variable that the formulas of laws and paths are written in. A surface has a second.
+    pub fn argument(&mut self, index: usize) -> Var {
+        let expr = self.symbol(Symbol::Argument(index), 0.0);
+        self.graph.variables(&[expr])[0]
+    }
+
+    /// A formula of such a variable, at a value.
+    pub fn instance(&mut self, formula: Expr, argument: Var, value: Expr) -> Expr {
+        let before = self.graph.node_count();
+        let instance = self.graph.substitute(formula, argument, value);
+        if self.has_steps(formula) && instance != value {
+            self.note_steps(instance);
+        }
+        let span = self.current().map(|slot| self.slot(slot).span()).unwrap_or_default();
+        self.spend(self.graph.node_count() - before, span);
+        instance
     }
 
     /// `expr` with each variable at its drawn value, but for those that `keep` picks.
@@ -172,7 +205,7 @@ impl Checker<'_> {
 
     /// The least value of a dimension that a search of the tolerance box finds. Some real build has it.
     pub fn least(&mut self, dimension: Expr) -> f64 {
-        let Fact { varies, drawn: mut least } = self.fact(dimension);
+        let Fact { varies, drawn: mut least, .. } = self.fact(dimension);
         if varies == Varies::Never {
             return least;
         }
@@ -222,16 +255,26 @@ impl Checker<'_> {
         }
     }
 
-    /// Refuses a measure that varies more than `most`, which is what `user` can work with.
+    /// Refuses a measure that may jump, or that varies more than `most`, which is what `user` can work with.
     pub fn require_smooth(&mut self, measure: Expr, most: Varies, span: Span, user: &str) -> Option<()> {
-        let varies = self.varies(measure);
-        if varies <= most {
-            return Some(());
-        }
-        let help = match varies {
+        self.require_formula_of(measure, most, span, user)?;
+        let help = "an `if`, a `floor` or a `mod` on the pose may jump: write a `law`, or use `min`, `max` or `abs`";
+        if self.has_steps(measure) { self.unsmooth(span, user, help) } else { Some(()) }
+    }
+
+    /// The same for one that can work with jumps.
+    pub fn require_formula_of(&mut self, measure: Expr, most: Varies, span: Span, user: &str) -> Option<()> {
+        let help = match self.varies(measure) {
+            varies if varies <= most => return Some(()),
             Varies::WithMotion => "`rate`, `time`, speeds and forces belong to the motion, not to one pose",
-            _ => "use coordinates, `distance` or `angle`; not `clearance`, `lowest`, a count or an `if` on the pose",
+            _ => {
+                "use coordinates, `distance` or `angle`; not `clearance`, `lowest`, a count or the distance to a curve"
+            }
         };
+        self.unsmooth(span, user, help)
+    }
+
+    fn unsmooth(&mut self, span: Span, user: &str, help: &str) -> Option<()> {
         let error = Diagnostic::new(Code::WrongType, span, format!("{user} needs a smooth measure of one pose"));
         self.error(error.label("this is not one").help(help))
     }

@@ -37,6 +37,10 @@ pub fn empty_model(program: &Program) -> Model {
         joints: Vec::new(),
         constraints: Vec::new(),
         drives: Vec::new(),
+        curves: Vec::new(),
+        parameters: Vec::new(),
+        stops: Vec::new(),
+        timings: Vec::new(),
         params: Vec::new(),
         tolerances: Vec::new(),
         ignored: Vec::new(),
@@ -68,6 +72,7 @@ fn measures(condition: Option<&Condition>, filter: Option<&(Condition, Span)>) -
 impl Checker<'_> {
     /// The model still lacks its graph.
     pub fn finish(mut self, is_indexed: bool) -> Analysed {
+        self.derive_profiles();
         self.seat_free_pins();
         self.check_layers();
         self.suspect_joints_and_masses();
@@ -178,12 +183,39 @@ impl Checker<'_> {
                 format!("`pieces` counts along one drive, and there are {}", self.model.drives.len()),
             );
         }
+        if let Symbol::Clearance(GapQuery::Between(a, b)) | Symbol::Overlap(a, b) = symbol {
+            self.require_more_than_a_cam(a, b, late.span)?;
+            self.require_more_than_a_cam(b, a, late.span)?;
+        }
         let outcomes: Vec<_> = solids_of(&symbol)
             .into_iter()
             .zip(&late.arguments)
             .map(|(solid, &span)| self.check_solid(&symbol, solid, span))
             .collect();
         outcomes.into_iter().collect()
+    }
+
+    fn require_more_than_a_cam(&mut self, solid: Solid, other: Solid, span: Span) -> Option<()> {
+        let body = match other {
+            Solid::Body(body) => body,
+            Solid::Shape(shape) => self.model.shapes[shape.0].body,
+            Solid::Pin(pin) => {
+                if let Placement::On(body, _) = self.model.pins[pin.0].placement {
+                    body
+                } else {
+                    return Some(());
+                }
+            }
+        };
+        let shapes = self.shapes_of(solid);
+        let is_followed =
+            |shape: &ShapeId| self.model.shapes[shape.0].profile.as_ref().is_some_and(|it| it.follower == body);
+        let Some(cam) = shapes.first().filter(|_| shapes.iter().all(is_followed)) else { return Some(()) };
+        let (cam, follower) = (&self.model.shapes[cam.0], &self.model.bodies[body.0].name);
+        let error = Diagnostic::new(Code::JoinedPair, span, format!("`{follower}` follows `{}`, so they always touch", cam.name))
+            .also(cam.span, "this cam is not tested against its follower")
+            .help("to test a part of the follower, put that in a body of its own, declared `at` its place inside the follower");
+        self.error(error)
     }
 
     fn check_solid(&mut self, symbol: &Symbol, solid: Solid, span: Span) -> Option<()> {
@@ -305,6 +337,13 @@ impl Checker<'_> {
         for (body, frame) in features.chain(self.model.joints.iter().flat_map(|joint| joint.sides)).collect::<Vec<_>>()
         {
             bounds.add(point_from(&poses[body.0], self.drawn_vector(frame.origin)), [0.0; 3]);
+        }
+        for curve in &self.model.curves {
+            curve
+                .samples
+                .iter()
+                .flatten()
+                .for_each(|&point| bounds.add(point_from(&poses[curve.body.0], point), [0.0; 3]));
         }
         let shapes = std::mem::take(&mut self.model.shapes);
         for shape in &shapes {

@@ -6,7 +6,7 @@ use super::build::Thing;
 use super::checker::{Checker, Slot, SlotId, State, Task};
 use super::facts::Varies;
 use super::kinds::{self, Class};
-use super::names::Maker;
+use super::names::{Maker, is_callable};
 use super::values::{DIGITS, Item, Number, Value};
 use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::model::{ConstraintKind, LengthUnit};
@@ -53,6 +53,7 @@ pub enum Role {
     /// A part's parameter or a loop's variable.
     Variable,
     Let,
+    Function,
     Param,
     Drive,
     Report,
@@ -123,6 +124,7 @@ impl Checker<'_> {
         let Some(statement) = slot.statement() else { return Role::Variable };
         let keyword = match &statement.kind {
             StatementKind::Let { .. } => Keyword::Let,
+            StatementKind::Function { .. } => return Role::Function,
             StatementKind::Param { .. } => Keyword::Param,
             StatementKind::Drive { .. } => Keyword::Drive,
             StatementKind::Report { .. } => Keyword::Report,
@@ -160,7 +162,8 @@ impl Checker<'_> {
             (_, thing @ Thing::Body(_)) => self
                 .size_named(thing, "length")
                 .map_or(Detail::None, |it| Detail::Quantity(self.drawn(it), Dim::LENGTH)),
-            (Value::Thing(own), _) if *own == id => Detail::None,
+            (_, Thing::Law(law)) => Detail::Text(self.describe_law(law)),
+            (Value::Thing(own) | Value::Function(own), _) if *own == id => Detail::None,
             (Value::Number(number), _) => match self.graph.value(number.expr) {
                 Some(value) => Detail::Quantity(value, number.dim),
                 None => Detail::Text(self.word_number(*number)),
@@ -202,6 +205,7 @@ impl Checker<'_> {
         let is_library = root.tree.statements.iter().all(|statement| {
             use StatementKind::{For, Let, Param, Part, Units, Use};
             matches!(statement.kind, Units(_) | Use(_) | Let { .. } | Param { .. } | Part(_) | For { .. })
+                || is_callable(statement)
         });
         if is_library {
             return;
@@ -216,7 +220,7 @@ impl Checker<'_> {
         }
         let is_unused = |slot: &Slot| {
             let is_unnamed = |name: &Name| name.span.file == root.id && !is_used[name.span.start as usize];
-            matches!(slot.thing, Thing::Pin(_) | Thing::Other) && slot.name.is_some_and(is_unnamed)
+            matches!(slot.thing, Thing::Pin(_) | Thing::Law(_) | Thing::Other) && slot.name.is_some_and(is_unnamed)
         };
         for id in self.defining_slots(is_unused) {
             let Some(Name { text: name, span }) = self.slot(id).name.filter(|it| !it.text.starts_with('_')) else {
@@ -224,6 +228,8 @@ impl Checker<'_> {
             };
             let noun = match self.role(id) {
                 Role::Let => "value",
+                Role::Function => "function",
+                Role::Thing(kind, Class::Law) => kind,
                 Role::Param => "param",
                 Role::Thing(_, Class::Pin) => "pin",
                 _ => continue,

@@ -33,3 +33,15 @@ pub const DRIVE_TURNS: f64 = 1000.0;
 pub const MAGNITUDE: f64 = 1e15;
 /// The size of an exponent.
 pub const EXPONENT: f64 = 1000.0;
+/// Levels of expression that calls of functions may nest to.
+pub const CALL_DEPTH: usize = 2000;
+/// Entries of a generated list.
+pub const ENTRIES: usize = 100_000;
+/// Segments of a law, and pieces of a cam's profile.
+pub const SEGMENTS: usize = 500;
+pub const PROFILE_PIECES: usize = 20_000;
+/// Rows of a table, and those of its values, or of a spline's points, that may have a tolerance.
+pub const ROWS: usize = 100_000;
+pub const TOLERANCED_ROWS: usize = 200;
+/// Rows of a surface, and points in each.
+pub const GRID: usize = 100;

@@ -50,7 +50,7 @@ impl Checker<'_> {
         let is_barred = match statement.kind {
             Drive { .. } | Mate { .. } | Constrain(_) => true,
             Declaration(_) => {
-                matches!(self.maker(slot)?, Maker::BuiltIn(kind) if !matches!(kind.class, Class::Element | Class::Transmission))
+                matches!(self.maker(slot)?, Maker::BuiltIn(kind) if !matches!(kind.class, Class::Element | Class::Transmission | Class::Law | Class::Segment))
             }
             _ => false,
         };

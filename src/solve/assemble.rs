@@ -10,6 +10,7 @@ use crate::geometry::frames::wound_toward;
 use crate::lower::{Cause, Role, System};
 use crate::math::Var;
 use crate::model::{Model, StudyId};
+use crate::units::Dim;
 
 /// Of the mates that an assembly has turned over, this many are tried the way that they are drawn.
 const MOST_SET_RIGHT: usize = 32;
@@ -27,6 +28,7 @@ pub fn assemble(model: &Model) -> Result<Machine<'_>, Box<(System<'_>, Vec<Confl
     let mut system = System::lower(model);
     match settle(&mut system) {
         Ok((mut start, structure)) => {
+            system.lower_cuts(&mut start);
             system.lower_rates();
             if matches!(&model.drives[..], [drive] if drive.range.is_none()) && !model.tolerances.is_empty() {
                 system.lower_tangent();
@@ -57,12 +59,21 @@ fn settle(system: &mut System) -> Result<(State, Structure), Vec<Conflict>> {
     let all: Vec<usize> = (0..system.rows.len()).collect();
     // A transmission relates changes from the assembled pose, so it has no say in that pose.
     let linkage: Vec<usize> = all.iter().copied().filter(|&row| !system.is_transmission(&system.rows[row])).collect();
-    let binding = binding_rows(system, &linkage);
     let drawn = system.drawn.clone();
-    let mut state =
-        first_pose(system, &binding).map_err(|best| Conflict::all(system, binding.clone(), &drawn, best))?;
-    let fit = Fit::new(system, &binding);
+    // A free drive is held at its low end for as long as the pose is looked for.
+    for var in system.free_drives.clone() {
+        let residual = system.graph.sub(system.graph.var(var), system.graph.constant(drawn[var.index()]));
+        system.add_row(Cause::Hold(var), residual, Dim::NONE);
+    }
+    let binding = binding_rows(system, &linkage);
+    let held: Vec<usize> = binding.iter().copied().chain(all.len()..system.rows.len()).collect();
+    let mut state = first_pose(system, &held).map_err(|best| Conflict::all(system, held.clone(), &drawn, best))?;
+    let mut fit = Fit::new(system, &held);
     fit.approach(&mut state, &drawn);
+    if held.len() > binding.len() {
+        system.rows.truncate(all.len());
+        fit = Fit::new(system, &binding);
+    }
     derive(system, &mut state);
 
     let mut structure = Structure::find(system, &linkage, &mut state);

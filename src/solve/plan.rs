@@ -49,8 +49,10 @@ impl Plan {
             Self::ordered(blocks, system.variables.len())
         };
         // A row also reads what only its conditions name, though it has no slope by that.
-        let reads = |(_, row): &(usize, &Row)| system.graph.variables(&[row.residual]);
-        ordered(&uses).or_else(|| ordered(&rows.iter().map(reads).collect::<Vec<_>>()))
+        let reads = |(_, row): &(usize, &Row)| system.graph.variables(&[system.staged(row.residual, true)]);
+        ordered(&uses)
+            .or_else(|| ordered(&rows.iter().map(reads).collect::<Vec<_>>()))
+            .map(|plan| plan.with_hints(|var| matches!(system.role(var), Role::Stretch)))
     }
 
     /// The plan that solves the given rows of a system for everything that moves, but `given`.
@@ -78,10 +80,10 @@ impl Block {
         for (index, (_, row)) in rows.iter().enumerate() {
             for &(var, slope) in &row.gradient {
                 entries.push(Entry { row: index, var, column: unknowns.binary_search(&var).ok() });
-                slopes.push(slope);
+                slopes.push(system.staged(slope, true));
             }
         }
-        let residuals: Vec<Expr> = rows.iter().map(|(_, row)| row.residual).collect();
+        let residuals: Vec<Expr> = rows.iter().map(|(_, row)| system.staged(row.residual, true)).collect();
         let dyad = match rows {
             [(_, first), (_, second)] => first.bar.zip(second.bar).and_then(|(a, b)| dyad(graph, [a, b], &unknowns)),
             _ => None,

@@ -32,8 +32,14 @@ impl Builder<'_> {
                     _ => StatementKind::Param { name, value },
                 }
             }
+            Rule::function => StatementKind::Function {
+                name: self.name(&children[0]),
+                parameters: children[1..children.len() - 1].iter().map(|parameter| self.name(parameter)).collect(),
+                body: self.value(&children[children.len() - 1])?,
+            },
             Rule::drive => {
-                let (measure, range) = split_range(self.value(&children[1])?);
+                let (value, is_free) = (self.value(&children[1])?, self.kind(children[0].end) == Kind::In);
+                let (measure, range) = if is_free { (None, Some(value)) } else { split_range(value) };
                 StatementKind::Drive { name: self.indexed_name(&children[0])?, measure, range }
             }
             Rule::mate => StatementKind::Mate {
@@ -183,6 +189,14 @@ impl Builder<'_> {
             (Rule::reference, _) => ExprKind::Name(self.name(node).text),
             (Rule::group, [only]) if only.end + 1 == node.end => ExprKind::Paren(self.expression(only, depth)?.into()),
             (Rule::group, _) => ExprKind::Tuple(self.items(node, depth)?),
+            (Rule::list, [entry, rounds @ ..]) if rounds.first().is_some_and(|it| it.rule == Rule::round) => {
+                let depth = depth + rounds.len();
+                let entry = self.expression(entry, depth)?.into();
+                let round = |it: &Node| {
+                    Ok(Round { variable: self.name(&it.children[0]), values: self.expression(&it.children[1], depth)? })
+                };
+                ExprKind::Generated { entry, rounds: rounds.iter().map(round).collect::<Built<_>>()? }
+            }
             (Rule::list, _) => ExprKind::List(self.items(node, depth)?),
             _ => ExprKind::String(self.string(node).value),
         };
@@ -258,9 +272,9 @@ fn empty_block() -> Block {
     Block { statements: Box::default(), span: Span::default() }
 }
 
-fn split_range(value: Expr) -> (Expr, Option<Expr>) {
+fn split_range(value: Expr) -> (Option<Expr>, Option<Expr>) {
     match value.kind {
-        ExprKind::Binary { op: BinaryOp::In, left, right, .. } => (*left, Some(*right)),
-        _ => (value, None),
+        ExprKind::Binary { op: BinaryOp::In, left, right, .. } => (Some(*left), Some(*right)),
+        _ => (Some(value), None),
     }
 }

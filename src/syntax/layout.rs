@@ -7,6 +7,9 @@ use super::token::{Kind, Token};
 use super::tree::Name;
 use crate::source::{FileId, Span};
 
+/// The end of a generated list is looked for so many tokens past a `for` that starts a line.
+const LONGEST_ROUND: usize = 500;
+
 /// A token that is neither space nor comment.
 #[derive(Clone, Copy)]
 struct Item {
@@ -89,7 +92,7 @@ impl<'a> Layout<'a> {
         let mut open: Vec<usize> = Vec::new();
         for index in 0..self.items.len() {
             let kind = self.kind(index);
-            if !open.is_empty() && self.starts_line(index) && self.starts_declaration(index) {
+            if !open.is_empty() && self.starts_line(index) && self.starts_declaration(index) && !self.is_round(index) {
                 open.clear();
             }
             let closes = |opener: &usize| self.kind(*opener).closer().is_some_and(|(closer, _)| closer == kind);
@@ -114,6 +117,16 @@ impl<'a> Layout<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Whether a `for` belongs to a generated list: a bracket closes round it before any block opens.
+    fn is_round(&self, index: usize) -> bool {
+        let (mut depth, reach) = (0, if self.kind(index) == Kind::For { LONGEST_ROUND } else { 0 });
+        let last = (index..index + reach).map(|next| self.kind(next)).find(|&kind| {
+            depth += i32::from(kind == Kind::OpenBracket) - i32::from(kind == Kind::CloseBracket);
+            depth < 0 || matches!(kind, Kind::OpenBrace | Kind::End)
+        });
+        last == Some(Kind::CloseBracket)
     }
 
     /// Whether a `{` stands where a value should, as a slip for `(` or `[`.

@@ -24,6 +24,10 @@ fn bracketed(expr: &Expr) -> String {
         ExprKind::String(text) => format!("<{text}>"),
         ExprKind::Name(name) => name.to_string(),
         ExprKind::Tuple(items) => format!("tuple({})", all(items)),
+        ExprKind::Generated { entry, rounds } => {
+            let round = |it: &Round| format!(" for {} in {}", it.variable.text, all(std::slice::from_ref(&it.values)));
+            format!("[{}{}]", all(std::slice::from_ref(entry)), rounds.iter().map(round).collect::<String>())
+        }
         ExprKind::List(items) => format!("[{}]", all(items)),
         ExprKind::Paren(inner) => bracketed(inner),
         ExprKind::Unary { op, operand } => format!("({op:?} {})", bracketed(operand)),

@@ -73,10 +73,12 @@ pub enum StatementKind {
     Use(Text),
     /// `let name = value`
     Let { name: IndexedName, value: Expr },
+    /// `let name(a, b) = body`
+    Function { name: Name, parameters: Box<[Name]>, body: Expr },
     /// `param name = value`
     Param { name: IndexedName, value: Expr },
-    /// `drive name = measure in range`
-    Drive { name: IndexedName, measure: Expr, range: Option<Expr> },
+    /// `drive name = measure in range`, or `drive name in range` for a free one
+    Drive { name: IndexedName, measure: Option<Expr>, range: Option<Expr> },
     /// `mate name = relation { … }`
     Mate { name: Option<IndexedName>, relation: Expr, block: Option<Block> },
     /// `constrain a == b`
@@ -189,6 +191,11 @@ pub enum ExprKind {
     Tuple(Box<[Expr]>),
     /// `[a, b]`
     List(Box<[Expr]>),
+    /// `[entry for i in a .. b for j in list]`
+    Generated {
+        entry: Box<Expr>,
+        rounds: Box<[Round]>,
+    },
     /// `(a)`
     Paren(Box<Expr>),
     Unary {
@@ -206,7 +213,7 @@ pub enum ExprKind {
         then: Box<Expr>,
         otherwise: Box<Expr>,
     },
-    /// `function(a, b)`. Functions are not values, so only a name can be called.
+    /// `function(a, b)`. Only a name can be called.
     Call {
         function: Box<Name>,
         arguments: Box<[Expr]>,
@@ -221,6 +228,13 @@ pub enum ExprKind {
         base: Box<Expr>,
         index: Box<Expr>,
     },
+}
+
+/// One `for` of a generated list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Round {
+    pub variable: Name,
+    pub values: Expr,
 }
 
 /// One factor of a unit, such as the `/s^2` of `m/s^2`.

@@ -2,6 +2,7 @@
 
 pub mod assumptions;
 mod blame;
+pub mod breaches;
 pub mod conflicts;
 pub mod locks;
 pub mod no_effect;

@@ -129,6 +129,7 @@ fn reason(model: &Model, pair: [Solid; 2], excuse: Excuse) -> String {
     let both = listed(&pair.map(|solid| name(model, solid)));
     match excuse {
         Excuse::Joined(pin) => format!("{both} share the pin `{}`", model.pins[pin.0].name),
+        Excuse::Follower => format!("{both} are a cam and its follower"),
         Excuse::BothFixed => format!("{both} are both fixed"),
         Excuse::Ignored => format!("{both} are named by `ignore`, or one is declared inside the other"),
         _ => format!("{both} have no layer in common"),

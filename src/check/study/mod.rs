@@ -11,8 +11,8 @@ pub use account::{Account, Happening, Ledger, Strain};
 use std::sync::{Mutex, PoisonError};
 
 use super::evaluator::setting;
-use super::messages::conflicts;
-use super::{Check, Options, Outcome, Program, Reading, Setting};
+use super::messages::{self, conflicts};
+use super::{Check, Options, Outcome, Program, Reading, Setting, breaches};
 use crate::diagnostic::Diagnostic;
 use crate::dynamics::{self, EquationsOfMotion, Laws, Passage, Record, Request};
 use crate::lower::{Cause, System};
@@ -172,6 +172,13 @@ impl<'a> Stage<'a> {
         questions.map(|(question, filter)| Probe::new(self, question, filter, &build.start)).collect()
     }
 
+    /// The first end of a curve that a mate has passed, and when.
+    fn run_off(&self, passage: &mut dyn Passage) -> Option<(usize, f64)> {
+        self.program.model.stops.first()?;
+        let mut times = dynamics::sample_times(passage.span()).into_iter();
+        times.find_map(|time| Some((breaches::passed_end(self.system(), passage.state(time), 0.0)?, time)))
+    }
+
     /// Runs one build: once, and once more for each `lowest` that a statement must know first.
     pub fn try_build(&self, build: &Build) -> Result<Trial<'a>, Vec<Diagnostic>> {
         let mut probes = self.probes(build);
@@ -183,8 +190,16 @@ impl<'a> Stage<'a> {
             let measures: Vec<Expr> = due.iter().flat_map(|probe| probe.measures()).collect();
             let mut stops: Vec<f64> = due.iter().filter_map(|probe| probe.instant()).collect();
             stops.sort_by(f64::total_cmp);
-            let record = self.perform(build, &measures, &stops, &mut |passage| probe::watch_all(&mut due, passage));
-            if let Some(fault) = &record.fault {
+            let mut run_off = None;
+            let record = self.perform(build, &measures, &stops, &mut |passage| {
+                run_off = run_off.or_else(|| self.run_off(passage));
+                probe::watch_all(&mut due, passage);
+            });
+            if let Some((stop, time)) = run_off {
+                let time = Some(time).filter(|_| self.study.kind != StudyKind::Settle);
+                let error = messages::breaches::in_study(self.program, stop, self.study.span, time);
+                return Err(vec![self.in_build(error, &build.settings)]);
+            } else if let Some(fault) = &record.fault {
                 return Err(vec![self.in_build(self.study_error(fault, &record), &build.settings)]);
             } else if is_last {
                 return Ok(Trial { probes, record, settings: build.settings.clone() });

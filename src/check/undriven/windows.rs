@@ -166,6 +166,13 @@ impl Evaluator<'_> {
                         add(self.objective(graph.sub(a, graph.constant(end))), None);
                     }
                 }
+                Node::Piece(spline, _, at) => {
+                    // A table is level before its first knot and after its last.
+                    let knots = &graph.spline(spline).knots;
+                    for &knot in knots.iter().step_by(1 + knots.len() / MOST_LEADS).chain(knots.last()) {
+                        add(self.objective(graph.sub(at, graph.constant(knot))), None);
+                    }
+                }
                 Node::Var(var) => match *system.role(var) {
                     Role::Opaque(Opaque::Clearance(query)) => {
                         rivals.push(self.objective(expr));
@@ -204,9 +211,7 @@ impl Evaluator<'_> {
         };
         let loose: Vec<bool> = (0..solids.count()).map(is_loose).collect();
         let counts = |a: usize, b: usize| {
-            (loose[a] || loose[b])
-                && (set.second.is_some() || a < b)
-                && (!set.is_filtered || solids.is_tested(solids.owner(a), solids.owner(b)))
+            (loose[a] || loose[b]) && (set.second.is_some() || a < b) && (!set.is_filtered || solids.tests_items(a, b))
         };
         let pairs = set.first.iter().flat_map(|&a| second.iter().filter(move |&&b| counts(a, b)).map(move |&b| [a, b]));
         let alone = |[a, b]: [usize; 2]| PairSet { first: vec![a], second: Some(vec![b]), is_filtered: false };

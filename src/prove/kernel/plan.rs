@@ -46,6 +46,13 @@ impl<B: Deref<Target = Equations>> Plan<B> {
         Some(Self { blocks, owners, given })
     }
 
+    /// Lets some given variables differ between enclosures that are joined. The equations must mean the same whatever
+    /// those are, as they do for the bounds of a stretch between two knots.
+    pub fn with_hints(mut self, is_hint: impl Fn(Var) -> bool) -> Self {
+        self.given.retain(|&var| !is_hint(var));
+        self
+    }
+
     pub fn blocks(&self) -> &[B] {
         &self.blocks
     }

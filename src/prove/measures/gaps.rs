@@ -58,7 +58,7 @@ impl Scene<'_> {
     /// The pairs whose boxes come within `radius`, at least. Returns whether those are all of them.
     fn pairs_within(&self, set: &PairSet, radius: f64) -> (Vec<[usize; 2]>, bool) {
         let solids = &self.inquiry.prover.solids;
-        let counts = |&[a, b]: &[usize; 2]| !set.is_filtered || solids.is_tested(solids.owner(a), solids.owner(b));
+        let counts = |&[a, b]: &[usize; 2]| !set.is_filtered || solids.tests_items(a, b);
         let is_near = |&[a, b]: &[usize; 2]| self.posed(a).apart_from(&self.posed(b)) <= radius;
         if let Some(second) = &set.second {
             let is_few = set.first.len() * second.len() <= MOST_LISTED;
@@ -188,6 +188,8 @@ impl Scene<'_> {
             self.inquiry.has_met_compound.set(self.inquiry.has_met_compound.get() || deepest.is_some());
             if let Some((pair, _)) = deepest.filter(|_| self.inquiry.is_thorough.get()) {
                 let whole = self.with_things(set, pair, Posed::placed_within, |things| things.ceiling());
+                let whole =
+                    whole + pairs.iter().flat_map(|&pair| self.pair(pair)).map(|it| it.blur).fold(0.0, f64::max);
                 return if whole < most { smallvec![Taylor::constant(whole)] } else { terms };
             }
         }

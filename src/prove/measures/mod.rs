@@ -2,6 +2,7 @@
 
 pub mod builds;
 pub mod chains;
+mod curves;
 pub mod gaps;
 mod margin;
 pub mod objective;

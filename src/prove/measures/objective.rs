@@ -27,6 +27,8 @@ pub struct Objective {
     pub has_mesh: bool,
     /// No value of it is less, by its very form.
     pub least: f64,
+    /// How far apart its bounds stay in any pose, as a cam with tolerances is known only so closely.
+    pub blur: f64,
     /// How many plain evaluations its size is worth.
     pub weight: u64,
     /// For each chart, every variable that the inputs are worked out from.
@@ -47,6 +49,18 @@ pub enum Bound {
     Sum(Box<Bound>, Box<Bound>),
     Least(Vec<Bound>),
     Greatest(Vec<Bound>),
+}
+
+impl Bound {
+    /// The greatest multiple of a length of shapes in it.
+    fn steepest(&self) -> f64 {
+        match self {
+            Self::Constant(_) | Self::Smooth(_) => 0.0,
+            Self::Gap(_, factor) | Self::Extent(_, _, factor) => factor.abs(),
+            Self::Sum(a, b) => a.steepest() + b.steepest(),
+            Self::Least(parts) | Self::Greatest(parts) => parts.iter().map(Self::steepest).fold(0.0, f64::max),
+        }
+    }
 }
 
 /// What a `where` asks of a pose. Margins are in units of the resolution.
@@ -86,7 +100,7 @@ impl<'a> Builder<'a> {
         if let Some(value) = graph.value(output).filter(|value| value.is_finite()) {
             return Bound::Constant(value);
         }
-        self.outputs.push(output);
+        self.outputs.push(self.prover.system().staged(output, false));
         Bound::Smooth(self.outputs.len() - 1)
     }
 
@@ -172,12 +186,15 @@ impl<'a> Builder<'a> {
                     self.reads(*solid);
                     waiting.extend(system.graph.variables(direction));
                 }
+                Role::Opaque(Opaque::Distance { point, path, .. }) => {
+                    waiting.extend(system.graph.variables(&[*point, *path].concat()));
+                }
                 Role::Opaque(Opaque::Lowest(_)) => lowests.push(var),
                 Role::Opaque(Opaque::Impulse(jumps)) => {
                     let surfaces: Vec<Expr> = jumps.iter().map(|jump| jump.surface).collect();
                     waiting.extend(system.graph.variables(&surfaces));
                 }
-                Role::Opaque(_) | Role::Assembled(_) | Role::Turns(_) => {}
+                Role::Opaque(_) | Role::Assembled(_) | Role::Turns(_) | Role::Stretch | Role::Argument => {}
                 _ => inputs.push(var),
             }
         }
@@ -189,8 +206,10 @@ impl<'a> Builder<'a> {
         inputs.sort_unstable();
         inputs.dedup();
         let weight = (tape.step_count() / TAPE_PER_STEP + self.visits / NODES_PER_STEP) as u64;
+        let blur = self.items.iter().map(|&item| prover.item(item).blur).fold(0.0, f64::max);
         Objective {
             weight,
+            blur: if blur > 0.0 { 4.0 * blur * tree.steepest() } else { 0.0 },
             least: f64::NEG_INFINITY,
             tree,
             tape,

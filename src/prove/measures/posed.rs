@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::geometry::{
-    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor, nominal_pieces,
-    reach,
+    Contact, Form, Lying, Piece, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor,
+    nominal_pieces, reach,
 };
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
@@ -29,6 +29,8 @@ pub struct ItemTapes {
     /// If it is a plate: that, with x and y of its origin and of its x axis.
     plate: Option<(Rc<Plate>, Tape)>,
     ring: Option<Ring>,
+    /// The true outline lies within this of the ring.
+    pub blur: f64,
 }
 
 /// A polygon that tolerances reshape, and that is therefore cut anew in each box.
@@ -68,6 +70,8 @@ pub struct Posed {
     inner: Option<Form<Taylor>>,
     plate: Option<Lying>,
     pub reach: [Interval; 3],
+    /// How far `form` may reach beyond the shape, where that is more than the resolution. `inner` may, by half of it.
+    pub blur: f64,
 }
 
 impl ItemTapes {
@@ -87,6 +91,12 @@ impl ItemTapes {
             sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
             form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
             plate: plate.map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
+            blur: system
+                .model
+                .shapes
+                .get(index)
+                .and_then(|it| it.ring.as_ref().and(it.profile.as_ref()))
+                .map_or(0.0, |it| it.error),
             ring: item.ring.map(|corners| Ring::new(system, &corners, &item.form)),
         }
     }
@@ -106,14 +116,19 @@ impl ItemTapes {
             Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
         });
         if let Some(reach) = plate.as_ref().map(Lying::reach) {
-            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), inner: None, plate, reach };
+            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), inner: None, plate, reach, blur: 0.0 };
         }
         let mut entries = self.frame.run(slots, &load).cloned();
         let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
         let (form, inner) = match (&self.ring, &self.sizes) {
             (Some(ring), _) => {
                 let (outer, inner) = ring.forms(&load);
-                (Some(outer), inner)
+                if self.blur == 0.0 {
+                    (Some(outer), inner)
+                } else {
+                    let rounded = |piece: &Piece<Taylor>| Piece { disc: Taylor::constant(self.blur), ..piece.clone() };
+                    (Some(Form::Outline(outer.pieces().iter().map(rounded).collect())), inner.or(Some(outer)))
+                }
             }
             (_, Some(sizes)) => {
                 let mut sizes = sizes.evaluate(&load).into_iter();
@@ -125,7 +140,14 @@ impl ItemTapes {
             let centre = form.map(Taylor::centre);
             Rc::new((form, centre))
         });
-        Posed { reach: reach(Placed { frame: &frame, form: &form.0 }), frame: frame.into(), form, inner, plate }
+        Posed {
+            reach: reach(Placed { frame: &frame, form: &form.0 }),
+            frame: frame.into(),
+            form,
+            inner,
+            plate,
+            blur: 2.0 * self.blur,
+        }
     }
 }
 
@@ -177,7 +199,8 @@ impl Posed {
 
     pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
         let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
-        of_plates.unwrap_or_else(|| gap_ceiling(self.placed_within(), other.placed_within()))
+        let terms = of_plates.unwrap_or_else(|| gap_ceiling(self.placed_within(), other.placed_within()));
+        terms.into_iter().map(|term| term.offset(0.5 * (self.blur + other.blur))).collect()
     }
 
     /// At the centre of the box.

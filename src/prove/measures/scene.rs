@@ -323,9 +323,11 @@ impl<'a> Scene<'a> {
                     crate::math::Tape::new(&prover.system().graph, &direction).evaluate(|var| self.value(var));
                 fold(self.extent_terms(solid, &direction), Taylor::max)
             }
+            Opaque::Distance { curve, point, path } => self.distance_to_curve(curve, point, path),
             Opaque::Lowest(_) => self.lowest(var),
             Opaque::Impulse(ref jumps) if !prover.facts.borrow().contains_key(&var) => {
-                let surfaces: Vec<Expr> = jumps.iter().map(|jump| jump.surface).collect();
+                let surfaces: Vec<Expr> =
+                    jumps.iter().filter(|it| prover.motion.counts(it.site)).map(|it| it.surface).collect();
                 let surfaces =
                     crate::math::Tape::new(&prover.system().graph, &surfaces).evaluate(|var| self.value(var));
                 let may_jump = surfaces.iter().any(|surface| surface.range().contains(0.0));
@@ -343,7 +345,11 @@ impl<'a> Scene<'a> {
         let solids = &self.inquiry.prover.solids;
         // A pin has no end along z, so its body's extent counts it only across that.
         let items = if direction[2].is_exactly(0.0) { solids.items(solid) } else { solids.shapes(solid) };
-        items.into_iter().flat_map(|item| extent_terms(self.posed(item).placed(), &direction)).collect()
+        let terms = |item: Rc<Posed>| {
+            let blurred = Taylor::within(Interval::new(-item.blur, 0.0));
+            extent_terms(item.placed(), &direction).into_iter().map(move |term| &term + &blurred)
+        };
+        items.into_iter().flat_map(|item| terms(self.posed(item))).collect()
     }
 
     /// Terms whose least is at most `sign` times the objective. What stays above `enough` may be bounded crudely.

@@ -263,6 +263,7 @@ impl Search<'_> {
     /// A box whose bound is at least this needs no more work.
     fn threshold(&self) -> f64 {
         let Some(best) = self.best.as_ref().map(|best| best.ceiling().get()) else { return f64::INFINITY };
+        let best = best - self.objective.blur;
         match self.aim {
             Aim::Bracket(precision) => best - precision,
             Aim::Judge | Aim::Locate if self.has_failed() => best - PRECISION,

@@ -62,7 +62,11 @@ impl Search<'_> {
         let around = |(axis, (var, value)): (usize, (Var, f64))| {
             let allowed = match axis.checked_sub(whole.patch.wide) {
                 Some(index) => builds[index],
-                None if prover.system().drives[axis] == var => prover.motion.ranges[axis],
+                None if prover.system().drives[axis] == var => {
+                    let cut = prover.system().cuts.of(var).filter(|_| prover.motion.is_cut_cleanly);
+                    let stretch = cut.map_or(Interval::ENTIRE, |cut| cut.stretch(|var| whole.constant(var)));
+                    stretch.intersect(prover.motion.ranges[axis]).unwrap_or(Interval::point(value))
+                }
                 None => whole.patch.values(axis, whole.domain[axis]),
             };
             Interval::point(value).widen(radius).intersect(allowed).unwrap_or(Interval::point(value))

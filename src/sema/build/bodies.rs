@@ -206,6 +206,9 @@ impl Checker<'_> {
     pub fn ignore(&mut self, given: &Given) -> Option<Thing> {
         let [a, b] = ["a", "b"].map(|name| match given.thing(name)? {
             (Thing::Pin(pin), _) => Some(Solid::Pin(pin)),
+            (Thing::Cam(cam), span) => {
+                self.require_body(Thing::Shape(self.things.cams[cam].shape), span).map(Solid::Body)
+            }
             (thing, span) => self.require_body(thing, span).map(Solid::Body),
         });
         match (a?, b?) {

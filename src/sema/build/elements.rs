@@ -92,7 +92,11 @@ impl Checker<'_> {
                 other.is_of_sweep()
                     || matches!(
                         other,
-                        Symbol::Clearance(_) | Symbol::Overlap(..) | Symbol::Extent(..) | Symbol::Lowest(_)
+                        Symbol::Clearance(_)
+                            | Symbol::Distance { .. }
+                            | Symbol::Overlap(..)
+                            | Symbol::Extent(..)
+                            | Symbol::Lowest(_)
                     )
             }
         };

@@ -107,6 +107,10 @@ impl Given {
         if let Datum::Range(range) = self.datum(name)? { Some(range) } else { None }
     }
 
+    pub fn shared_range(&self, name: &str) -> Option<Rc<Range>> {
+        if let Datum::Range(range) = self.datum(name)? { Some(Rc::clone(range)) } else { None }
+    }
+
     pub fn item(&self, name: &str) -> Option<&Item> {
         if let Datum::Item(item) = self.datum(name)? { Some(item) } else { None }
     }

@@ -49,7 +49,15 @@ impl<'a> Checker<'a> {
     ) -> Thing {
         equations.retain(|equation| equation.residual != Expr::ZERO);
         let (name, span, is_virtual) = (given.name.clone(), given.span, given.is_set("virtual"));
-        self.model.constraints.push(Constraint { name, span, kind, equations, is_virtual, sense: None });
+        self.model.constraints.push(Constraint {
+            name,
+            span,
+            kind,
+            equations,
+            is_virtual,
+            sense: None,
+            may_jump: false,
+        });
         Thing::Constraint(self.model.constraints.len() - 1)
     }
 
@@ -66,19 +74,37 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::new(Code::WrongType, item.span, "`constrain` takes an equation, `a == b`");
                 return self.error(error.help("to check an inequality, write `assert`"));
             };
-            self.require_smooth(it.left, Varies::WithPose, it.left_span, "`constrain`")?;
-            self.require_smooth(it.right, Varies::WithPose, it.right_span, "`constrain`")?;
+            self.require_formula_of(it.left, Varies::WithPose, it.left_span, "`constrain`")?;
+            self.require_formula_of(it.right, Varies::WithPose, it.right_span, "`constrain`")?;
             self.require_angle_equation(it)?;
             if !self.claims.unsigned.is_empty() {
                 self.claims.angle_equations.push(it.clone());
             }
             let residual = self.graph.sub(it.left, it.right);
-            equations.push(Equation { residual, dim: it.dim, up_to_turns: it.dim == Dim::ANGLE, side: None });
+            // What follows a law or a free drive is meant as it is written, however it is drawn.
+            let is_timed = self.note_timings(residual) || self.reads_free_drive(residual);
+            equations.push(Equation {
+                residual,
+                dim: it.dim,
+                up_to_turns: it.dim == Dim::ANGLE && !is_timed,
+                side: None,
+            });
         }
         self.suspect_world_equation(slot, &equations.iter().map(|it| it.residual).collect::<Vec<_>>(), item.span)?;
-        self.slot_mut(slot).thing =
-            self.add_constraint(&self.bare(slot, item.span), ConstraintKind::Equation, equations);
+        self.slot_mut(slot).thing = self.add_equations(&self.bare(slot, item.span), equations);
         Some(())
+    }
+
+    /// Adds equations that the user's own formulas go into.
+    pub(super) fn add_equations(&mut self, given: &Given, equations: Vec<Equation>) -> Thing {
+        let may_jump = equations.iter().any(|equation| self.has_steps(equation.residual));
+        let thing = self.add_constraint(given, ConstraintKind::Equation, equations);
+        self.model.constraints.last_mut().into_iter().for_each(|constraint| constraint.may_jump = may_jump);
+        thing
+    }
+
+    fn reads_free_drive(&self, expr: Expr) -> bool {
+        self.reads(expr, |it| matches!(*it, model::Symbol::Drive(id) if self.symbol_of(self.model.drives[id.0].measure).is_some_and(|it| matches!(it, model::Symbol::Parameter(_)))))
     }
 
     pub fn mate(&mut self, slot: SlotId, written: &'a tree::Expr, block: Option<&'a Block>) -> Option<()> {
@@ -97,6 +123,11 @@ impl<'a> Checker<'a> {
         };
         let (mut things, given) =
             ([things[0]?, things[1]?], Given { properties: properties?, ..self.bare(slot, span) });
+        if let Some(side) = things.iter().position(|thing| matches!(thing, Thing::Curve(_))) {
+            self.slot_mut(slot).thing =
+                self.mate_with_curve(&given, (relation, word), things[1 - side], things[side])?;
+            return Some(());
+        }
         self.require_two_bodies(things, call.span)?;
         let mut elements = [self.element_of(things[0])?, self.element_of(things[1])?];
         if elements[1].rank() < elements[0].rank() {

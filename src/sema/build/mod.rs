@@ -2,25 +2,31 @@
 
 mod axles;
 mod bodies;
+mod cams;
 mod contact;
+mod curves;
 mod drawn;
 mod drivers;
 mod elements;
 mod frames;
+mod geneva;
 mod given;
 mod joints;
+mod laws;
 mod links;
 mod mates;
 mod read;
 mod shapes;
 mod sites;
 mod springs;
+mod tables;
 mod teeth;
 mod transmissions;
 
 pub use contact::Element;
 pub use elements::ElementNotes;
 pub use given::Given;
+pub use laws::Rise;
 pub use sites::Sites;
 
 use std::path::PathBuf;
@@ -54,6 +60,11 @@ pub enum Thing {
     Constraint(usize),
     Element(ElementId),
     Study(StudyId),
+    /// A law or a table.
+    Law(usize),
+    Cam(usize),
+    /// A curve or a surface.
+    Curve(usize),
     Other,
 }
 
@@ -66,6 +77,12 @@ pub struct Things {
     pub elements: Vec<ElementNotes>,
     pub shafts: Vec<(ElementId, transmissions::Rotor)>,
     axles: axles::Axles,
+    pub laws: Vec<laws::Law>,
+    /// By the slots that declare them.
+    segments: FxHashMap<SlotId, laws::Segment>,
+    pub cams: Vec<cams::Cam>,
+    /// Each call of a law on the pose, and its value.
+    law_calls: Vec<(usize, Expr)>,
     /// Whether every declaration has been built.
     pub is_complete: bool,
     /// For each feature, whether it has two coordinates in the world.
@@ -182,6 +199,7 @@ impl<'a> Checker<'a> {
             Thing::Joint(joint) => Some(self.model.joints[joint.0].sides[0]),
             Thing::Pin(pin) => self.pin_seat(pin).map(|(body, [x, y])| (body, Frame::at([x, y, Expr::ZERO]))),
             Thing::Shaft(_) | Thing::Constraint(_) | Thing::Element(_) | Thing::Study(_) | Thing::Other => None,
+            Thing::Law(_) | Thing::Cam(_) | Thing::Curve(_) => None,
         }
     }
 

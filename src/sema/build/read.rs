@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
                     Diagnostic::new(Code::Syntax, span, format!("a property takes a colon: `{}: …`", it.kind.text));
                 self.error::<()>(error).is_some()
             }
-            _ if kind.class.holds_things() => true,
+            _ if kind.class.holds_things() && kind.name != "table" => true,
             _ => {
                 let error = Diagnostic::new(Code::WrongType, span, format!("a {} holds only properties", kind.name));
                 self.error::<()>(error.help("move this out of the braces")).is_some()
@@ -297,7 +297,7 @@ impl<'a> Checker<'a> {
     }
 
     /// If `is_drawn`, coordinates that move are taken from the drawing.
-    fn spot(&mut self, item: &Item, is_drawn: bool) -> Option<Spot> {
+    pub(super) fn spot(&mut self, item: &Item, is_drawn: bool) -> Option<Spot> {
         if let Value::Thing(_) = item.value {
             return self.thing_of(item, &POINTS).map(Spot::Named);
         }

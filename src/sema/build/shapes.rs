@@ -48,11 +48,11 @@ fn strip(graph: &Graph, centres: &[[Expr; 2]], width: Expr, is_round: bool) -> P
 }
 
 impl Checker<'_> {
-    fn add_shape(&mut self, given: &Given, body: BodyId, frame: Frame, form: Form<Expr>) -> ShapeId {
+    pub(super) fn add_shape(&mut self, given: &Given, body: BodyId, frame: Frame, form: Form<Expr>) -> ShapeId {
         let id = ShapeId(self.model.shapes.len());
         let has_name = self.slot(given.slot).name.is_some();
         let name = if has_name { given.name.clone() } else { self.model.bodies[body.0].name.clone() };
-        self.model.shapes.push(Shape { name, span: given.span, body, frame, form, ring: None });
+        self.model.shapes.push(Shape { name, span: given.span, body, frame, form, ring: None, profile: None });
         self.model.bodies[body.0].shapes.push(id);
         self.params.shape_slots.push(given.slot);
         id
@@ -103,7 +103,7 @@ impl Checker<'_> {
     }
 
     /// The points under `name`, in the declaration's own frame.
-    fn own_points(&mut self, given: &Given, name: &str) -> Option<Vec<(Vec3, Span)>> {
+    pub(super) fn own_points(&mut self, given: &Given, name: &str) -> Option<Vec<(Vec3, Span)>> {
         let holder = self.holder(given)?;
         let own = self.local_frame(given, holder)?;
         let point = |&(spot, span)| {
@@ -270,7 +270,7 @@ impl Checker<'_> {
 }
 
 /// Puts each point that lies in the middle of an edge back into that edge's piece, as a tolerance may push it out.
-fn restore_straight_corners(pieces: &mut [Vec<usize>], count: usize) {
+pub(super) fn restore_straight_corners(pieces: &mut [Vec<usize>], count: usize) {
     let mut kept = pieces.concat();
     kept.sort_unstable();
     kept.dedup();

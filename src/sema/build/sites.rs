@@ -117,7 +117,10 @@ impl<'a> Checker<'a> {
             let message = format!("this place is worked out from others through over {DEEPEST_REREADING} steps");
             return self.error(Diagnostic::new(Code::Limit, span, message));
         }
-        let value = self.eval(written, scope)?;
+        let calls = std::mem::take(&mut self.calls);
+        let value = self.eval(written, scope);
+        self.calls = calls;
+        let value = value?;
         self.sites.reread.insert((slot, site.body), value.clone());
         Some(value)
     }

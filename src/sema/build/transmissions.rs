@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     /// How far a measure has come from the nominal assembled pose.
-    fn change(&mut self, measure: Expr) -> Expr {
+    pub(super) fn change(&mut self, measure: Expr) -> Expr {
         let drawn = self.drawn(measure);
         let start = match self.varies(measure) {
             Varies::Never | Varies::ByBuild => self.graph.constant(drawn),

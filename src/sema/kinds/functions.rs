@@ -48,6 +48,8 @@ pub static MATHEMATICS: &[Function] = &[
         c.arctangent(call)
     }),
     row("sqrt", "sqrt(x)", 1..=1, "The square root.", |c, call| c.square_root(call)),
+    row("exp", "exp(x)", 1..=1, "The number e to the power x.", |c, call| c.exponential(call)),
+    row("ln", "ln(x)", 1..=1, "The natural logarithm.", |c, call| c.logarithm(call)),
     row("abs", "abs(x)", 1..=1, "The size, without the sign.", |c, call| c.absolute(call)),
     row("min", "min(a, b, …)", MANY, "The least of its arguments, or of one list.", |c, call| {
         c.require_choice(call, "lowest")?;
@@ -57,6 +59,15 @@ pub static MATHEMATICS: &[Function] = &[
         c.require_choice(call, "highest")?;
         c.over_like(call, |g, all| all.iter().copied().reduce(|a, b| g.max(a, b)))
     }),
+    row("sum", "sum(list)", 1..=1, "The sum of a list of numbers or of vectors.", |c, call| c.total(call)),
+    row("count", "count(list)", 1..=1, "How many entries a list has.", |c, call| c.count_entries(call)),
+    row(
+        "random",
+        "random(i, …)",
+        MANY,
+        "A number from 0 up to 1 that depends only on its whole-number arguments.",
+        |c, call| c.random(call),
+    ),
     row("mod", "mod(a, b)", 2..=2, "The remainder of a over b, with the sign of b.", |c, call| c.modulo(call)),
     row("floor", "floor(x)", 1..=1, "The greatest whole number that is not above a plain number.", |c, call| {
         c.floor(call)
@@ -90,7 +101,7 @@ pub static MEASURES: &[Function] = &[
         "distance",
         "distance(a, b)",
         2..=2,
-        "The distance between two features; negative behind a plane or inside a surface.",
+        "The distance between two features, or from a point to a curve; negative behind a plane or inside a surface.",
         |c, call| c.distance(call),
     ),
     row(
@@ -120,9 +131,30 @@ pub static MEASURES: &[Function] = &[
         "How far the shapes of a reach in a direction, from the world's origin.",
         |c, call| c.extent(call),
     ),
-    row("rate", "rate(e, drive)", 2..=2, "The exact derivative of a smooth measure along a drive.", |c, call| {
-        c.rate(call)
+    row(
+        "pressure_angle",
+        "pressure_angle(cam)",
+        1..=1,
+        "The angle, up to 90°, between the contact normal and the way that the follower is guided.",
+        |c, call| c.pressure_angle(call),
+    ),
+    row(
+        "curvature",
+        "curvature(cam)",
+        1..=1,
+        "That of the profile where the follower touches it; positive where it is convex.",
+        |c, call| c.curvature(call),
+    ),
+    row("contact_point", "contact_point(cam)", 1..=1, "Where the follower touches the profile.", |c, call| {
+        c.contact_point(call)
     }),
+    row(
+        "rate",
+        "rate(e, drive)",
+        2..=2,
+        "The exact derivative of a formula along a drive. At a kink it takes both values.",
+        |c, call| c.rate(call),
+    ),
     row("lowest", "lowest(e)", 1..=1, "The least value over the motion of one build.", |c, call| {
         c.extremes(call, [1.0, 0.0])
     }),

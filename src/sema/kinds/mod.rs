@@ -6,6 +6,7 @@
 mod constraints;
 mod forces;
 mod functions;
+mod laws;
 mod things;
 mod wording;
 
@@ -48,6 +49,12 @@ pub enum Class {
     /// A spring, a load, a driver, or a coupling that can slip.
     Element,
     Study,
+    /// A law or a table.
+    Law,
+    Segment,
+    Cam,
+    /// A curve or a surface.
+    Curve,
     /// A declaration that only says something about others.
     Rule,
     /// What a `part` makes.
@@ -57,7 +64,7 @@ pub enum Class {
 impl Class {
     /// Whether its block may declare things of its own.
     pub fn holds_things(self) -> bool {
-        matches!(self, Self::Link | Self::Body | Self::Study)
+        matches!(self, Self::Link | Self::Body | Self::Study | Self::Law)
     }
 
     /// What may follow its name and a `.`, besides the things that it declares.
@@ -147,13 +154,14 @@ pub struct Wanted {
 }
 
 pub const POINTS: Wanted = Wanted { classes: &[Class::Pin, Class::Feature], noun: "a pin or a point" };
-pub const FEATURES: Wanted = Wanted { classes: &[Class::Pin, Class::Feature], noun: "a feature or a pin" };
+pub const FEATURES: Wanted =
+    Wanted { classes: &[Class::Pin, Class::Feature, Class::Curve], noun: "a feature or a pin" };
 pub const LINKS: Wanted = Wanted { classes: &[Class::Link], noun: "a link" };
 pub const JOINTS: Wanted = Wanted { classes: &[Class::Joint], noun: "a joint" };
 pub const BODIES: Wanted =
     Wanted { classes: &[Class::Link, Class::Body, Class::Outline, Class::Solid], noun: "a body or a link" };
 pub const SOLIDS: Wanted = Wanted {
-    classes: &[Class::Link, Class::Body, Class::Outline, Class::Solid, Class::Pin],
+    classes: &[Class::Link, Class::Body, Class::Outline, Class::Solid, Class::Cam, Class::Pin],
     noun: "a body, a link, a shape or a pin",
 };
 pub const JOINED: Wanted = Wanted {
@@ -164,6 +172,10 @@ pub const ROTORS: Wanted = Wanted {
     classes: &[Class::Shaft, Class::Link, Class::Body, Class::Joint],
     noun: "a shaft, a link, a planar body or a joint",
 };
+
+pub const LAWS: Wanted = Wanted { classes: &[Class::Law], noun: "a law or a table" };
+pub const CAMS: Wanted = Wanted { classes: &[Class::Cam], noun: "a cam" };
+pub const CURVES: Wanted = Wanted { classes: &[Class::Curve], noun: "a curve or a surface" };
 
 pub const ENDS: Wanted = Wanted {
     classes: &[Class::Pin, Class::Feature, Class::Shaft, Class::Link, Class::Body, Class::Joint],
@@ -210,6 +222,8 @@ pub static SECTIONS: &[(&str, &[Kind])] = &[
     ("Solids", things::SOLIDS),
     ("Joints", constraints::JOINTS),
     ("Shafts and transmissions", constraints::TRANSMISSIONS),
+    ("Laws and tables", laws::LAWS),
+    ("Cams and curves", laws::CAMS),
     ("Springs and loads", forces::SPRINGS),
     ("Drivers, clutches and brakes", forces::DRIVERS),
     ("Studies", forces::STUDIES),

@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
             self.take_room(0.25, block, block.span)?;
         }
         block.statements.iter().find(|statement| !matches!(statement.kind, StatementKind::Property { .. }))?;
-        let holder = Some(slot).filter(|_| self.class(slot) != kinds::Class::Study);
+        let holder = Some(slot).filter(|_| !matches!(self.class(slot), kinds::Class::Study | kinds::Class::Law));
         let scope = self.open_scope(outer, Some(slot), |scope| (scope.holder, scope.depth) = (holder, scope.depth + 1));
         self.declare_all(scope, &block.statements, true);
         Some(scope)
@@ -179,7 +179,9 @@ impl<'a> Checker<'a> {
         block: &'a Block,
     ) -> Option<()> {
         let outer = self.slot(slot).scope;
-        let rounds = self.item(values, outer).and_then(|values| self.rounds(&values, block));
+        let rounds = self
+            .item(values, outer)
+            .and_then(|values| self.rounds(&values, |this, count| this.take_room(count, block, values.span)));
         if rounds.as_ref().is_none_or(Vec::is_empty) {
             self.proceed()?;
             self.skim_loop(outer, variable, block);
@@ -196,17 +198,21 @@ impl<'a> Checker<'a> {
         Some(())
     }
 
-    /// The number and the value of each round.
-    fn rounds(&mut self, values: &Item, block: &Block) -> Option<Vec<(i64, Value)>> {
+    /// The number and the value of each round, if there is room for so many.
+    pub fn rounds(
+        &mut self,
+        values: &Item,
+        take_room: impl FnOnce(&mut Self, f64) -> Option<()>,
+    ) -> Option<Vec<(i64, Value)>> {
         match &values.value {
             Value::List(list) | Value::Tuple(list) => {
-                self.take_room(list.items.len() as f64, block, values.span)?;
+                take_room(self, list.items.len() as f64)?;
                 Some((1..).zip(list.items.iter().map(|item| item.value.clone())).collect())
             }
             Value::Range(range) => {
                 let [low, high] = range.ends(values.span).map(|end| self.whole(&end, "the end of a loop"));
                 let (low, high) = (low?, high?);
-                self.take_room((high - low + 1).max(0) as f64, block, values.span)?;
+                take_room(self, (high - low + 1).max(0) as f64)?;
                 Some(
                     (low..=high)
                         .map(|i| (i, self.derived(self.graph.constant(i as f64), values.span).into()))

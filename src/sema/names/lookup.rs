@@ -58,7 +58,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn name_value(&mut self, name: &'a str, span: Span, scope: ScopeId) -> Option<Value> {
-        if let Some(entry) = self.resolve(scope, Space::Value, name, span) {
+        if let Some((_, value)) = self.calls.local(name) {
+            return Some(value.clone());
+        } else if let Some(entry) = self.resolve(scope, Space::Value, name, span) {
             return self.entry_value(entry, span);
         }
         if let Some(constant) = kinds::constant(name) {
@@ -96,7 +98,8 @@ impl<'a> Checker<'a> {
         }
         let mut error = Diagnostic::new(Code::UnknownName, span, format!("nothing here is named `{name}`"));
         if let Some(entry) = self.find(scope, Space::LeftBehind, name) {
-            let help = "`use` brings in only parts, `let`s and `param`s: pass this to a part as an argument";
+            let help =
+                "`use` brings in only parts, `let`s, `param`s, laws and tables: pass this to a part as an argument";
             return self.error(error.also(self.definition_span(entry), "a used file declares it").help(help));
         }
         if let Some(function) = kinds::function(name) {
@@ -127,7 +130,7 @@ impl<'a> Checker<'a> {
         (self.names.searched <= SEARCH_BUDGET).then_some(())
     }
 
-    pub(super) fn lacks_import(&self, scope: ScopeId) -> bool {
+    pub fn lacks_import(&self, scope: ScopeId) -> bool {
         self.program.files[self.scope(scope).file].lacks_import
     }
 
@@ -136,6 +139,14 @@ impl<'a> Checker<'a> {
             return Vec::new();
         }
         self.names.entries.keys().filter(|key| key.1 == space && scopes.contains(&key.0)).map(|key| key.2).collect()
+    }
+
+    /// The functions, laws and tables that can be seen from a scope.
+    pub fn callable_names(&mut self, scope: ScopeId) -> Vec<&'a str> {
+        let mut names = self.candidates(self.visible_scopes(scope).collect(), Space::Value);
+        let statement = |entry| if let Entry::Single(slot) = entry { self.slot(slot).statement() } else { None };
+        names.retain(|name| self.find(scope, Space::Value, name).and_then(statement).is_some_and(super::is_callable));
+        names
     }
 
     pub(super) fn unknown_kind<T>(&mut self, kind: &'a Name, scope: ScopeId) -> Option<T> {
@@ -231,6 +242,9 @@ impl<'a> Checker<'a> {
 
     /// Where `name` is declared, if it may stand for a number. Nothing is evaluated, so this causes no cycle.
     pub fn declared_number(&self, scope: ScopeId, name: &'a str) -> Option<Span> {
+        if let Some((own, value)) = self.calls.local(name) {
+            return matches!(value, Value::Number(_)).then_some(own.span);
+        }
         let first = self.find(scope, Space::Value, name)?;
         let mut entry = first;
         for _ in 0..8 {
@@ -245,7 +259,9 @@ impl<'a> Checker<'a> {
             };
             match &value.kind {
                 ExprKind::Name(other) if other != "pi" => entry = self.find(scope, Space::Value, other)?,
-                ExprKind::Tuple(_) | ExprKind::List(_) | ExprKind::String(_) => return None,
+                ExprKind::Tuple(_) | ExprKind::List(_) | ExprKind::Generated { .. } | ExprKind::String(_) => {
+                    return None;
+                }
                 ExprKind::Binary { op, .. } if !yields_number(*op) => return None,
                 _ => break,
             }

@@ -18,6 +18,7 @@ use smallvec::SmallVec;
 
 use super::checker::{Checker, Slot, SlotId, State, Task};
 use super::index::Reference;
+use super::kinds::{self, Class};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::tree::{Block, IndexedName, Keyword, Name, Statement, StatementKind};
@@ -117,6 +118,7 @@ fn indexed_name(statement: &Statement) -> Option<&IndexedName> {
 fn declared(statement: &Statement, is_imported: bool) -> Option<Declared<'_>> {
     let (name, is_indexed) = match &statement.kind {
         StatementKind::Part(part) => (&part.name, false),
+        StatementKind::Function { name, .. } => (name, false),
         StatementKind::Broken(broken) if broken.keyword != Some(Keyword::For) => {
             (broken.name.as_ref()?, broken.indexed)
         }
@@ -128,10 +130,18 @@ fn declared(statement: &Statement, is_imported: bool) -> Option<Declared<'_>> {
         StatementKind::Broken(broken) if broken.keyword == Some(Keyword::Part) => Space::Kind,
         StatementKind::Broken(broken) if broken.keyword == Some(Keyword::Report) => Space::Report,
         StatementKind::Let { .. } | StatementKind::Param { .. } | StatementKind::Broken(_) => Space::Value,
-        _ if is_imported => Space::LeftBehind,
+        _ if is_imported && !is_callable(statement) => Space::LeftBehind,
         _ => Space::Value,
     };
     Some(Declared { name, space, is_indexed })
+}
+
+/// Whether a statement defines a function, a law or a table.
+pub fn is_callable(statement: &Statement) -> bool {
+    match &statement.kind {
+        StatementKind::Declaration(it) => kinds::kind(&it.kind.text).is_some_and(|kind| kind.class == Class::Law),
+        other => matches!(other, StatementKind::Function { .. }),
+    }
 }
 
 fn loop_block(statement: &Statement) -> Option<&Block> {
@@ -312,7 +322,7 @@ impl<'a> Checker<'a> {
     }
 
     fn refer(&mut self, scope: ScopeId, span: Span, definition: Span) {
-        if !self.scope(scope).repeats || self.names.recorded.insert(span) {
+        if !self.scope(scope).repeats && !self.calls.is_inside() || self.names.recorded.insert(span) {
             self.references.push(Reference { span, definition });
         }
     }

@@ -7,8 +7,15 @@ use crate::syntax::tree::{Block, Expr, ExprKind, Name, Part, Statement, Statemen
 
 impl<'a> Checker<'a> {
     pub fn skim_branch(&mut self, branch: &'a Expr, scope: ScopeId) {
-        if self.proceed().is_some() && self.names.visited.insert(branch.span) {
+        if self.proceed().is_some() && !self.calls.is_inside() && self.names.visited.insert(branch.span) {
             self.skim(branch, scope);
+        }
+    }
+
+    pub fn skim_function(&mut self, outer: ScopeId, parameters: &'a [Name], body: &'a Expr) {
+        if self.names.visited.insert(body.span) {
+            let scope = self.open_names(outer, None, parameters);
+            self.skim(body, scope);
         }
     }
 
@@ -50,13 +57,24 @@ impl<'a> Checker<'a> {
         block: &'a Block,
         takes_properties: bool,
     ) -> ScopeId {
+        let scope = self.open_names(outer, home, given);
+        self.declare_all(scope, &block.statements, takes_properties);
+        scope
+    }
+
+    /// A scope with names that have no values.
+    fn open_names(
+        &mut self,
+        outer: ScopeId,
+        home: Option<ScopeId>,
+        given: impl IntoIterator<Item = &'a Name>,
+    ) -> ScopeId {
         let scope = self.open_scope(outer, None, |scope| {
             (scope.home, scope.is_phantom, scope.repeats) = (home.unwrap_or(scope.home), true, true);
         });
         for name in given {
             self.add_value(Slot::new(Task::Settled, scope, Some(name), State::Pending));
         }
-        self.declare_all(scope, &block.statements, takes_properties);
         scope
     }
 
@@ -71,8 +89,9 @@ impl<'a> Checker<'a> {
             | StatementKind::Param { value, .. }
             | StatementKind::Property { value, .. }
             | StatementKind::Constrain(value) => values.push(value),
-            StatementKind::Drive { measure: value, range: more, .. }
-            | StatementKind::Assert { condition: value, filter: more, .. }
+            StatementKind::Function { parameters, body, .. } => self.skim_function(scope, parameters, body),
+            StatementKind::Drive { measure, range, .. } => values.extend(measure.iter().chain(range)),
+            StatementKind::Assert { condition: value, filter: more, .. }
             | StatementKind::Report { value, filter: more, .. } => values.extend([value].into_iter().chain(more)),
             StatementKind::Mate { relation, block, .. } => {
                 values.push(relation);
@@ -112,10 +131,19 @@ impl<'a> Checker<'a> {
                     }
                 }
                 ExprKind::Call { function, arguments } => {
-                    if !kinds::RELATIONS.iter().any(|relation| relation.name == function.text) {
-                        self.function(function);
+                    if self.is_own_function(function, scope) {
+                        self.resolve(scope, Space::Value, &function.text, function.span);
+                    } else if !kinds::RELATIONS.iter().any(|relation| relation.name == function.text) {
+                        self.function(function, scope);
                     }
                     todo.extend(arguments);
+                }
+                ExprKind::Generated { entry, rounds } => {
+                    let inner = rounds.iter().fold(scope, |outer, round| {
+                        self.skim(&round.values, outer);
+                        self.open_names(outer, None, [&round.variable])
+                    });
+                    self.skim(entry, inner);
                 }
                 ExprKind::Tuple(items) | ExprKind::List(items) => todo.extend(items),
                 ExprKind::Paren(inner)

@@ -45,6 +45,7 @@ impl Checker<'_> {
             Value::Tuple(tuple) => format!("a tuple of {}", tuple.items.len()),
             Value::List(list) => format!("a list of {}", list.items.len()),
             Value::Range(_) => "a range".to_owned(),
+            Value::Function(slot) => format!("the function `{}`", self.path(*slot)),
             Value::Thing(slot) => self.describe_slot(*slot),
             Value::Family(family, _) => format!("`{}` without its index", self.names.families[*family].name.text),
         }
@@ -74,6 +75,7 @@ impl Checker<'_> {
             Value::Range(range) if range.middle.is_some() => "only a `param` takes a tolerance: `param a = 10 +- 0.1`",
             Value::Range(_) => "a tolerance is written about its middle: `param a = 10 +- 0.1`",
             Value::Tuple(_) => "take one coordinate with `.x`, `.y` or `.z`, or its length with `norm(…)`",
+            _ if self.is_callable(&item.value) => "call it, with its input in brackets",
             Value::Thing(_) => "measure it, for instance with `.x`, `angle(…)` or `distance(…)`",
             _ => return self.wrong_type(item, "a number"),
         };

@@ -156,12 +156,14 @@ impl Checker<'_> {
     /// Gives the result of a built-in function the doubt of its arguments.
     pub(super) fn carry_doubt(&self, function: &str, arguments: &[Item], result: Value, span: Span) -> Value {
         let all: Vec<Folded> = arguments.iter().map(|item| self.largest_folded(&item.value)).collect();
-        let Some(&first) = all.first() else { return result };
+        let Some(&first) = all.first().filter(|_| function != "sum") else { return result };
         let (second, brought) = (all.get(1).copied(), all.iter().map(|it| it.doubt).sum::<f64>());
         let doubt = |value: f64| match function {
             // Whole quarter turns fold exactly, and so do whole numbers that rounding has left just short.
             "sin" | "cos" | "tan" | "polar" if value == 0.0 && brought <= 4.0 * ROUNDING * first.value.max(1.0) => 0.0,
             "floor" => 0.0,
+            "exp" if first.value != 0.0 => value * (brought + ROUNDING),
+            "ln" => brought / first.value + ROUNDING * value.abs(),
             "sin" | "cos" if value != 0.0 && first.value != 0.0 => brought + ROUNDING * value.abs(),
             "tan" => (1.0 + value * value) * brought,
             "sqrt" => Folded { doubt: brought, ..first }.power(Folded::of(0.5)),

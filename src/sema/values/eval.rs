@@ -45,6 +45,7 @@ impl<'a> Checker<'a> {
             ExprKind::Name(name) => self.name_value(name, span, scope),
             ExprKind::Tuple(items) => self.sequence(items, span, scope).map(Value::Tuple),
             ExprKind::List(items) => self.sequence(items, span, scope).map(Value::List),
+            ExprKind::Generated { entry, rounds } => self.generated(expr, entry, rounds, scope),
             ExprKind::Paren(inner) => self.eval(inner, scope),
             ExprKind::Unary { op, operand } => self.unary(*op, operand, scope),
             ExprKind::Binary { op, left, right, .. } => self.binary(*op, left, right, scope),
@@ -125,6 +126,10 @@ impl<'a> Checker<'a> {
 
     fn sequence(&mut self, exprs: &'a [tree::Expr], span: Span, scope: ScopeId) -> Option<Rc<Sequence>> {
         let items = self.eval_all(exprs, scope)?.into_vec();
+        self.sequence_of(items, span)
+    }
+
+    pub(super) fn sequence_of(&mut self, items: Vec<Item>, span: Span) -> Option<Rc<Sequence>> {
         let depth_of = |item: &Item| if let Value::Tuple(it) | Value::List(it) = &item.value { it.depth } else { 0 };
         let depth = 1 + items.iter().map(depth_of).max().unwrap_or(0);
         if depth > limits::LIST_DEPTH {

@@ -39,6 +39,11 @@ impl Checker<'_> {
     }
 
     pub fn force_measure(&mut self, call: &Call) -> Option<Value> {
+        if let [cam @ Item { value: Value::Thing(slot), .. }] = &call.arguments[..]
+            && self.class(*slot) == Class::Cam
+        {
+            return self.cam_force(cam);
+        }
         let [pin, link] = &call.arguments[..] else { return self.element_measure(call, "force") };
         let (held, holder) = (self.thing_of(pin, &POINTS), self.thing_of(link, &LINKS));
         let body = self.body_of(holder?)?;

@@ -24,25 +24,31 @@ pub struct Call {
 }
 
 impl<'a> Checker<'a> {
-    pub fn function(&mut self, name: &Name) -> Option<&'static Function> {
+    pub fn function(&mut self, name: &'a Name, scope: ScopeId) -> Option<&'static Function> {
         kinds::function(&name.text).or_else(|| {
+            (!self.lacks_import(scope)).then_some(())?;
             let mut error =
                 Diagnostic::new(Code::UnknownName, name.span, format!("no function is named `{}`", name.text));
             if kinds::RELATIONS.iter().any(|relation| relation.name == name.text) {
                 error = error.help(format!("`{}` is a relation for a `mate`", name.text));
             }
-            self.error(with_suggestion(error, &name.text, kinds::functions().map(|function| function.name)))
+            let own = self.callable_names(scope);
+            self.error(with_suggestion(error, &name.text, own.into_iter().chain(kinds::functions().map(|it| it.name))))
         })
     }
 
     pub(super) fn call(
         &mut self,
-        name: &Name,
+        name: &'a Name,
         arguments: &'a [tree::Expr],
         span: Span,
         scope: ScopeId,
     ) -> Option<Value> {
-        let (function, items) = (self.function(name), self.eval_all(arguments, scope));
+        if self.is_own_function(name, scope) {
+            let (value, items) = (self.name_value(&name.text, name.span, scope), self.eval_all(arguments, scope));
+            return self.apply(&Item { value: value?, span: name.span }, &items?, span);
+        }
+        let (function, items) = (self.function(name, scope), self.eval_all(arguments, scope));
         let function = function?;
         if !function.arity.contains(&arguments.len()) {
             let message = format!("`{}` does not take {}", function.name, counted(arguments.len(), "argument"));
@@ -58,6 +64,19 @@ impl<'a> Checker<'a> {
     pub fn trigonometric(&mut self, call: &Call, of: fn(&Graph, Expr) -> Expr) -> Option<Value> {
         let angle = self.scalar(&call.arguments[0], Dim::ANGLE)?;
         Some(self.derived(of(self.graph, angle), call.span).into())
+    }
+
+    pub fn exponential(&mut self, call: &Call) -> Option<Value> {
+        let power = self.scalar(&call.arguments[0], Dim::NONE)?;
+        Some(self.derived(self.graph.unary(Unary::Exp, power), call.span).into())
+    }
+
+    pub fn logarithm(&mut self, call: &Call) -> Option<Value> {
+        let number = self.scalar(&call.arguments[0], Dim::NONE)?;
+        if self.varies(number) <= Varies::ByBuild && self.drawn(number) <= 0.0 {
+            return self.bad_value(call.arguments[0].span, "this must be above zero, to have a logarithm");
+        }
+        Some(self.derived(self.graph.unary(Unary::Ln, number), call.span).into())
     }
 
     /// `asin` or `acos`: `angle` is given the argument and the other leg of its triangle.

@@ -19,7 +19,7 @@ fn angle(expr: Expr) -> Value {
 
 impl Checker<'_> {
     /// A feature, a pin, or a point given by its world coordinates.
-    fn element(&mut self, item: &Item) -> Option<Element> {
+    pub fn element(&mut self, item: &Item) -> Option<Element> {
         match item.value {
             Value::Thing(slot) if matches!(self.class(slot), Class::Pin | Class::Feature) => {
                 self.thing(slot, item.span).and_then(|thing| self.element_of(thing))
@@ -39,6 +39,10 @@ impl Checker<'_> {
     }
 
     pub fn distance(&mut self, call: &Call) -> Option<Value> {
+        let is_curve = |item: &Item| matches!(item.value, Value::Thing(slot) if self.class(slot) == Class::Curve);
+        if let Some(curve) = call.arguments.iter().position(is_curve) {
+            return self.distance_to_curve(&call.arguments[1 - curve], &call.arguments[curve]);
+        }
         let [a, b] = [0, 1].map(|index| self.element(&call.arguments[index]));
         let (a, b) = (a?, b?);
         let Some(distance) = self.separation(&a, &b, None) else {
@@ -138,10 +142,11 @@ impl Checker<'_> {
             return self.error(error.help("for the ratio of two measures, write `rate(a, theta) / rate(b, theta)`"));
         };
         let number = number?;
-        self.require_smooth(number.expr, Varies::WithMotion, measure.span, "`rate`")?;
+        self.require_formula_of(number.expr, Varies::WithMotion, measure.span, "`rate`")?;
+        let smooth = if self.has_steps(number.expr) { self.graph.with_seams(number.expr) } else { number.expr };
         let expr = match self.varies(number.expr) {
             Varies::Never | Varies::ByBuild => Expr::ZERO,
-            _ => self.nested_symbol(Symbol::Rate(number.expr, drive), call.span)?,
+            _ => self.nested_symbol(Symbol::Rate(smooth, drive), call.span)?,
         };
         let per = Number::new(Expr::ONE, self.model.drives[drive.0].dim);
         self.product(number.with(expr), per, true, call.span).map(Value::Number)

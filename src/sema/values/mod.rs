@@ -1,16 +1,19 @@
 //! Expressions and what they evaluate to.
 
 mod arithmetic;
+mod calls;
 mod convert;
 mod doubt;
 mod eval;
 mod exact;
 mod forces;
 mod functions;
+mod lists;
 mod logic;
 mod measures;
 mod solids;
 
+pub use calls::Calls;
 pub use convert::{DIGITS, Vector};
 pub use functions::Call;
 pub use logic::between;
@@ -35,6 +38,8 @@ pub enum Value {
     Range(Rc<Range>),
     /// What a declaration makes. It need not have been built yet.
     Thing(SlotId),
+    /// One that a `let` defines.
+    Function(SlotId),
     /// Indexed names that start with these indices.
     Family(usize, Indices),
 }

@@ -29,6 +29,7 @@ impl Checker<'_> {
         match (thing, self.body_of(thing)) {
             (_, Some(body)) => Some(Solid::Body(body)),
             (Thing::Pin(pin), _) => Some(Solid::Pin(pin)),
+            (Thing::Cam(cam), _) => Some(Solid::Shape(self.things.cams[cam].shape)),
             (Thing::Shape(shape), _) => Some(Solid::Shape(shape)),
             _ => None,
         }

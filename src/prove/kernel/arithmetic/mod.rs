@@ -6,6 +6,7 @@ mod elementary;
 mod interval;
 mod matrix;
 mod operations;
+mod spline;
 mod tape;
 mod taylor;
 #[cfg(test)]
@@ -16,5 +17,6 @@ pub use basis::{Basis, CURVE_TERMS};
 pub use interval::{Interval, down, largest, up};
 pub use matrix::{Column, Square};
 pub use operations::{Binary, Unary, Var};
+pub use spline::{Cubic, Spline};
 pub use tape::{Scalar, Step, Tape, with_slots};
 pub use taylor::Taylor;

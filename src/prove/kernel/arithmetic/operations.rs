@@ -25,6 +25,8 @@ pub enum Unary {
     /// Some number that is no larger in size than its constant operand: what folding may have lost. It is never folded,
     /// and is zero in floats.
     Doubt,
+    /// Its operand, where that chooses among formulas of which either may be taken at their common edge, as a law's are.
+    Seam,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

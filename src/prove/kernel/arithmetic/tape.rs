@@ -1,10 +1,12 @@
 //! A flat program that evaluates formulas over any kind of number. Over Taylor models, each output encloses its formula.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::thread::LocalKey;
 
 use super::interval::Interval;
 use super::operations::{Binary, Unary, Var};
+use super::spline::Spline;
 use super::taylor::Taylor;
 
 /// A kind of number that a [`Tape`] can run on.
@@ -15,6 +17,8 @@ pub trait Scalar: Clone + 'static {
     fn binary(op: Binary, a: &Self, b: &Self) -> Self;
     fn select(condition: &Self, a: &Self, b: &Self) -> Self;
     fn sin_cos(a: &Self) -> (Self, Self);
+    /// The value at `x` of the piece that holds `at`.
+    fn piece(spline: &Spline, x: &Self, at: &Self) -> Self;
 }
 
 type SpareSlots<S> = RefCell<Vec<Vec<S>>>;
@@ -59,6 +63,7 @@ impl Scalar for f64 {
             Unary::Abs => a.abs(),
             Unary::Floor => a.floor(),
             Unary::Doubt => 0.0,
+            Unary::Seam => a,
         }
     }
 
@@ -89,6 +94,10 @@ impl Scalar for f64 {
     fn sin_cos(a: &Self) -> (Self, Self) {
         libm::sincos(*a)
     }
+
+    fn piece(spline: &Spline, x: &Self, at: &Self) -> Self {
+        if at.is_nan() { Self::NAN } else { spline.pieces[spline.place(*at)].at(x) }
+    }
 }
 
 /// A result that may be undefined is [`Taylor::unknown`], and stays so.
@@ -114,6 +123,7 @@ impl Scalar for Taylor {
             Unary::Ln => a.ln(),
             Unary::Abs => a.abs(),
             Unary::Floor => a.floor(),
+            Unary::Seam => a.clone(),
             Unary::Doubt => Self::within(Interval::point(0.0).widen(a.magnitude())),
         }
     }
@@ -143,6 +153,10 @@ impl Scalar for Taylor {
     fn sin_cos(a: &Self) -> (Self, Self) {
         a.sin_cos()
     }
+
+    fn piece(spline: &Spline, x: &Self, at: &Self) -> Self {
+        spline.enclose(x, at)
+    }
 }
 
 /// One step. It appends its result to the slots, and its operands are earlier slots.
@@ -157,6 +171,8 @@ pub enum Step {
     Mul(u32, u32),
     Binary(Binary, u32, u32),
     Select(u32, u32, u32),
+    /// The first is a spline of the tape.
+    Piece(u32, u32, u32),
     /// Fills two slots.
     SinCos(u32),
 }
@@ -165,14 +181,15 @@ pub enum Step {
 pub struct Tape {
     steps: Vec<Step>,
     outputs: Vec<u32>,
+    splines: Vec<Arc<Spline>>,
     /// How many steps, and how many slots, [`Tape::rerun`] keeps.
     early: (usize, usize),
 }
 
 impl Tape {
     /// `outputs` are slots. `early` counts the steps, and the slots that they fill, which read no late variable.
-    pub fn of_steps(steps: Vec<Step>, outputs: Vec<u32>, early: (usize, usize)) -> Self {
-        Self { steps, outputs, early }
+    pub fn of_steps(steps: Vec<Step>, outputs: Vec<u32>, splines: Vec<Arc<Spline>>, early: (usize, usize)) -> Self {
+        Self { steps, outputs, splines, early }
     }
 
     pub fn step_count(&self) -> usize {
@@ -214,6 +231,7 @@ impl Tape {
                 Step::Mul(a, b) => S::binary(Binary::Mul, at(a), at(b)),
                 Step::Binary(op, a, b) => S::binary(op, at(a), at(b)),
                 Step::Select(c, a, b) => S::select(at(c), at(a), at(b)),
+                Step::Piece(spline, x, place) => S::piece(&self.splines[spline as usize], at(x), at(place)),
                 Step::SinCos(a) => {
                     let (sin, cos) = S::sin_cos(at(a));
                     slots.push(sin);

@@ -112,6 +112,12 @@ impl Taylor {
         terms.map(|(power, &m)| power as f64 * self.terms[usize::from(m)].abs()).sum::<f64>() - self.slope(index).abs()
     }
 
+    /// A bound on the polynomial's second derivative by the coordinate `index`.
+    pub fn greatest_bend(&self, index: usize) -> f64 {
+        let terms = self.basis.runs.get(index).into_iter().flatten().flat_map(|run| run.iter().enumerate().skip(2));
+        padded(terms.map(|(power, &m)| (power * (power - 1)) as f64 * self.terms[usize::from(m)].abs()).sum())
+    }
+
     #[inline]
     pub fn remainder(&self) -> f64 {
         if self.remainder.is_nan() { f64::INFINITY } else { self.remainder }

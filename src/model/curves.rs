@@ -1,0 +1,59 @@
+//! Curves and the profiles of cams, and the unknowns that place nothing.
+
+use super::BodyId;
+use crate::math::{Expr, Var, Vec3};
+use crate::source::Span;
+use crate::units::Dim;
+
+/// A curve, or with two arguments a surface.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub name: String,
+    pub span: Span,
+    pub body: BodyId,
+    /// Its points in the body's frame.
+    pub path: Vec3,
+    /// Each variable of the path, with the two ends between which it runs.
+    pub arguments: Vec<(Var, [f64; 2])>,
+    pub is_closed: bool,
+    /// Points all over it in the nominal build: for a surface, row by row.
+    pub samples: Vec<Vec<[f64; 3]>>,
+}
+
+/// An unknown that is no coordinate of a body: a free drive, or a place along a curve.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub dim: Dim,
+    /// For a free drive, its range. It is assembled at the low end, and stays there in a study.
+    pub range: Option<[f64; 2]>,
+}
+
+/// The open end of a curve, which a mate must not pass.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    /// A length that is at least zero short of the end.
+    pub room: Expr,
+    /// These index the model's curves and its constraints.
+    pub curve: usize,
+    pub mate: usize,
+}
+
+/// What more there is to know of a shape that a cam has derived.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The shape is not tested against this body.
+    pub follower: BodyId,
+    /// The true outline of each build lies within this of the polygon, which the shape's form is rounded by.
+    pub error: f64,
+    /// What is cut in the nominal build, in the shape's frame: one loop, or the two walls of a groove.
+    pub walls: Vec<Vec<[f64; 2]>>,
+}
+
+/// One use of a law or a table in an equation, for a timing chart.
+#[derive(Clone, Debug)]
+pub struct Timing {
+    pub name: String,
+    pub output: Expr,
+    pub dim: Dim,
+}

@@ -1,6 +1,7 @@
 """Times `mech check` on large machines, and prints the second table of docs/performance.md. See `benches/run`."""
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -12,10 +13,11 @@ from compare import MECH, ROOT, Cost, process
 CASES = ROOT / "tests/cases/scale"
 
 
-def check(source: str, status: int) -> Cost:
+def check(source: str, status: int, table: str = "") -> Cost:
     with tempfile.TemporaryDirectory() as name:
         path = Path(name) / "machine.mech"
         path.write_text(source)
+        path.with_name("path.csv").write_text(table)
         return process(MECH, "check", path, status=status)
 
 
@@ -45,6 +47,27 @@ def snake() -> Cost:
     return check("\n".join([*lines, "assert clearance(b0, b12) >= 226"]), 1)
 
 
+def cam() -> Cost:
+    model = (ROOT / "tests/cases/cams/roller_offset.mech").read_text().split("assert")[0]
+    claims = ["pressure_angle(lobe) <= 30deg", "curvature(lobe) <= 1 / 20mm", "clearance(hub, post) >= 10"]
+    return check(model + "".join(f"assert {claim}\n" for claim in claims), 0)
+
+
+def arm_on_table(rows: int) -> Cost:
+    """Two joints wave past a post, along straight lines between the rows."""
+    times = [10 * row / (rows - 1) for row in range(rows)]
+    table = "".join(f"{t},{40 * math.sin(1.3 * t):.4f},{50 + 35 * math.cos(2.1 * t):.4f}\n" for t in times)
+    lines = [
+        "units mm\ndrive t in 0 s .. 10 s\npin O at (0, 0)\npin E near (300, 0)\npin W near (320, 250)",
+        "link upper(O, E) { length: 300, width: 40 }\nlink fore(E, W) { length: 250, width: 30 }",
+        "disc post at (350, 480) { radius: 20 }\nassert clearance(fore, post) >= 5",
+    ]
+    for link, column in ("upper", "shoulder"), ("fore", "elbow"):
+        lines.append(f'table {column} {{ file: "path.csv", input: "time", output: "{column}" }}')
+        lines.append(f"constrain angle({link}) == {column}(t)")
+    return check("\n".join(lines), 0, "time (s),shoulder (deg),elbow (deg)\n" + table)
+
+
 def sampled_pairs(folder: Path) -> Cost:
     """The sampling alone of the folder's `peer_pairs.py`, on the robot whose meshes `panda.mech` names."""
     model = folder / "panda.mech"
@@ -63,6 +86,9 @@ def main() -> None:
         ("a boom with 200 tolerances", boom(100), "20 tolerances", boom(10)),
         ("1,000 geared bodies", paddles(40), "100 bodies", paddles(4)),
         ("a miss of 5% with 12 drives", snake(), "", None),
+        ("a cam: pressure angle, curvature and a clearance", cam(), "", None),
+        ("an arm on a table of 500 rows", short := arm_on_table(500), "", None),
+        ("the same on 5,000 rows", arm_on_table(5000), "500 rows", short),
     ]
     rows += [(f"`{path.name}`", process(MECH, "check", path, status=1), "", None) for path in sorted(CASES.glob("*.mech"))]
     print("| work | mech | against | its cost | ratio |\n| --- | --- | --- | --- | --- |")

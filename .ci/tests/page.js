@@ -140,6 +140,14 @@ test("a link keeps its length between stills that are far apart", async () => {
   assert.ok(Math.abs((await scale()) / before - 1) < 1e-3);
 });
 
+test("a law's plots read its closed form", async () => {
+  const page = await open(example("pick_and_place.mech"));
+  await page.locator("input[name=theta]").fill("40");
+  const [lift, speed] = await page.locator("details[open] .reading").allTextContents();
+  assert.deepEqual([lift, speed], ["−10.00 mm", "−28.65 mm/rad"]);
+  assert.deepEqual(await page.locator("section > div > .lane > span").allTextContents(), ["raise", "feed"]);
+});
+
 test("the user's text stays text", async () => {
   const text = "</script><script>alert(1)</script><img src=x> & @@ <!--";
   const page = await open(`${example("watt.mech")}\nassert A.y >= 99 because "${text}"`);

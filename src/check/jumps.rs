@@ -40,10 +40,17 @@ impl Evaluator<'_> {
             JumpSource::Measure { pace } => {
                 (graph.times(sign, graph.select(pace, jump.step, graph.neg(jump.step))), jump.measure)
             }
-            JumpSource::Impulse => (graph.abs(jump.step), jump.step),
             JumpSource::Row { row } => {
-                let unknowns: Vec<Var> = system.rows[row].gradient.iter().map(|&(var, _)| var).collect();
-                (self.prover.among(&self.objective(jump.measure), &unknowns) == unknowns).then_some(())?;
+                // Whatever is worked out from a derivative of the row needs one of each of its unknowns.
+                let objective = self.objective(jump.measure);
+                let is_needed = |&(var, _): &(Var, Expr)| {
+                    let slopes: Vec<Var> =
+                        system.layers.iter().filter_map(|layer| layer.slopes.get(&var).copied()).collect();
+                    system.drives.contains(&var)
+                        || slopes.is_empty()
+                        || !self.prover.among(&objective, &slopes).is_empty()
+                };
+                system.rows[row].gradient.iter().all(is_needed).then_some(())?;
                 (graph.abs(jump.step), Expr::ONE)
             }
         };
@@ -134,6 +141,6 @@ impl Evaluator<'_> {
         };
         let [wide, narrow] = STRADDLES.map(|shift| value(shift) - value(-shift));
         let stays = narrow.abs() > 0.5 * wide.abs() && narrow.abs() > 0.25 * self.least_that_counts(leap.jump.measure);
-        stays && (narrow * leap.sign > 0.0 || matches!(leap.jump.source, JumpSource::Impulse))
+        stays && (narrow * leap.sign > 0.0 || leap.jump.is_inner)
     }
 }

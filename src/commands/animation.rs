@@ -36,6 +36,8 @@ pub struct Still {
     pub features: Vec<Frame<f64>>,
     pub pins: Vec<[f64; 2]>,
     pub shaft_angles: Vec<f64>,
+    /// The input of each of the model's timings.
+    pub inputs: Vec<f64>,
     /// NaN where the assertion's `where` leaves this pose out.
     pub margins: Vec<f64>,
     /// In a marked still, for each plotted assertion on a clearance, the closest pair.
@@ -131,6 +133,7 @@ impl<'a> Camera<'a> {
         let frames =
             poses.iter().copied().chain(carried.map(|(body, frame)| graph.compose(&poses[body.0], &lowered(frame))));
         let mut outputs: Vec<Expr> = frames.flat_map(|frame| frame.entries().copied().collect::<Vec<_>>()).collect();
+        outputs.extend(model.timings.iter().map(|timing| lower(timing.input)));
         outputs.extend(rest);
         Self { model, tape: Tape::new(graph, &outputs) }
     }
@@ -144,9 +147,10 @@ impl<'a> Camera<'a> {
         let mut next = || values.next().unwrap_or(0.0);
         let counts = [self.model.bodies.len(), self.model.features.len()];
         let [bodies, features] = counts.map(|count| (0..count).map(|_| Frame::IDENTITY.map(|_| next())).collect());
+        let inputs = self.model.timings.iter().map(|_| next()).collect();
         let pins = self.model.pins.iter().map(|_| [next(), next()]).collect();
         let shaft_angles = self.model.shafts.iter().map(|_| next()).collect();
-        Still { at, bodies, features, pins, shaft_angles, margins: Vec::new(), gaps: Vec::new() }
+        Still { at, bodies, features, pins, shaft_angles, inputs, margins: Vec::new(), gaps: Vec::new() }
     }
 }
 

@@ -13,10 +13,13 @@ use crate::geometry::frames::{self, Pose, WORLD};
 use crate::geometry::space::{Vector, add, dot, greatest, norm, scale, sub};
 use crate::geometry::{Form, Piece};
 use crate::math::{Expr, Frame};
-use crate::model::{self, Feature, FeatureKind, Joint, JointKind, Model, Placement};
+use crate::model::{self, Curve, Feature, FeatureKind, Joint, JointKind, Model, Placement};
 
 /// The radius of a pin's symbol, as a share of the mechanism's size. The other symbols go by it.
 const SYMBOL: f64 = 0.009;
+/// The straight steps of a curve, and the meshes of a surface each way.
+const WIRE_STEPS: usize = 240;
+const NET_LINES: usize = 10;
 
 /// In the order in which a flat drawing stacks them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -79,8 +82,17 @@ pub fn of(model: &Model, animation: &Animation, dials: &Dials, rods: &[Rod], sce
     let mut sketch =
         Sketch { model, animation, scene, size, symbol: symbol_size(model, size), shapes: BTreeMap::new() };
     for (shape, form) in model.shapes.iter().zip(&animation.forms) {
-        sketch.add_form(shape.body.0, &sketch.nominal(&shape.frame), form);
+        let (body, frame) = (shape.body.0, sketch.nominal(&shape.frame));
+        let Some(profile) = &shape.profile else {
+            sketch.add_form(body, Look::Material, &frame, form);
+            continue;
+        };
+        // A groove is the fainter track round its inner wall.
+        for (wall, look) in profile.walls.iter().zip([Look::Material, Look::Guide]) {
+            sketch.add_form(body, look, &frame, &Form::within(wall));
+        }
     }
+    model.curves.iter().for_each(|curve| sketch.add_curve(curve));
     sketch.add_skeletons();
     for feature in &model.features {
         sketch.add_feature(feature);
@@ -133,6 +145,12 @@ fn block(half_width: f64, heights: [f64; 2]) -> Piece<f64> {
     ball(&(0..8).map(|index| [sides[index % 2], sides[index / 2 % 2], heights[index / 4]]).collect::<Vec<_>>(), 0.0)
 }
 
+/// At most so many steps through the indices below `count`, from the first to the last.
+fn spaced(count: usize, steps: usize) -> impl Iterator<Item = usize> {
+    let steps = steps.min(count - 1);
+    (0..=steps).map(move |step| step * (count - 1) / steps.max(1))
+}
+
 fn mean(points: &[Vector]) -> Vector {
     scale(1.0 / points.len() as f64, points.iter().copied().fold([0.0; 3], add))
 }
@@ -167,22 +185,44 @@ impl Sketch<'_> {
         }
     }
 
-    fn add_form(&mut self, body: usize, frame: &Pose, form: &Form<f64>) {
+    fn add_form(&mut self, body: usize, look: Look, frame: &Pose, form: &Form<f64>) {
         match form {
-            Form::Solid(pieces) => pieces.iter().for_each(|piece| self.add(body, Look::Material, frame, piece)),
+            Form::Solid(pieces) => pieces.iter().for_each(|piece| self.add(body, look, frame, piece)),
             Form::Outline(pieces) => {
                 // An outline runs through all z, so among solids a slice stands for it.
                 let layer = self.scene.parts[body].layers.first().map_or(0.0, |&layer| layer as f64);
                 let heights = [-1.0, 1.0].map(|side| (2.0 * layer + side) * self.symbol);
                 for piece in pieces {
                     let points = piece.points.iter().flat_map(|&[x, y, _]| heights.map(|z| [x, y, z])).collect();
-                    self.add(body, Look::Material, frame, &Piece { points, ..*piece });
+                    self.add(body, look, frame, &Piece { points, ..*piece });
                 }
             }
             Form::Mesh(mesh) => {
                 let surface =
                     Surface { vertices: self.place(frame, mesh.vertices()), triangles: mesh.triangles().to_vec() };
-                self.add_surface(body, Look::Material, surface);
+                self.add_surface(body, look, surface);
+            }
+        }
+    }
+
+    /// A curve is a wire, and a surface a net of them.
+    fn add_curve(&mut self, curve: &Curve) {
+        let (rows, hair) = (&curve.samples, 0.25 * self.symbol);
+        let columns = spaced(rows[0].len(), NET_LINES).map(|step| rows.iter().map(|row| row[step]).collect::<Vec<_>>());
+        for line in spaced(rows.len(), NET_LINES).map(|row| rows[row].clone()).chain(columns) {
+            let corners: Vec<Vector> =
+                spaced(line.len(), WIRE_STEPS / rows.len().min(NET_LINES)).map(|it| line[it]).collect();
+            for ends in corners.windows(2) {
+                // In space, a rounded end would take hundreds of facets.
+                let tips = |&end: &Vector| {
+                    WORLD.axes.into_iter().flat_map(move |axis| [hair, -hair].map(|by| add(end, scale(by, axis))))
+                };
+                let piece = if self.scene.is_spatial {
+                    ball(&ends.iter().flat_map(tips).collect::<Vec<_>>(), 0.0)
+                } else {
+                    ball(ends, hair)
+                };
+                self.add(curve.body.0, Look::Guide, &WORLD, &piece);
             }
         }
     }

@@ -15,6 +15,8 @@ pub struct Jump {
     pub step: Expr,
     pub source: JumpSource,
     pub site: Site,
+    /// Whether that measure is under a further `rate`, whose own is then a rate that has no bound there.
+    pub is_inner: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,8 +25,6 @@ pub enum JumpSource {
     Measure { pace: Expr },
     /// The step is in an equation or a derivative of it, which the measure may be worked out from.
     Row { row: usize },
-    /// The measure is itself a rate that has no bound there.
-    Impulse,
 }
 
 /// The jumps at knots are listed twice: one by one, and all together as the edge of each cell. The second costs one
@@ -58,7 +58,15 @@ impl System<'_> {
 
     /// Every place where `measure` may jump as the mechanism moves.
     pub(super) fn jumps(&mut self, measure: Expr, drive: usize) -> Vec<Jump> {
-        let jump = |(Switch { surface, step, .. }, site), source| Jump { measure, drive, surface, step, source, site };
+        let jump = |(Switch { surface, step, .. }, site), source| Jump {
+            measure,
+            drive,
+            surface,
+            step,
+            source,
+            site,
+            is_inner: false,
+        };
         let mut jumps = Vec::new();
         for own in self.moving_switches(measure, false) {
             jumps.push(jump(own, JumpSource::Measure { pace: self.derivative(own.0.crossing, Some(drive)) }));
@@ -67,7 +75,7 @@ impl System<'_> {
         for var in self.graph.variables(&[measure]) {
             match self.role(var) {
                 Role::Opaque(Opaque::Impulse(inner)) => {
-                    jumps.extend(inner.iter().map(|&jump| Jump { source: JumpSource::Impulse, ..jump }))
+                    jumps.extend(inner.iter().map(|&jump| Jump { is_inner: true, ..jump }))
                 }
                 &Role::Slope { layer, .. } => highest = highest.max(self.layers[layer].along.len()),
                 _ => {}

@@ -46,6 +46,8 @@ pub struct Profile {
     pub follower: BodyId,
     /// The true outline of each build lies within this of the polygon, which the shape's form is rounded by.
     pub error: f64,
+    /// The polygon, unless tolerances shape it.
+    pub corners: Option<Vec<[f64; 2]>>,
     /// What is cut in the nominal build, in the shape's frame: one loop, or the two walls of a groove.
     pub walls: Vec<Vec<[f64; 2]>>,
 }
@@ -54,6 +56,11 @@ pub struct Profile {
 #[derive(Clone, Debug)]
 pub struct Timing {
     pub name: String,
-    pub output: Expr,
-    pub dim: Dim,
+    /// The output, as a formula of `argument`.
+    pub law: Expr,
+    pub argument: Var,
+    /// What stands for that in the pose.
+    pub input: Expr,
+    /// Those of the input and the output.
+    pub dims: [Dim; 2],
 }

@@ -19,4 +19,5 @@ mod random;
 mod sizing;
 mod studies;
 mod support;
+mod tables;
 mod warnings;

@@ -10,12 +10,15 @@ use crate::draw::outline::Rounded;
 use crate::draw::scene::{AZIMUTH, ELEVATION, Scene, Spot};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{add, dot, scale};
+use crate::math::Tape;
 use crate::model::Model;
 use crate::report::{self, Paint, Place, describe_check, describe_reading, verdict_name};
 use crate::units::Dim;
 
 /// The cosine of 30°.
 const FINE_TURN: f64 = 0.866;
+/// The laws that are plotted.
+const MOST_LAWS: usize = 24;
 
 pub struct Source<'a> {
     pub model: &'a Model,
@@ -64,6 +67,7 @@ impl Source<'_> {
             "findings": findings.collect::<Value>(),
             "leftOut": left_out,
             "reports": reports.collect::<Value>(),
+            "laws": (0..self.model.timings.len().min(MOST_LAWS)).filter_map(|index| self.law(index)).collect::<Value>(),
         })
     }
 
@@ -181,10 +185,35 @@ impl Source<'_> {
     fn curve(&self, reading: &Reading) -> Option<Value> {
         let (_, values) =
             self.animation.curves.iter().find(|it| it.0 == reading.name && !self.animation.axes.is_empty())?;
-        let values = self.series(values.iter().copied(), reading.dim)?;
+        self.graph(values.iter().copied(), reading.dim)
+    }
+
+    fn graph(&self, si: impl Iterator<Item = f64>, dim: Dim) -> Option<Value> {
+        let (unit, values) = (self.notation().unit(dim).0, self.series(si, dim)?);
         Some(
-            json!({ "unit": self.notation().unit(reading.dim).0, "margins": values, "worst": null, "failsOver": [[]] }),
+            json!({ "unit": unit, "margins": values, "worst": null, "failsOver": vec![[0; 0]; self.animation.axes.len()] }),
         )
+    }
+
+    /// A law's value in each still, and its first three derivatives by its own input.
+    fn law(&self, index: usize) -> Option<Value> {
+        let (model, timing) = (self.model, &self.model.timings[index]);
+        self.animation.axes.first()?;
+        let slopes = std::iter::successors(Some(timing.law), |&it| Some(model.graph.slope_by(it, timing.argument)));
+        let tape = Tape::new(&model.graph, &slopes.take(4).collect::<Vec<_>>());
+        let at =
+            |input: f64| tape.evaluate(|var| if var == timing.argument { input } else { model.drawn[var.index()] });
+        let values: Vec<Vec<f64>> = self.animation.stills.iter().map(|still| at(still.inputs[index])).collect();
+        let [input, output] = timing.dims;
+        let plot = |order: usize| {
+            let (unit, size) = if input == Dim::ANGLE { ("rad".to_owned(), 1.0) } else { self.notation().unit(input) };
+            let mut plot = self.graph(values.iter().map(|it| it[order] * size.powi(order as i32)), output)?;
+            if order > 0 && !unit.is_empty() {
+                plot["unit"] = json!(format!("{}/{unit}{}", self.notation().unit(output).0, ["", "²", "³"][order - 1]));
+            }
+            Some(plot)
+        };
+        Some(json!({ "name": timing.name, "plots": (0..4).map(plot).collect::<Option<Value>>()? }))
     }
 
     fn plot(&self, finding: &Finding) -> Option<Value> {
@@ -196,8 +225,8 @@ impl Source<'_> {
                 check.fails_over.iter().filter(|along| along.drive == axis.name).flat_map(|along| &along.ranges);
             ranges.map(|range| json!(range.map(|end| self.shown(end, axis.dim)))).collect::<Value>()
         };
-        let hinto_margin = animation.stills.iter().any(|still| still.margins[index].abs() > 0.0);
-        (!animation.axes.is_empty() && (hinto_margin || finding.is_failure())).then(|| {
+        let has_margin = animation.stills.iter().any(|still| still.margins[index].abs() > 0.0);
+        (!animation.axes.is_empty() && (has_margin || finding.is_failure())).then(|| {
             json!({
                 "unit": self.notation().unit(dim).0,
                 "margins": margins,

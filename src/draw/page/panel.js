@@ -5,6 +5,7 @@ import { marginPlot } from "./plot.js";
 
 /** With more bodies than this, only their layers are listed. */
 const MOST_LISTED = 40;
+const ORDERS = ["lift", "speed", "acceleration", "jerk"];
 
 /** @typedef {{ element: HTMLElement, follow: (state: State) => void }} Widget */
 
@@ -64,6 +65,28 @@ function findingCard(scene, state, update, finding) {
     plot?.follow(state);
   };
   return { element, follow };
+}
+
+/**
+ * A chart with a lane for each law, and each law's own four plots.
+ * @param {Scene} scene
+ * @param {(value: number) => void} seek
+ */
+function lawPlots(scene, seek) {
+  /** @type {(name: string, values: Plot) => Widget} */
+  const lane = (name, values) => {
+    const { element, follow } = marginPlot(scene, null, values, seek);
+    return { element: html("div", { class: "lane" }, html("span", {}, name), element), follow };
+  };
+  const ownPlots = scene.laws.map(({ name, plots }, index) => {
+    const lanes = plots.map((plot, order) => lane(ORDERS[order], plot));
+    const content = [html("summary", {}, name), ...lanes.map(({ element }) => element)];
+    const follow = (/** @type {State} */ state) => {
+      for (const widget of lanes) widget.follow(state);
+    };
+    return { element: html("details", index === 0 ? { open: "" } : {}, ...content), follow };
+  });
+  return { timing: scene.laws.length > 1 ? scene.laws.map(({ name, plots }) => lane(name, plots[0])) : [], ownPlots };
 }
 
 /**
@@ -131,10 +154,13 @@ export function buildPanel(scene, state, update) {
     return [html("dt", {}, name), html("dd", {}, text), ...plot];
   });
   section("Reports", "dl", reports);
+  const { timing, ownPlots } = lawPlots(scene, seeker(state, update));
+  section("Timing", "div", elements(timing));
+  section("Laws", "div", elements(ownPlots));
   section("Parts", "div", elements(bodies));
   section("Layers", "div", elements(layers));
 
   return () => {
-    for (const widget of [...cards, ...plots, ...bodies, ...layers]) widget?.follow(state);
+    for (const widget of [...cards, ...plots, ...timing, ...ownPlots, ...bodies, ...layers]) widget?.follow(state);
   };
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::{Form, Piece};
 use crate::math::Expr;
-use crate::model::{Body, BodyId, JointKind, Placement, Shape};
+use crate::model::{Body, BodyId, JointKind, Placement};
 use crate::source::Span;
 use crate::units::Dim;
 
@@ -88,10 +88,17 @@ impl Sheet {
     }
 
     fn blank(&mut self, assembly: &Assembly, body: &Body) -> Option<(Blank, Vec<Patch>)> {
-        let mut patches = Vec::new();
+        let (mut patches, mut tracks) = (Vec::new(), Vec::new());
         for shape in body.shapes.iter().map(|shape| &assembly.model.shapes[shape.0]) {
-            match flat_patches(assembly, shape) {
-                Some(flat) => patches.extend(flat),
+            let forms = match &shape.profile {
+                Some(profile) => profile.walls.iter().map(|wall| Form::within(wall)).collect(),
+                None => vec![shape.form.map(|&size| assembly.value(size))],
+            };
+            let frame = shape.frame.map(|&entry| assembly.value(entry));
+            match forms.iter().map(|form| flat_patches(form, &frame, assembly.model.size)).collect::<Option<Vec<_>>>() {
+                // The walls of a groove are cut into the blank.
+                Some(walls) if walls.len() > 1 => tracks.extend(walls),
+                Some(flat) => patches.extend(flat.into_iter().flatten()),
                 None => {
                     self.leave_out(shape.span, format!("`{}` is not a flat shape in its body's xy plane", shape.name))
                 }
@@ -100,8 +107,14 @@ impl Sheet {
         if body.shapes.is_empty() && body.link.is_some() {
             self.leave_out(body.span, format!("`{}` has no `width`, and so no outline", body.name));
         }
-        let bounds = patches.iter().map(|patch| patch.bounds).reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])])?;
-        let rings = union::boundary(&patches, 1e-7 * (bounds[1] - bounds[0]).norm());
+        let all = patches.iter().chain(tracks.iter().flatten());
+        let bounds = all.map(|patch| patch.bounds).reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])])?;
+        let gap = 1e-7 * (bounds[1] - bounds[0]).norm();
+        let rings = tracks.iter().chain([&patches]).flat_map(|patches| union::boundary(patches, gap)).collect();
+        patches.extend(tracks.into_iter().flatten());
+        for curve in assembly.model.curves.iter().filter(|it| std::ptr::eq(&assembly.model.bodies[it.body.0], body)) {
+            self.leave_out(curve.span, format!("`{}` is a curve, which has no width to cut", curve.name));
+        }
         let layers: Vec<_> = body.layers.iter().map(i64::to_string).collect();
         let label = match layers.len() {
             0 => body.name.clone(),
@@ -159,21 +172,18 @@ fn is_level(frame: &Pose) -> bool {
 }
 
 /// `None` unless the shape is the same at every height that it fills.
-fn flat_patches(assembly: &Assembly, shape: &Shape) -> Option<Vec<Patch>> {
-    let frame = shape.frame.map(|&entry| assembly.value(entry));
-    let (Form::Outline(pieces) | Form::Solid(pieces)) = shape.form.map(|&size| assembly.value(size)) else {
-        return None;
-    };
+fn flat_patches(form: &Form<f64>, frame: &Pose, size: f64) -> Option<Vec<Patch>> {
+    let (Form::Outline(pieces) | Form::Solid(pieces)) = form else { return None };
     let patch = |piece: &Piece<f64>| {
-        let points: Vec<_> = piece.points.iter().map(|&point| frames::point_from(&frame, point)).collect();
+        let points: Vec<_> = piece.points.iter().map(|&point| frames::point_from(frame, point)).collect();
         let [[.., low], [.., high]] = frames::bounds(points.iter().map(|&point| (point, 0.0)));
         let [bottom, top] = [low, high].map(|z| {
-            let level = points.iter().filter(|point| (point[2] - z).abs() <= 1e-9 * assembly.model.size);
+            let level = points.iter().filter(|point| (point[2] - z).abs() <= 1e-9 * size);
             level.map(|&[x, y, _]| [x * PER_METRE, y * PER_METRE]).collect::<Vec<_>>()
         });
         let is_under = |a: &[f64; 2]| top.iter().any(|b| (a[0] - b[0]).hypot(a[1] - b[1]) < 1e-6);
         let is_prism = bottom == top || bottom.len() == top.len() && bottom.iter().all(is_under);
-        let is_upright = is_level(&frame) || piece.disc == 0.0 && matches!(shape.form, Form::Solid(_));
+        let is_upright = is_level(frame) || piece.disc == 0.0 && matches!(form, Form::Solid(_));
         let is_whole = bottom.len() + top.len() >= points.len();
         (is_prism && is_upright && is_whole && piece.ball == 0.0).then(|| Patch::hull(&bottom, piece.disc * PER_METRE))
     };

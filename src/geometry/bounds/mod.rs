@@ -13,6 +13,7 @@ mod pairs;
 pub mod parting;
 pub mod plate;
 pub mod ridge;
+pub mod rim;
 mod support;
 mod union;
 mod upper_bound;

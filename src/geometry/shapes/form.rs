@@ -80,6 +80,16 @@ impl<T> Form<T> {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Form<f64> {
+    /// What a simple polygon encloses.
+    pub fn within(corners: &[[f64; 2]]) -> Self {
+        let point = |&index: &usize| [corners[index][0], corners[index][1], 0.0];
+        let piece = |ring: &Vec<usize>| Piece { points: ring.iter().map(point).collect(), disc: 0.0, ball: 0.0 };
+        Self::Outline(crate::geometry::convex_pieces(corners).iter().flatten().map(piece).collect())
+    }
+}
+
 impl<T: Number> Form<T> {
     /// The lowest and highest corners of a box that holds the form however it varies.
     pub fn bounds(&self) -> [Vector; 2] {

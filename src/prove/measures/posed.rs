@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::geometry::{
-    Contact, Form, Lying, Piece, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor,
+    Contact, Form, Lying, Piece, Placed, Plate, Plates, Rim, comes_within, contact, cut, gap_ceiling, gap_floor,
     nominal_pieces, reach,
 };
 use crate::lower::System;
@@ -13,6 +13,9 @@ use crate::model::BodyId;
 
 /// Covers the rounding of the distance between two boxes.
 pub const BOX_ROUNDING: f64 = 1e-14;
+
+/// The evaluations that the stand-ins for a profile are worth.
+const RIM_WEIGHT: u64 = 6;
 
 /// An item, and the body from which it is seen.
 pub type Seen = (usize, BodyId);
@@ -29,6 +32,7 @@ pub struct ItemTapes {
     /// If it is a plate: that, with x and y of its origin and of its x axis.
     plate: Option<(Rc<Plate>, Tape)>,
     ring: Option<Ring>,
+    rim: Option<Rc<Rim>>,
     /// The true outline lies within this of the ring.
     pub blur: f64,
 }
@@ -69,6 +73,7 @@ pub struct Posed {
     /// Where `form` may hold more than the shape: a form that holds no more.
     inner: Option<Form<Taylor>>,
     plate: Option<Lying>,
+    rim: Option<Rc<Rim>>,
     pub reach: [Interval; 3],
     /// How far `form` may reach beyond the shape, where that is more than the resolution. `inner` may, by half of it.
     pub blur: f64,
@@ -86,17 +91,14 @@ impl ItemTapes {
         let Frame { origin, axes: [along, _, up] } = item.frame;
         let rise = graph.value(up[2]).filter(|_| is_fixed && up[..2] == [Expr::ZERO; 2]);
         let plate = rise.and_then(|rise| Plate::new(&centre, rise < 0.0));
+        let profile = system.model.shapes.get(index).and_then(|shape| shape.profile.as_ref());
         Self {
+            rim: profile.and_then(|it| Some(Rc::new(Rim::new(it.corners.as_ref()?, it.error)))),
             frame: Tape::new(graph, &item.frame.entries().copied().collect::<Vec<_>>()),
             sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
             form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
             plate: plate.map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
-            blur: system
-                .model
-                .shapes
-                .get(index)
-                .and_then(|it| it.ring.as_ref().and(it.profile.as_ref()))
-                .map_or(0.0, |it| it.error),
+            blur: profile.filter(|it| it.corners.is_none()).map_or(0.0, |it| it.error),
             ring: item.ring.map(|corners| Ring::new(system, &corners, &item.form)),
         }
     }
@@ -116,7 +118,15 @@ impl ItemTapes {
             Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
         });
         if let Some(reach) = plate.as_ref().map(Lying::reach) {
-            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form), inner: None, plate, reach, blur: 0.0 };
+            return Posed {
+                frame: OnceCell::new(),
+                form: Rc::clone(&self.form),
+                inner: None,
+                plate,
+                rim: None,
+                reach,
+                blur: 0.0,
+            };
         }
         let mut entries = self.frame.run(slots, &load).cloned();
         let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
@@ -140,8 +150,10 @@ impl ItemTapes {
             let centre = form.map(Taylor::centre);
             Rc::new((form, centre))
         });
+        let disc = self.rim.as_ref().map(|rim| rim.disc());
         Posed {
-            reach: reach(Placed { frame: &frame, form: &form.0 }),
+            reach: reach(Placed { frame: &frame, form: disc.as_ref().unwrap_or(&form.0) }),
+            rim: self.rim.clone(),
             frame: frame.into(),
             form,
             inner,
@@ -174,6 +186,11 @@ impl Posed {
         Some(Plates([self.plate.as_ref()?, other.plate.as_ref()?]))
     }
 
+    /// If one of the two is a profile: that, and the two with it first.
+    fn rim_and_other<'a>(&'a self, other: &'a Self) -> Option<(&'a Rim, [&'a Self; 2])> {
+        [[self, other], [other, self]].into_iter().find_map(|pair| Some((pair[0].rim.as_deref()?, pair)))
+    }
+
     pub fn is_mesh(&self) -> bool {
         matches!(self.form.1, Form::Mesh(_))
     }
@@ -181,6 +198,7 @@ impl Posed {
     /// How many plain evaluations one with this shape is worth.
     pub fn weight(&self) -> u64 {
         match &self.form.1 {
+            _ if self.rim.is_some() => RIM_WEIGHT,
             Form::Outline(pieces) | Form::Solid(pieces) => pieces.len().isqrt() as u64 / 2,
             Form::Mesh(mesh) => 2 * mesh.triangles().len().isqrt() as u64,
         }
@@ -194,25 +212,43 @@ impl Posed {
 
     pub fn floor(&self, other: &Self, enough: f64) -> Vec<Taylor> {
         let of_plates = self.plates(other).and_then(|plates| plates.floor(enough));
-        of_plates.unwrap_or_else(|| gap_floor(self.placed(), other.placed(), enough))
+        of_plates.unwrap_or_else(|| match self.rim_and_other(other) {
+            Some((rim, [own, other])) => rim.floor(own.placed(), other.placed(), enough),
+            None => gap_floor(self.placed(), other.placed(), enough),
+        })
     }
 
     pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
         let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
-        let terms = of_plates.unwrap_or_else(|| gap_ceiling(self.placed_within(), other.placed_within()));
+        let terms = of_plates.unwrap_or_else(|| match self.rim_and_other(other) {
+            Some((rim, [own, other])) => rim.ceiling(own.placed(), other.placed_within()),
+            None => gap_ceiling(self.placed_within(), other.placed_within()),
+        });
         terms.into_iter().map(|term| term.offset(0.5 * (self.blur + other.blur))).collect()
     }
 
     /// At the centre of the box.
     pub fn comes_within(&self, other: &Self, distance: f64) -> bool {
-        let frames = [self, other].map(|posed| posed.frame().map(Taylor::centre));
-        let (a, b) =
-            (Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 });
-        self.apart_from(other) <= distance && comes_within(a, b, distance)
+        self.apart_from(other) <= distance
+            && match self.rim_and_other(other) {
+                Some(_) => self.contact(other).gap <= distance,
+                None => self.at_centre(other, |a, b| comes_within(a, b, distance)),
+            }
     }
 
     pub fn contact(&self, other: &Self) -> Contact {
+        self.at_centre(other, |a, b| match (&self.rim, &other.rim) {
+            (Some(rim), _) => rim.contact(a, b),
+            (_, Some(rim)) => {
+                let Contact { gap, on_a, on_b } = rim.contact(b, a);
+                Contact { gap, on_a: on_b, on_b: on_a }
+            }
+            _ => contact(a, b),
+        })
+    }
+
+    fn at_centre<T>(&self, other: &Self, work: impl FnOnce(Placed<f64>, Placed<f64>) -> T) -> T {
         let frames = [self, other].map(|posed| posed.frame().map(Taylor::centre));
-        contact(Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 })
+        work(Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 })
     }
 }

@@ -25,15 +25,16 @@ impl Checker<'_> {
         let [driver, wheel] = self.rotors(given, ["a", "b"])?;
         let base = if driver.housing == wheel.housing { driver.housing } else { Expr::ZERO };
         let [input, output] = [driver, wheel].map(|rotor| self.change(graph.sub(rotor.angle, base)));
-        let (rounds, phase) = graph.wrapped(input, Expr::ZERO, graph.constant(TAU));
+        let argument = self.argument(0);
+        let (rounds, phase) = graph.wrapped(graph.var(argument), Expr::ZERO, graph.constant(TAU));
         // The pin enters along the slot, so its radius is the sine of half a step, in distances between the axles.
         let (half_step, crank) = (PI / slots as f64, graph.sub(phase, graph.constant(0.5 * PI - PI / slots as f64)));
         let [across, along] = [graph.sin(crank), graph.cos(crank)].map(|part| graph.times(libm::sin(half_step), part));
         let turning = graph.add(graph.constant(half_step), graph.atan2(across, graph.sub(Expr::ONE, along)));
         let pieces = [(Expr::ZERO, turning), (graph.constant(PI - 2.0 * half_step), graph.constant(2.0 * half_step))];
-        let turned = graph.neg(graph.add(piecewise(graph, phase, &pieces), graph.times(2.0 * half_step, rounds)));
-        self.model.timings.push(Timing { name: given.name.clone(), output, dim: Dim::ANGLE });
-        let row = super::contact::angle_row(graph.sub(output, turned));
+        let law = graph.neg(graph.add(piecewise(graph, phase, &pieces), graph.times(2.0 * half_step, rounds)));
+        self.model.timings.push(Timing { name: given.name.clone(), law, argument, input, dims: [Dim::ANGLE; 2] });
+        let row = super::contact::angle_row(graph.sub(output, self.instance(law, argument, input)));
         Some(self.add_constraint(given, ConstraintKind::Indexer, vec![row]))
     }
 }

@@ -296,9 +296,10 @@ impl Checker<'_> {
         // A law in plain numbers takes a length in the unit of its file.
         let (given, unit, _) = self.unify_pair(input, &sort.with(Expr::ONE).at(written))?;
         let argument = self.argument(0);
-        let value = self.instance(formula, argument, self.graph.div(given, unit));
+        let input = self.graph.div(given, unit);
+        let value = self.instance(formula, argument, input);
         if self.varies(value) == Varies::WithPose {
-            self.things.law_calls.push((index, value));
+            self.things.law_calls.push((index, value, input));
         }
         self.checked(output.0.with(value), span)
     }
@@ -312,10 +313,13 @@ impl Checker<'_> {
         // A negation may have been moved outward.
         let is_part = |value: Expr| [value, self.graph.neg(value)].iter().any(|it| parts.binary_search(it).is_ok());
         let used: Vec<_> = self.things.law_calls.iter().copied().filter(|it| is_part(it.1)).collect();
-        for &(law, output) in &used {
-            let Law { ref name, output: (sort, _), .. } = self.things.laws[law];
-            let timing = Timing { name: name.clone(), output, dim: sort.dim };
-            self.model.timings.extend(self.model.timings.iter().all(|it| it.output != output).then_some(timing));
+        for &(law, _, input) in &used {
+            let argument = self.argument(0);
+            let Law { ref name, formula: law, input: (from, _), output: (to, _), .. } = self.things.laws[law];
+            let timing = Timing { name: name.clone(), law, argument, input, dims: [from.dim, to.dim] };
+            self.model
+                .timings
+                .extend(self.model.timings.iter().all(|it| (it.law, it.input) != (law, input)).then_some(timing));
         }
         !used.is_empty()
     }

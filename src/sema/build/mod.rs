@@ -82,7 +82,7 @@ pub struct Things {
     segments: FxHashMap<SlotId, laws::Segment>,
     pub cams: Vec<cams::Cam>,
     /// Each call of a law on the pose, and its value.
-    law_calls: Vec<(usize, Expr)>,
+    law_calls: Vec<(usize, Expr, Expr)>,
     /// Whether every declaration has been built.
     pub is_complete: bool,
     /// For each feature, whether it has two coordinates in the world.

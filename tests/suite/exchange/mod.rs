@@ -1,5 +1,6 @@
 //! `mech import`, `mech export`, and outlines from drawings.
 
+mod cams;
 mod decks;
 mod exports;
 

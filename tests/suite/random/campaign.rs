@@ -32,7 +32,7 @@ use crate::support::assert_none;
 const UNDECIDED_SHARE: f64 = 0.001;
 
 /// Seeds enough for every family to have a turn, and for most to have three.
-const SLICE: u64 = 120;
+const SLICE: u64 = 135;
 
 #[derive(Default)]
 struct Tally {

@@ -12,6 +12,7 @@ mod campaign;
 mod drawing;
 mod families;
 mod judge;
+mod law;
 mod linkage;
 mod oracle;
 mod outline;

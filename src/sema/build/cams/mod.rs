@@ -70,7 +70,13 @@ impl Checker<'_> {
             (graph.sub(output.coordinate, graph.constant(output.drawn)), self.instance(lift, argument, turned));
         let equation = Equation { residual: graph.sub(moved, wanted), dim: output.dim, up_to_turns: false, side: None };
         self.add_equations(given, vec![equation]);
-        self.model.timings.push(Timing { name: given.name.clone(), output: moved, dim: output.dim });
+        self.model.timings.push(Timing {
+            name: given.name.clone(),
+            law: lift,
+            argument,
+            input: turned,
+            dims: [Dim::ANGLE, output.dim],
+        });
         // The shape is filled in once the drives are known.
         let shape = self.add_shape(given, input.body, input.own, Form::Outline(Vec::new()));
         self.things.cams.push(Cam {

@@ -151,7 +151,8 @@ impl Checker<'_> {
             |ring: &Vec<usize>| geometry::Piece { points: ring.iter().map(corner).collect(), disc, ball: Expr::ZERO };
         let shape = &mut self.model.shapes[cam.shape.0];
         shape.form = Form::Outline(rings.iter().map(piece).collect());
-        shape.profile = Some(Profile { follower: cam.follower.body, error, walls });
+        shape.profile =
+            Some(Profile { follower: cam.follower.body, error, corners: (!has_tolerances).then_some(nominal), walls });
         shape.ring = has_tolerances.then_some(corners);
         Some(())
     }

@@ -25,7 +25,11 @@ fn arm(view: &View) -> Option<Trial> {
 type OfTwo = fn(f64, f64) -> f64;
 
 /// Functions of `A` and `B`, which take values from −1 to 1 to such values.
-const FUNCTIONS: [(&str, OfTwo); 20] = [
+const FUNCTIONS: [(&str, OfTwo); 24] = [
+    ("exp(A) / 3", |a, _| a.exp() / 3.0),
+    ("ln(A + 1.5)", |a, _| (a + 1.5).ln()),
+    ("sum([A / k for k in 2 .. 3] ) / count([A, B])", |a, _| a * 5.0 / 12.0),
+    ("A * floor(random(3, 4) + 1)", |a, _| a),
     ("sin(3 rad * A)", |a, _| (3.0 * a).sin()),
     ("cos(2 rad * A + 1 rad * B)", |a, b| (2.0 * a + b).cos()),
     ("tan(0.7 rad * A)", |a, _| (0.7 * a).tan()),
@@ -89,7 +93,6 @@ pub fn jump(random: &mut Rng, view: &View) -> Option<Trial> {
     trial.claim(true, format!("{} where theta >= {} rad", bounded(&step), place + 0.05));
     trial.claim(false, format!("rate({step}, theta) * 1 rad {}", pick(random, &["<= 50", ">= -50"])));
     trial.claim(true, bounded(&kink));
-    trial.refusal = (step.contains("if") || step.contains("mod")).then_some("wrong-type");
     trial.budget = Some(3000);
     Some(trial)
 }

@@ -8,6 +8,7 @@ mod dxf;
 mod events;
 mod formulas;
 mod freedoms;
+mod laws;
 mod mates;
 mod measures;
 mod mistakes;
@@ -115,6 +116,13 @@ pub const FAMILIES: &[Family] = &[
     flat("overshoot", events::overshoot),
     flat("ramp", events::end_of_ramp),
     flat("overload", events::overload),
+    flat("law", laws::law),
+    flat("table", laws::table),
+    flat("geneva", laws::geneva),
+    flat("roller_cam", laws::roller_cam).costly(2),
+    flat("face_cam", laws::face_cam).costly(2),
+    flat("curve", laws::curve).costly(3),
+    flat("surface", laws::surface).costly(2),
 ];
 
 fn linkage(

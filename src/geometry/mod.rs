@@ -20,7 +20,7 @@ pub use bounds::moving::lowest;
 pub use bounds::parting::Wedged;
 pub use bounds::plate::{Lying, Plate, Plates};
 pub use bounds::ridge::level_mean;
-pub use bounds::rim::Rim;
+pub use bounds::rim::{PlacedRim, Rim};
 pub use nearest::gjk::nearest_point;
 pub use shapes::dents::{cut, nominal_pieces};
 pub use shapes::form::{Contact, Form, Piece, Placed};

@@ -1,6 +1,9 @@
 //! Curves and the profiles of cams, and the unknowns that place nothing.
 
+use std::sync::Arc;
+
 use super::BodyId;
+use crate::geometry::Rim;
 use crate::math::{Expr, Var, Vec3};
 use crate::source::Span;
 use crate::units::Dim;
@@ -44,10 +47,13 @@ pub struct Stop {
 pub struct Profile {
     /// The shape is not tested against this body.
     pub follower: BodyId,
-    /// The true outline of each build lies within this of the polygon, which the shape's form is rounded by.
+    /// The shape's own form is coarse. The true outline of each build lies within this of its polygon, which it is rounded by.
     pub error: f64,
-    /// The polygon, unless tolerances shape it.
-    pub corners: Option<Vec<[f64; 2]>>,
+    /// A far closer polygon, and each tolerance that shapes it, as a number from −1 to 1.
+    pub rim: Arc<Rim>,
+    pub build: Vec<Expr>,
+    /// How far that may reach beyond the true outline, if that is more than the resolution.
+    pub blur: f64,
     /// What is cut in the nominal build, in the shape's frame: one loop, or the two walls of a groove.
     pub walls: Vec<Vec<[f64; 2]>>,
 }

@@ -36,7 +36,10 @@ macro_rules! folders {
     };
 }
 
-folders!(bench, cams, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts, soundness, spatial, springs);
+folders!(
+    bench, cams, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts, soundness, spatial,
+    springs
+);
 
 fn check_folder(folder: &str) {
     let paths = files(Path::new("tests/cases").join(folder), "mech");

@@ -12,7 +12,8 @@ fn checked(table: &[u8]) -> String {
 
 #[test]
 fn every_way_of_saving_gives_the_same_value() {
-    let wide: Vec<u8> = "\u{feff}time (s)\tlift (mm)\r\n0\t0\r\n1\t2.5\r\n2\t4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> =
+        "\u{feff}time (s)\tlift (mm)\r\n0\t0\r\n1\t2.5\r\n2\t4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for table in [
         &b"time (s),lift (mm)\n0,0\n1,2.5\n2,4"[..],
         b"\xef\xbb\xbftime (s);lift (mm)\r\n0;0\r\n1;2,5\r\n2;4\r\n;\r\n",

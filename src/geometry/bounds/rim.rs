@@ -1,17 +1,18 @@
 //! A polygon of very many corners, as the profile of a cam is. A gap to it is bounded from a few stand-ins.
 //!
-//! Any run of its edges lies in a capsule round that run's chord. So capsules that are short where the other shape is
-//! near, and long elsewhere, cover its boundary. Their gap is a lower bound while the other's core stays outside. Discs
-//! about the origin, round it and in it, give the bounds that stay level while it dwells.
+//! Any run of its edges lies in a capsule round that run's chord, in every build. So capsules that are short where the
+//! other shape is near, and long elsewhere, cover its boundary. Their gap is a lower bound while the other's core stays
+//! outside. Discs about the origin, round it and in it, give the bounds that stay level while it dwells.
 
 use super::body::is_upright;
 use super::gap::{contact, gap_ceiling, gap_floor};
 use super::moving::{Number, add_times, highest, lowest, relative};
 use crate::geometry::shapes::form::{Contact, Form, Piece, Placed};
 use crate::geometry::shapes::plane::{Point, dot, norm, scale, sub};
+use crate::geometry::shapes::polygon::convex_pieces;
 use crate::geometry::shapes::polygon::hull;
 use crate::geometry::space::ROUNDING;
-use crate::math::Taylor;
+use crate::math::{Frame, Taylor};
 
 /// Against a shape of more corners, the polygon is taken whole.
 const MOST_CORNERS: usize = 256;
@@ -20,16 +21,26 @@ const OF_EXCESS: f64 = 0.25;
 /// In a box over which the other shape moves by more than this share of the size, the whole is not worth its cost.
 const WIDE: f64 = 0.02;
 
+#[derive(Debug)]
 pub struct Rim {
     /// The first is also the last.
     corners: Vec<Point>,
-    /// The true outline lies within this of the polygon.
+    /// For each tolerance, how far each corner moves as that goes from its middle to its top.
+    shifts: Vec<Vec<Point>>,
+    /// The true outline of each build lies within this of its polygon.
     error: f64,
     /// The radius of each run's capsule. Run 1 is the whole, and the halves of run `k` are `2k` and `2k + 1`.
     radii: Vec<f64>,
     /// Those of the discs. The inner one is not positive if there is none.
     inner: f64,
     outer: f64,
+}
+
+/// A rim in a frame, with each tolerance as a number from −1 to 1.
+pub struct PlacedRim<'a, T> {
+    pub rim: &'a Rim,
+    pub frame: &'a Frame<T>,
+    pub build: &'a [T],
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +69,18 @@ impl Run {
     }
 }
 
-fn from_segment(point: Point, [from, to]: [Point; 2]) -> f64 {
-    let (along, offset) = (sub(to, from), sub(point, from));
-    norm(sub(offset, scale((dot(offset, along) / dot(along, along).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0), along)))
+/// How far along a segment its nearest point is.
+fn share_along(point: Point, [from, to]: [Point; 2]) -> f64 {
+    let along = sub(to, from);
+    (dot(sub(point, from), along) / dot(along, along).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+fn from_share(point: Point, [from, to]: [Point; 2], share: f64) -> f64 {
+    norm(sub(sub(point, from), scale(share, sub(to, from))))
+}
+
+fn from_segment(point: Point, segment: [Point; 2]) -> f64 {
+    from_share(point, segment, share_along(point, segment))
 }
 
 /// By the edges that a ray crosses.
@@ -70,20 +90,16 @@ fn is_inside([x, y]: Point, edges: impl Iterator<Item = [Point; 2]>) -> bool {
     edges.filter(crosses).count() % 2 == 1
 }
 
-fn outline<T: Number>(capsules: impl IntoIterator<Item = ([Point; 2], f64)>) -> Form<T> {
-    let piece = |(ends, radius): ([Point; 2], f64)| {
-        let points = ends.map(|[x, y]| [x, y, 0.0]);
-        Piece { disc: T::constant(radius), ..Piece::hull(&points[..1 + usize::from(ends[0] != ends[1])]) }
-    };
-    Form::Outline(capsules.into_iter().map(piece).collect())
+fn disc<T: Number>(radius: f64) -> Form<T> {
+    Form::Outline(vec![Piece { disc: T::constant(radius), ..Piece::hull(&[[0.0; 3]]) }])
 }
 
 impl Other {
     /// `None` unless its shadow is a few rounded polygons.
-    fn new<T: Number>(own: Placed<T>, other: Placed<T>) -> Option<Self> {
+    fn new<T: Number>(own: &Frame<T>, other: Placed<T>) -> Option<Self> {
         let pieces = other.form.pieces();
         (1..=MOST_CORNERS).contains(&pieces.iter().map(|piece| piece.points.len()).sum()).then_some(())?;
-        let frame = relative(own.frame, other.frame);
+        let frame = relative(own, other.frame);
         let may_tilt = matches!(other.form, Form::Solid(_)) && pieces.iter().all(|piece| piece.disc.size() == 0.0);
         (may_tilt || is_upright(&frame)).then_some(())?;
         let mut seen = Self { cores: Vec::new(), rounding: f64::INFINITY, drift: 0.0, noise: 0.0 };
@@ -118,44 +134,78 @@ impl Other {
 }
 
 impl Rim {
-    pub fn new(polygon: &[Point], error: f64) -> Self {
-        let corners = [polygon, &polygon[..1]].concat();
+    pub fn new(mut corners: Vec<Point>, mut shifts: Vec<Vec<Point>>, error: f64) -> Self {
+        shifts.iter_mut().chain([&mut corners]).for_each(|line| line.push(line[0]));
+        let (count, play) = (corners.len() - 1, |index: usize| shifts.iter().map(|it| norm(it[index])).sum::<f64>());
         let edges = || corners.windows(2).map(|two| [two[0], two[1]]);
-        let outer = corners.iter().map(|&corner| norm(corner)).fold(0.0, f64::max) * (1.0 + ROUNDING) + error;
-        let room = edges().map(|edge| from_segment([0.0; 2], edge)).fold(outer, f64::min) - error - ROUNDING * outer;
-        let inner = if is_inside([0.0; 2], edges()) { room } else { 0.0 };
-        let mut rim = Self { radii: vec![0.0; 2 * polygon.len().next_power_of_two()], corners, error, inner, outer };
-        let mut waiting = vec![rim.whole()];
+        let outer = (0..count).map(|it| norm(corners[it]) + play(it)).fold(0.0, f64::max) * (1.0 + ROUNDING) + error;
+        let room = edges().enumerate().map(|(it, edge)| from_segment([0.0; 2], edge) - play(it).max(play(it + 1)));
+        let inner =
+            if is_inside([0.0; 2], edges()) { room.fold(outer, f64::min) - error - ROUNDING * outer } else { 0.0 };
+        let (mut radii, mut waiting) =
+            (vec![0.0; 2 * count.next_power_of_two()], vec![Run { index: 1, ends: [0, count] }]);
         while let Some(run) = waiting.pop() {
-            let (chord, between) = (rim.chord(run), &rim.corners[run.ends[0] + 1..run.ends[1]]);
-            let stray = between.iter().map(|&corner| from_segment(corner, chord)).fold(0.0, f64::max);
-            rim.radii[run.index] = stray + error + ROUNDING * outer;
+            let stray = |index: usize| {
+                let share = share_along(corners[index], run.ends.map(|end| corners[end]));
+                shifts
+                    .iter()
+                    .chain([&corners])
+                    .map(|line| from_share(line[index], run.ends.map(|end| line[end]), share))
+                    .sum()
+            };
+            radii[run.index] = (run.ends[0] + 1..run.ends[1]).map(stray).fold(0.0, f64::max) + error + ROUNDING * outer;
             waiting.extend(run.halves().into_iter().flatten());
         }
-        rim
-    }
-
-    fn whole(&self) -> Run {
-        Run { index: 1, ends: [0, self.corners.len() - 1] }
-    }
-
-    fn chord(&self, run: Run) -> [Point; 2] {
-        run.ends.map(|end| self.corners[end])
+        Self { corners, shifts, error, radii, inner, outer }
     }
 
     /// A disc that holds it.
     pub fn disc<T: Number>(&self) -> Form<T> {
-        outline([([[0.0; 2]; 2], self.outer)])
+        disc(self.outer)
+    }
+
+    /// All of it in convex pieces, unless tolerances shape it.
+    pub fn whole(&self) -> Option<Form<f64>> {
+        let corners = Some(&self.corners[1..]).filter(|_| self.shifts.is_empty())?;
+        let point = |&index: &usize| [corners[index][0], corners[index][1], 0.0];
+        let piece = |ring: &Vec<usize>| Piece { points: ring.iter().map(point).collect(), disc: self.error, ball: 0.0 };
+        Some(Form::Outline(convex_pieces(corners).ok()?.iter().map(piece).collect()))
+    }
+}
+
+impl<T: Number> PlacedRim<'_, T> {
+    /// At the centre of the box.
+    fn chord(&self, run: Run) -> [Point; 2] {
+        let shifts = || self.rim.shifts.iter().zip(self.build);
+        run.ends
+            .map(|end| shifts().fold(self.rim.corners[end], |sum, (line, by)| sub(sum, scale(-by.centre(), line[end]))))
+    }
+
+    fn capsules(&self, runs: &[Run]) -> Form<T> {
+        let corner = |index: usize| {
+            let mut point = [self.rim.corners[index][0], self.rim.corners[index][1], 0.0].map(T::constant);
+            for (line, by) in self.rim.shifts.iter().zip(self.build) {
+                add_times(&mut point, by, &[line[index][0], line[index][1], 0.0].map(T::constant));
+            }
+            point
+        };
+        let piece = |run: &Run| Piece {
+            points: run.ends.map(corner).into(),
+            disc: T::constant(self.rim.radii[run.index]),
+            ball: T::constant(0.0),
+        };
+        Form::Outline(runs.iter().map(piece).collect())
     }
 
     /// Runs that make up the whole, the nearest first. None is halved once its capsule is as thin as `enough`.
     fn cover(&self, other: &Other, enough: f64) -> Vec<Run> {
         let measured = |run: Run| (other.gap(self.chord(run)), run);
-        let (mut waiting, mut cover, mut least) = (vec![measured(self.whole())], Vec::new(), f64::INFINITY);
+        let whole = Run { index: 1, ends: [0, self.rim.corners.len() - 1] };
+        let (mut waiting, mut cover, mut least) = (vec![measured(whole)], Vec::new(), f64::INFINITY);
         while let Some((gap, run)) = waiting.pop() {
-            let radius = self.radii[run.index];
+            let radius = self.rim.radii[run.index];
             least = least.min(gap + radius);
-            // Along a dwell about the other shape itself, every edge is as near as the next.
+            // Where the other shape lies along it, every edge is as near as the next.
             let is_coarse = radius > enough.max(OF_EXCESS * (gap - least)) && cover.len() < MOST_CORNERS;
             match run.halves().filter(|_| is_coarse).map(|halves| halves.map(measured)) {
                 Some([a, b]) => waiting.extend(if a.0 < b.0 { [b, a] } else { [a, b] }),
@@ -166,102 +216,101 @@ impl Rim {
         cover.into_iter().map(|it| it.1).collect()
     }
 
-    fn capsules<T: Number>(&self, runs: &[Run]) -> Form<T> {
-        outline(runs.iter().map(|&run| (self.chord(run), self.radii[run.index])))
-    }
-
     /// Whether the other's cores are outside, given its gap to the capsules. A core that meets none of those is on one
     /// side of the boundary, and on the same side of their chords.
     fn is_outside(&self, other: &Other, cover: &[Run], gap: f64) -> bool {
-        gap + other.rounding > other.noise + ROUNDING * self.outer
+        gap + other.rounding > other.noise + ROUNDING * self.rim.outer
             && !other.cores.iter().any(|(core, _)| is_inside(core[0], cover.iter().map(|&run| self.chord(run))))
     }
+}
 
-    /// As [`gap_floor`], where `own` is the whole polygon.
-    pub fn floor(&self, own: Placed<Taylor>, other: Placed<Taylor>, enough: f64) -> Vec<Taylor> {
-        let of = |form: &Form<Taylor>| gap_floor(Placed { frame: own.frame, form }, other, enough);
-        let round = of(&self.disc());
+impl PlacedRim<'_, Taylor> {
+    /// As [`gap_floor`]. `of_whole` gives that of the whole shape.
+    pub fn floor(&self, other: Placed<Taylor>, enough: f64, of_whole: impl FnOnce() -> Vec<Taylor>) -> Vec<Taylor> {
+        let of = |form: &Form<Taylor>| gap_floor(Placed { frame: self.frame, form }, other, enough);
+        let (round, size) = (of(&self.rim.disc()), self.rim.outer);
         if lowest(&round) > enough {
             return round;
         }
-        let seen = Other::new(own, other);
+        let seen = Other::new(self.frame, other);
         let by_capsules = seen.as_ref().and_then(|seen| {
-            let cover = self.cover(seen, seen.drift * seen.drift / (32.0 * self.outer));
+            let cover = self.cover(seen, seen.drift * seen.drift / (32.0 * size));
             Some(of(&self.capsules(&cover))).filter(|terms| self.is_outside(seen, &cover, lowest(terms)))
         });
-        let is_wide = seen.is_some_and(|seen| seen.drift > WIDE * self.outer);
+        let is_wide = seen.is_some_and(|seen| seen.drift > WIDE * size);
         by_capsules
-            .or_else(|| (!is_wide).then(|| of(own.form)))
+            .or_else(|| (!is_wide).then(of_whole))
             .filter(|terms| lowest(terms) > lowest(&round))
             .unwrap_or(round)
     }
 
-    /// As [`gap_ceiling`]. Any part of the polygon gives one, and the nearest edge a close one.
-    pub fn ceiling(&self, own: Placed<Taylor>, other: Placed<Taylor>) -> Vec<Taylor> {
-        let of = |form: &Form<Taylor>| gap_ceiling(Placed { frame: own.frame, form }, other);
-        let by_edge = Other::new(own, other).and_then(|seen| {
-            let cover = self.cover(&seen, 0.0);
-            let edge = cover.iter().find(|run| run.halves().is_none())?;
-            let terms = of(&outline([(self.chord(*edge), self.error)]));
-            let at_centre = terms.iter().map(Taylor::centre).fold(f64::NEG_INFINITY, f64::max);
-            (seen.drift > WIDE * self.outer || self.is_outside(&seen, &cover, at_centre + seen.noise)).then_some(terms)
-        });
-        let terms = by_edge.unwrap_or_else(|| of(own.form));
-        let round = (self.inner > 0.0).then(|| of(&outline([([[0.0; 2]; 2], self.inner)])));
-        round.filter(|round| highest(round) < highest(&terms)).unwrap_or(terms)
+    /// As [`gap_ceiling`], of the polygon that its error rounds. Any part gives one, and the nearest edge a close one,
+    /// unless the overlap is deep.
+    pub fn ceiling(&self, other: Placed<Taylor>) -> Option<Vec<Taylor>> {
+        let of = |form: &Form<Taylor>| gap_ceiling(Placed { frame: self.frame, form }, other);
+        let seen = Other::new(self.frame, other)?;
+        let cover = self.cover(&seen, 0.0);
+        let terms = of(&self.capsules(&[*cover.iter().find(|run| run.halves().is_none())?]));
+        let at_centre = terms.iter().map(Taylor::centre).fold(f64::NEG_INFINITY, f64::max);
+        (seen.drift > WIDE * self.rim.outer || self.is_outside(&seen, &cover, at_centre + seen.noise)).then_some(())?;
+        let round = (self.rim.inner > 0.0).then(|| of(&disc(self.rim.inner)));
+        Some(round.filter(|round| highest(round) < highest(&terms)).unwrap_or(terms))
     }
+}
 
-    /// As [`contact`].
-    pub fn contact(&self, own: Placed<f64>, other: Placed<f64>) -> Contact {
-        let by_capsules = Other::new(own, other).and_then(|seen| {
-            let cover = self.cover(&seen, 0.0);
-            let found = contact(Placed { frame: own.frame, form: &self.capsules(&cover) }, other);
-            (cover[0].halves().is_none() && self.is_outside(&seen, &cover, found.gap)).then_some(found)
-        });
-        by_capsules.unwrap_or_else(|| contact(own, other))
+impl PlacedRim<'_, f64> {
+    /// As [`contact`], unless the overlap is deep.
+    pub fn contact(&self, other: Placed<f64>) -> Option<Contact> {
+        let seen = Other::new(self.frame, other)?;
+        let cover = self.cover(&seen, 0.0);
+        let found = contact(Placed { frame: self.frame, form: &self.capsules(&cover) }, other);
+        (cover[0].halves().is_none() && self.is_outside(&seen, &cover, found.gap)).then_some(found)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::shapes::polygon::convex_pieces;
-    use crate::math::{Basis, Frame, Interval};
+    use crate::geometry::bounds::moving::identity;
+    use crate::geometry::frames;
+    use crate::math::{Basis, Interval};
 
     #[test]
     fn stand_ins_agree_with_the_whole_polygon() {
         let mut random = fastrand::Rng::with_seed(2);
-        let corner = |step: u32| {
-            let angle = f64::from(step) * std::f64::consts::TAU / 300.0;
-            scale(1.0 + 0.3 * (3.0 * angle).sin().max(-0.5), [angle.cos(), angle.sin()])
+        let line = |radius: &dyn Fn(f64) -> f64| -> Vec<Point> {
+            let angles = (0..200).map(|step| f64::from(step) * std::f64::consts::TAU / 200.0);
+            angles.map(|angle| scale(radius(angle), [angle.cos(), angle.sin()])).collect()
         };
-        let corners: Vec<Point> = (0..300).map(corner).collect();
-        let piece = |ring: &Vec<usize>| {
-            Piece::hull(&ring.iter().map(|&it| [corners[it][0], corners[it][1], 0.0]).collect::<Vec<_>>())
-        };
-        let whole = Form::<f64>::Outline(convex_pieces(&corners).ok().unwrap().iter().map(piece).collect());
-        let (rim, models, still) =
-            (Rim::new(&corners, 0.0), whole.map(|&it| Taylor::constant(it)), super::super::moving::identity());
-        for _ in 0..150 {
-            let [x, y, length, radius] = [4.0, 4.0, 1.0, 0.3].map(|size: f64| size * random.f64());
-            let bar = outline::<f64>([([[x - 2.0, y - 2.0], [x - 2.0 + length, y - 2.0]], radius)]);
-            let (width, bars) = (10f64.powf(-1.0 - 6.0 * random.f64()), bar.map(|&it| Taylor::constant(it)));
-            let shift = Taylor::variable(Basis::get(1, 0), 0, Interval::new(-width, width));
-            let moving =
-                Frame { origin: [shift.clone(), shift, Taylor::constant(0.0)], ..super::super::moving::identity() };
-            let (own, other) = (Placed { frame: &still, form: &models }, Placed { frame: &moving, form: &bars });
-            let (floor, ceiling) = (lowest(&rim.floor(own, other, f64::INFINITY)), highest(&rim.ceiling(own, other)));
+        let (radius, shift) =
+            (|angle: f64| 1.0 + 0.3 * (3.0 * angle).sin().max(-0.5), |angle: f64| 0.05 * (5.0 * angle).cos());
+        let (rim, still) = (Rim::new(line(&radius), vec![line(&shift)], 0.0), identity());
+        for _ in 0..100 {
+            let [x, y, length, disc, middle] = [4.0, 4.0, 1.0, 0.3, 0.9].map(|size: f64| size * random.f64());
+            let ends = [[x - 2.0, y - 2.0, 0.0], [x - 2.0 + length, y - 2.0, 0.0]];
+            let (bar, width) =
+                (Form::Outline(vec![Piece { disc, ..Piece::hull(&ends) }]), 10f64.powf(-1.0 - 6.0 * random.f64()));
+            let by = Taylor::variable(Basis::get(1, 0), 0, Interval::new(-width, width));
+            let (build, bars) = ([by.clone().offset(middle)], bar.map(|&it| Taylor::constant(it)));
+            let moving = Frame { origin: [by.clone(), by, Taylor::constant(0.0)], ..identity() };
+            let (own, other) =
+                (PlacedRim { rim: &rim, frame: &still, build: &build }, Placed { frame: &moving, form: &bars });
+            let floor = lowest(&own.floor(other, f64::INFINITY, || vec![Taylor::unknown()]));
+            let ceiling = own.ceiling(other).map_or(f64::INFINITY, |terms| highest(&terms));
             for by in [-width, 0.0, width] {
-                let frames = [0.0, by].map(|by| crate::geometry::frames::at([by, by, 0.0]));
-                let (own, other) =
-                    (Placed { frame: &frames[0], form: &whole }, Placed { frame: &frames[1], form: &bar });
-                let gap = contact(own, other).gap;
-                assert!(
-                    gap < 0.0 && floor < 0.0 || floor <= gap + 1e-12 && gap <= ceiling + 1e-12,
-                    "{floor} {gap} {ceiling}"
-                );
-                assert!(gap < 0.0 || ceiling - floor < 8.0 * width + 1e-9 || width > 1e-3, "{floor} {ceiling} {width}");
-                assert!(gap < 0.0 || (rim.contact(own, other).gap - gap).abs() < 1e-12);
+                let whole = Rim::new(line(&|angle| radius(angle) + (middle + by) * shift(angle)), Vec::new(), 0.0)
+                    .whole()
+                    .unwrap();
+                let other = Placed { frame: &frames::at([by, by, 0.0]), form: &bar };
+                let gap = contact(Placed { frame: &frames::WORLD, form: &whole }, other).gap;
+                if gap < 0.0 {
+                    assert!(floor < 0.0);
+                    continue;
+                }
+                assert!(floor <= gap + 1e-12 && gap <= ceiling + 1e-12, "{floor} {gap} {ceiling}");
+                assert!(ceiling - floor < 8.0 * width + 1e-9 || width > 1e-3, "{floor} {ceiling} {width}");
+                let found = PlacedRim { rim: &rim, frame: &frames::WORLD, build: &[middle + by] }.contact(other);
+                assert!((found.unwrap().gap - gap).abs() < 1e-12);
             }
         }
     }

@@ -155,7 +155,8 @@ impl Scene<'_> {
     fn ceiling_of(&self, pair: [usize; 2]) -> (Terms, f64) {
         let [first, second] = self.pair(pair);
         self.inquiry.spend_times(self.cell, first.weight() + second.weight());
-        let terms = first.ceiling(&second);
+        let (terms, blur) = first.ceiling(&second);
+        self.note_blur(blur);
         let most = terms.iter().map(|term| term.range().hi).fold(f64::NEG_INFINITY, f64::max);
         if most < 0.0 && (first.is_mesh() || second.is_mesh()) {
             self.inquiry.has_met_mesh_overlap.set(true);
@@ -188,8 +189,8 @@ impl Scene<'_> {
             self.inquiry.has_met_compound.set(self.inquiry.has_met_compound.get() || deepest.is_some());
             if let Some((pair, _)) = deepest.filter(|_| self.inquiry.is_thorough.get()) {
                 let whole = self.with_things(set, pair, Posed::placed_within, |things| things.ceiling());
-                let whole =
-                    whole + pairs.iter().flat_map(|&pair| self.pair(pair)).map(|it| it.blur).fold(0.0, f64::max);
+                let whole = whole
+                    + pairs.iter().flat_map(|&pair| self.pair(pair)).map(|it| 2.0 * it.blur()).fold(0.0, f64::max);
                 return if whole < most { smallvec![Taylor::constant(whole)] } else { terms };
             }
         }

@@ -8,6 +8,7 @@ mod margin;
 pub mod objective;
 mod pieces;
 pub mod posed;
+mod profile;
 pub mod question;
 mod scan;
 pub mod scene;

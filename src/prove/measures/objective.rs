@@ -27,8 +27,6 @@ pub struct Objective {
     pub has_mesh: bool,
     /// No value of it is less, by its very form.
     pub least: f64,
-    /// How far apart its bounds stay in any pose, as a cam with tolerances is known only so closely.
-    pub blur: f64,
     /// How many plain evaluations its size is worth.
     pub weight: u64,
     /// For each chart, every variable that the inputs are worked out from.
@@ -53,7 +51,7 @@ pub enum Bound {
 
 impl Bound {
     /// The greatest multiple of a length of shapes in it.
-    fn steepest(&self) -> f64 {
+    pub fn steepest(&self) -> f64 {
         match self {
             Self::Constant(_) | Self::Smooth(_) => 0.0,
             Self::Gap(_, factor) | Self::Extent(_, _, factor) => factor.abs(),
@@ -206,10 +204,8 @@ impl<'a> Builder<'a> {
         inputs.sort_unstable();
         inputs.dedup();
         let weight = (tape.step_count() / TAPE_PER_STEP + self.visits / NODES_PER_STEP) as u64;
-        let blur = self.items.iter().map(|&item| prover.item(item).blur).fold(0.0, f64::max);
         Objective {
             weight,
-            blur: if blur > 0.0 { 4.0 * blur * tree.steepest() } else { 0.0 },
             least: f64::NEG_INFINITY,
             tree,
             tape,

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::profile::{Profiled, Rimmed};
 use crate::geometry::{
-    Contact, Form, Lying, Piece, Placed, Plate, Plates, Rim, comes_within, contact, cut, gap_ceiling, gap_floor,
-    nominal_pieces, reach,
+    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor, nominal_pieces,
+    reach,
 };
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
@@ -21,24 +22,35 @@ const RIM_WEIGHT: u64 = 6;
 pub type Seen = (usize, BodyId);
 
 /// A form over the box, and at its centre.
-type Forms = Rc<(Form<Taylor>, Form<f64>)>;
+pub struct Forms {
+    pub outer: Form<Taylor>,
+    pub centre: Form<f64>,
+    /// Where `outer` may hold more than the shape: a form that holds no more.
+    pub inner: Option<Form<Taylor>>,
+    /// How far `outer` may reach beyond the shape, where that is more than the resolution. So may `inner`.
+    pub blur: f64,
+}
+
+impl Forms {
+    pub fn new(outer: Form<Taylor>, inner: Option<Form<Taylor>>) -> Self {
+        Self { centre: outer.map(Taylor::centre), outer, inner, blur: 0.0 }
+    }
+}
 
 /// How to place one item.
 pub struct ItemTapes {
     frame: Tape,
     /// The numbers of the form, in the order in which `map` visits them, if a tolerance changes any.
     sizes: Option<Tape>,
-    form: Forms,
+    form: Rc<Forms>,
     /// If it is a plate: that, with x and y of its origin and of its x axis.
     plate: Option<(Rc<Plate>, Tape)>,
     ring: Option<Ring>,
-    rim: Option<Rc<Rim>>,
-    /// The true outline lies within this of the ring.
-    pub blur: f64,
+    profile: Option<Rc<Profiled>>,
 }
 
 /// A polygon that tolerances reshape, and that is therefore cut anew in each box.
-struct Ring {
+pub struct Ring {
     /// The x and y of each corner, after the two heights if it has any.
     tape: Tape,
     is_prism: bool,
@@ -58,25 +70,22 @@ impl Ring {
         Self { nominal: nominal_pieces(drawn[heights.len()..].as_chunks().0), is_prism: !heights.is_empty(), tape }
     }
 
-    fn forms(&self, load: impl Fn(Var) -> Taylor) -> (Form<Taylor>, Option<Form<Taylor>>) {
+    pub fn forms(&self, load: impl Fn(Var) -> Taylor) -> Forms {
         let values = self.tape.evaluate(load);
         let (heights, corners) = values.as_chunks().0.split_at(usize::from(self.is_prism));
         let cut = cut(corners, heights.first(), &self.nominal);
-        (cut.outer, cut.inner)
+        Forms::new(cut.outer, cut.inner)
     }
 }
 
 pub struct Posed {
     /// That of a plate is made only if it is needed.
     frame: OnceCell<Box<Frame<Taylor>>>,
-    form: Forms,
-    /// Where `form` may hold more than the shape: a form that holds no more.
-    inner: Option<Form<Taylor>>,
+    /// And so is that of a profile.
+    form: OnceCell<Rc<Forms>>,
     plate: Option<Lying>,
-    rim: Option<Rc<Rim>>,
+    profile: Option<Box<Rimmed>>,
     pub reach: [Interval; 3],
-    /// How far `form` may reach beyond the shape, where that is more than the resolution. `inner` may, by half of it.
-    pub blur: f64,
 }
 
 impl ItemTapes {
@@ -91,20 +100,26 @@ impl ItemTapes {
         let Frame { origin, axes: [along, _, up] } = item.frame;
         let rise = graph.value(up[2]).filter(|_| is_fixed && up[..2] == [Expr::ZERO; 2]);
         let plate = rise.and_then(|rise| Plate::new(&centre, rise < 0.0));
+        let mut ring = item.ring.map(|corners| Ring::new(system, &corners, &item.form));
         let profile = system.model.shapes.get(index).and_then(|shape| shape.profile.as_ref());
         Self {
-            rim: profile.and_then(|it| Some(Rc::new(Rim::new(it.corners.as_ref()?, it.error)))),
+            profile: profile.map(|it| Rc::new(Profiled::new(system, it, ring.take(), &centre))),
             frame: Tape::new(graph, &item.frame.entries().copied().collect::<Vec<_>>()),
             sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
-            form: Rc::new((centre.map(|&size| Taylor::constant(size)), centre)),
-            plate: plate.map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
-            blur: profile.filter(|it| it.corners.is_none()).map_or(0.0, |it| it.error),
-            ring: item.ring.map(|corners| Ring::new(system, &corners, &item.form)),
+            form: Rc::new(Forms { outer: centre.map(|&size| Taylor::constant(size)), centre, inner: None, blur: 0.0 }),
+            plate: plate
+                .filter(|_| profile.is_none())
+                .map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
+            ring,
         }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Var> + '_ {
-        let sizes = self.sizes.iter().chain(self.ring.as_ref().map(|ring| &ring.tape));
+        let sizes = self
+            .sizes
+            .iter()
+            .chain(self.ring.as_ref().map(|ring| &ring.tape))
+            .chain(self.profile.as_ref().map(|it| &it.build));
         self.frame.inputs().chain(sizes.flat_map(Tape::inputs))
     }
 
@@ -118,47 +133,28 @@ impl ItemTapes {
             Lying::new(plate, [entries.next()?, entries.next()?], [entries.next()?, entries.next()?])
         });
         if let Some(reach) = plate.as_ref().map(Lying::reach) {
-            return Posed {
-                frame: OnceCell::new(),
-                form: Rc::clone(&self.form),
-                inner: None,
-                plate,
-                rim: None,
-                reach,
-                blur: 0.0,
-            };
+            return Posed { frame: OnceCell::new(), form: Rc::clone(&self.form).into(), plate, profile: None, reach };
         }
         let mut entries = self.frame.run(slots, &load).cloned();
         let frame = Box::new(Frame::IDENTITY.map(|_| entries.next().unwrap_or_else(Taylor::unknown)));
-        let (form, inner) = match (&self.ring, &self.sizes) {
-            (Some(ring), _) => {
-                let (outer, inner) = ring.forms(&load);
-                if self.blur == 0.0 {
-                    (Some(outer), inner)
-                } else {
-                    let rounded = |piece: &Piece<Taylor>| Piece { disc: Taylor::constant(self.blur), ..piece.clone() };
-                    (Some(Form::Outline(outer.pieces().iter().map(rounded).collect())), inner.or(Some(outer)))
-                }
-            }
+        if let Some(profile) = self.profile.as_ref().map(|it| Box::new(Rimmed::new(it, &load))) {
+            let reach = reach(Placed { frame: &frame, form: &profile.disc() });
+            return Posed { frame: frame.into(), form: OnceCell::new(), plate, profile: Some(profile), reach };
+        }
+        let form = match (&self.ring, &self.sizes) {
+            (Some(ring), _) => Rc::new(ring.forms(&load)),
             (_, Some(sizes)) => {
                 let mut sizes = sizes.evaluate(&load).into_iter();
-                (Some(self.form.1.map(|_| sizes.next().unwrap_or_else(Taylor::unknown))), None)
+                Rc::new(Forms::new(self.form.centre.map(|_| sizes.next().unwrap_or_else(Taylor::unknown)), None))
             }
-            _ => (None, None),
+            _ => Rc::clone(&self.form),
         };
-        let form = form.map_or(Rc::clone(&self.form), |form| {
-            let centre = form.map(Taylor::centre);
-            Rc::new((form, centre))
-        });
-        let disc = self.rim.as_ref().map(|rim| rim.disc());
         Posed {
-            reach: reach(Placed { frame: &frame, form: disc.as_ref().unwrap_or(&form.0) }),
-            rim: self.rim.clone(),
+            reach: reach(Placed { frame: &frame, form: &form.outer }),
             frame: frame.into(),
-            form,
-            inner,
+            form: form.into(),
             plate,
-            blur: 2.0 * self.blur,
+            profile: None,
         }
     }
 }
@@ -168,18 +164,27 @@ impl Posed {
         self.frame.get_or_init(|| Box::new(self.plate.as_ref().expect("all but a plate come with a frame").frame()))
     }
 
+    fn form(&self) -> &Forms {
+        self.form.get_or_init(|| self.profile.as_ref().expect("all but a profile come with a form").forms())
+    }
+
     /// It holds the shape, and is the shape if that [`Self::is_exact`].
     pub fn placed(&self) -> Placed<'_, Taylor> {
-        Placed { frame: self.frame(), form: &self.form.0 }
+        Placed { frame: self.frame(), form: &self.form().outer }
     }
 
     pub fn is_exact(&self) -> bool {
-        self.inner.is_none()
+        self.form().inner.is_none()
+    }
+
+    /// See [`Forms::blur`].
+    pub fn blur(&self) -> f64 {
+        self.form().blur
     }
 
     /// The shape holds it.
     pub fn placed_within(&self) -> Placed<'_, Taylor> {
-        Placed { frame: self.frame(), form: self.inner.as_ref().unwrap_or(&self.form.0) }
+        Placed { frame: self.frame(), form: self.form().inner.as_ref().unwrap_or(&self.form().outer) }
     }
 
     pub fn plates<'a>(&'a self, other: &'a Self) -> Option<Plates<'a>> {
@@ -187,20 +192,23 @@ impl Posed {
     }
 
     /// If one of the two is a profile: that, and the two with it first.
-    fn rim_and_other<'a>(&'a self, other: &'a Self) -> Option<(&'a Rim, [&'a Self; 2])> {
-        [[self, other], [other, self]].into_iter().find_map(|pair| Some((pair[0].rim.as_deref()?, pair)))
+    fn profile_first<'a>(&'a self, other: &'a Self) -> Option<(&'a Rimmed, [&'a Self; 2])> {
+        [[self, other], [other, self]].into_iter().find_map(|pair| Some((pair[0].profile.as_deref()?, pair)))
     }
 
     pub fn is_mesh(&self) -> bool {
-        matches!(self.form.1, Form::Mesh(_))
+        self.profile.is_none() && matches!(self.form().centre, Form::Mesh(_))
     }
 
     /// How many plain evaluations one with this shape is worth.
     pub fn weight(&self) -> u64 {
-        match &self.form.1 {
-            _ if self.rim.is_some() => RIM_WEIGHT,
-            Form::Outline(pieces) | Form::Solid(pieces) => pieces.len().isqrt() as u64 / 2,
-            Form::Mesh(mesh) => 2 * mesh.triangles().len().isqrt() as u64,
+        match self.form.get().map(|form| &form.centre) {
+            None => RIM_WEIGHT,
+            Some(Form::Mesh(mesh)) => 2 * mesh.triangles().len().isqrt() as u64,
+            Some(form) if self.profile.is_some() => {
+                form.pieces().iter().map(|it| it.points.len()).sum::<usize>().isqrt() as u64
+            }
+            Some(form) => form.pieces().len().isqrt() as u64 / 2,
         }
     }
 
@@ -211,44 +219,49 @@ impl Posed {
     }
 
     pub fn floor(&self, other: &Self, enough: f64) -> Vec<Taylor> {
-        let of_plates = self.plates(other).and_then(|plates| plates.floor(enough));
-        of_plates.unwrap_or_else(|| match self.rim_and_other(other) {
-            Some((rim, [own, other])) => rim.floor(own.placed(), other.placed(), enough),
-            None => gap_floor(self.placed(), other.placed(), enough),
-        })
+        let of_whole = || gap_floor(self.placed(), other.placed(), enough);
+        match self.profile_first(other) {
+            Some((profile, [own, other])) => profile.placed(own.frame()).floor(other.placed(), enough, of_whole),
+            None => self.plates(other).and_then(|plates| plates.floor(enough)).unwrap_or_else(of_whole),
+        }
     }
 
-    pub fn ceiling(&self, other: &Self) -> Vec<Taylor> {
-        let of_plates = self.plates(other).and_then(|plates| plates.ceiling());
-        let terms = of_plates.unwrap_or_else(|| match self.rim_and_other(other) {
-            Some((rim, [own, other])) => rim.ceiling(own.placed(), other.placed_within()),
-            None => gap_ceiling(self.placed_within(), other.placed_within()),
-        });
-        terms.into_iter().map(|term| term.offset(0.5 * (self.blur + other.blur))).collect()
+    /// Also gives how far the forms that were used may reach beyond the shapes.
+    pub fn ceiling(&self, other: &Self) -> (Vec<Taylor>, f64) {
+        let quick = match self.profile_first(other) {
+            Some((profile, [own, other])) => profile
+                .placed(own.frame())
+                .ceiling(other.placed_within())
+                .map(|terms| (terms, profile.blur() + other.blur())),
+            None => self.plates(other).and_then(|plates| plates.ceiling()).map(|terms| (terms, 0.0)),
+        };
+        let (terms, blur) = quick
+            .unwrap_or_else(|| (gap_ceiling(self.placed_within(), other.placed_within()), self.blur() + other.blur()));
+        (terms.into_iter().map(|term| term.offset(blur)).collect(), blur)
     }
 
     /// At the centre of the box.
     pub fn comes_within(&self, other: &Self, distance: f64) -> bool {
         self.apart_from(other) <= distance
-            && match self.rim_and_other(other) {
+            && match self.profile_first(other) {
                 Some(_) => self.contact(other).gap <= distance,
-                None => self.at_centre(other, |a, b| comes_within(a, b, distance)),
+                None => self.at_centre(|a| other.at_centre(|b| comes_within(a, b, distance))),
             }
     }
 
     pub fn contact(&self, other: &Self) -> Contact {
-        self.at_centre(other, |a, b| match (&self.rim, &other.rim) {
-            (Some(rim), _) => rim.contact(a, b),
-            (_, Some(rim)) => {
-                let Contact { gap, on_a, on_b } = rim.contact(b, a);
+        let quick = self.profile_first(other).and_then(|(profile, [own, second])| {
+            let Contact { gap, on_a, on_b } = second.at_centre(|second| profile.contact(own.frame(), second))?;
+            Some(if std::ptr::eq(own, self) {
+                Contact { gap, on_a, on_b }
+            } else {
                 Contact { gap, on_a: on_b, on_b: on_a }
-            }
-            _ => contact(a, b),
-        })
+            })
+        });
+        quick.unwrap_or_else(|| self.at_centre(|a| other.at_centre(|b| contact(a, b))))
     }
 
-    fn at_centre<T>(&self, other: &Self, work: impl FnOnce(Placed<f64>, Placed<f64>) -> T) -> T {
-        let frames = [self, other].map(|posed| posed.frame().map(Taylor::centre));
-        work(Placed { frame: &frames[0], form: &self.form.1 }, Placed { frame: &frames[1], form: &other.form.1 })
+    fn at_centre<T>(&self, work: impl FnOnce(Placed<f64>) -> T) -> T {
+        work(Placed { frame: &self.frame().map(Taylor::centre), form: &self.form().centre })
     }
 }

@@ -58,6 +58,8 @@ pub struct Inquiry<'a> {
     pub is_thorough: std::cell::Cell<bool>,
     /// How many boxes have stayed in doubt because the whole things lie deeper than any of their pieces.
     pub wedged_boxes: std::cell::Cell<u64>,
+    /// How far apart the bounds on a length have stayed in one pose, as a cam with tolerances is known only so closely.
+    pub blur: std::cell::Cell<f64>,
     pub steps: std::cell::Cell<u64>,
     /// While a search runs, the step by which those inside it must end.
     pub last_inner_step: std::cell::Cell<Option<u64>>,
@@ -167,6 +169,7 @@ impl<'a> Inquiry<'a> {
             has_met_compound: false.into(),
             is_thorough: false.into(),
             wedged_boxes: 0.into(),
+            blur: 0.0.into(),
             steps: 0.into(),
             last_inner_step: None.into(),
         }
@@ -253,6 +256,12 @@ impl<'a> Scene<'a> {
 
     pub fn is_point(&self) -> bool {
         matches!(self.view, View::Point(_)) || self.cell.domain.is_empty()
+    }
+
+    pub(super) fn note_blur(&self, blur: f64) {
+        if blur > self.inquiry.blur.get() && self.is_point() {
+            self.inquiry.blur.set(blur);
+        }
     }
 
     pub fn value(&self, var: Var) -> Taylor {
@@ -346,7 +355,8 @@ impl<'a> Scene<'a> {
         // A pin has no end along z, so its body's extent counts it only across that.
         let items = if direction[2].is_exactly(0.0) { solids.items(solid) } else { solids.shapes(solid) };
         let terms = |item: Rc<Posed>| {
-            let blurred = Taylor::within(Interval::new(-item.blur, 0.0));
+            self.note_blur(item.blur());
+            let blurred = Taylor::within(Interval::new(-item.blur(), 0.0));
             extent_terms(item.placed(), &direction).into_iter().map(move |term| &term + &blurred)
         };
         items.into_iter().flat_map(|item| terms(self.posed(item))).collect()

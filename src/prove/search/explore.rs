@@ -139,18 +139,18 @@ impl Search<'_> {
         if point.len() == wide {
             return Vec::new();
         }
-        // Over all builds the nearest features may change, which leaves a bound without slopes.
+        // Over all builds, a rough cell cannot always be solved afresh.
         let near =
             |(&at, range): (&f64, &Interval)| Interval::between(range.nearest(at - NEARBY), range.nearest(at + NEARBY));
         let builds_near = point.iter().zip(&cell.domain).skip(wide).map(near);
         let region: Region = point[..wide].iter().copied().map(Interval::point).chain(builds_near).collect();
         let sharp = (cell.error() > SHARP).then(|| self.solve(cell, memo, &region)).flatten();
         let (cell, part) = sharp.as_ref().map_or((&**cell, &region[..]), |sharp| (sharp, &sharp.domain));
-        let floors = self.question.floors(cell, View::Part(part), 1.0, f64::INFINITY, &mut Memo::clone(memo));
-        let term = floors.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()));
+        let negated = self.question.floors(cell, View::Part(part), -1.0, f64::INFINITY, &mut Memo::clone(memo));
+        let term = negated.iter().min_by(|a, b| a.centre().total_cmp(&b.centre()));
         let end = |(axis, (wanted, all)): (usize, (&Option<Interval>, &Interval))| {
             let (range, slope) = (wanted.unwrap_or(*all), term.map_or(0.0, |term| term.slope(axis)));
-            (axis, if slope == 0.0 { range.mid() } else { range.nearest(-slope * f64::INFINITY) })
+            (axis, if slope == 0.0 { range.mid() } else { range.nearest(slope * f64::INFINITY) })
         };
         (wide..).zip(builds).map(end).collect()
     }

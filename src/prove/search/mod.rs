@@ -136,6 +136,7 @@ impl Search<'_> {
         inquiry.has_met_mesh_overlap.set(false);
         inquiry.has_met_compound.set(false);
         inquiry.wedged_boxes.set(0);
+        inquiry.blur.set(0.0);
         let mut thorough_poses = 0;
         self.begin(roots);
         let (mut last_step, mut boxes_left) =
@@ -263,7 +264,8 @@ impl Search<'_> {
     /// A box whose bound is at least this needs no more work.
     fn threshold(&self) -> f64 {
         let Some(best) = self.best.as_ref().map(|best| best.ceiling().get()) else { return f64::INFINITY };
-        let best = best - self.objective.blur;
+        let blur = self.inquiry.blur.get();
+        let best = if blur > 0.0 { best - 3.0 * blur * self.objective.tree.steepest() } else { best };
         match self.aim {
             Aim::Bracket(precision) => best - precision,
             Aim::Judge | Aim::Locate if self.has_failed() => best - PRECISION,

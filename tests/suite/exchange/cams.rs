@@ -31,7 +31,9 @@ fn walls(drawing: &str) -> Vec<Vec<Vector>> {
     for entity in dxf::Drawing::load(&mut drawing.as_bytes()).unwrap().entities() {
         match &entity.specific {
             EntityType::Circle(hole) => centre = Vector::new(hole.center.x, hole.center.y),
-            EntityType::LwPolyline(line) => walls.push(line.vertices.iter().map(|it| Vector::new(it.x, it.y) - centre).collect()),
+            EntityType::LwPolyline(line) => {
+                walls.push(line.vertices.iter().map(|it| Vector::new(it.x, it.y) - centre).collect())
+            }
             _ => {}
         }
     }
@@ -63,9 +65,12 @@ fn the_roller_stays_within_a_micrometre_of_each_wall() {
 #[test]
 fn the_drawings_are_as_wide_as_the_profile() {
     let width = "report width = extent(hub, x) + extent(hub, -x)";
-    let derived = readings(&Scratch::new(), &format!("{}drive theta = angle(bearing)\n{width} where theta == 0", cam(false)));
+    let derived =
+        readings(&Scratch::new(), &format!("{}drive theta = angle(bearing)\n{width} where theta == 0", cam(false)));
     for (target, layer) in [("dxf", "CUT"), ("svg", "cut")] {
-        let source = format!("body hub at (0, 0) {{ polygon {{ file: \"cam\", select: \"{layer}\", fill_holes: true }} }}\n{width}");
+        let source = format!(
+            "body hub at (0, 0) {{ polygon {{ file: \"cam\", select: \"{layer}\", fill_holes: true }} }}\n{width}"
+        );
         assert_near(&readings(&Scratch::with(&[("cam", &exported(&cam(false), target))]), &source), &derived, 2e-6);
     }
 }

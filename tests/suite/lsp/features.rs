@@ -119,7 +119,9 @@ fn functions_lists_and_laws_are_known() {
     let text = "units mm\n/// Starts gently.\nlet ease(share) = share^2\nlet all = [ease(step) for step in 1 .. 3]\n\
         law lift {\n  segment { to: 90deg, value: sum(all), shape: ease }\n}\ndrive t in 0deg .. 90deg\nreport top = lift(t)\n";
     let (mut client, _scratch) = open(text, &[]);
-    for (context, expected) in [("[|ease", "Starts gently."), ("top = |lift", "1 segment over 0° .. 90°"), ("|sum", "list")] {
+    for (context, expected) in
+        [("[|ease", "Starts gently."), ("top = |lift", "1 segment over 0° .. 90°"), ("|sum", "list")]
+    {
         let hover = client.ask("hover", context);
         assert!(hover["contents"]["value"].as_str().is_some_and(|text| text.contains(expected)), "{context}: {hover}");
     }
@@ -127,7 +129,13 @@ fn functions_lists_and_laws_are_known() {
         let changes = client.ask("rename", &format!("|{name}"))["changes"].take();
         assert_eq!(applied(text, &changes[client.uri(MAIN)]), text.replace(name, "renamed"));
     }
-    for (context, offered) in [("share) = |", "share"), ("top = |", "ease"), ("top = |", "lift"), ("lift {\n  |", "cycloidal"), ("[ease(|", "step")] {
+    for (context, offered) in [
+        ("share) = |", "share"),
+        ("top = |", "ease"),
+        ("top = |", "lift"),
+        ("lift {\n  |", "cycloidal"),
+        ("[ease(|", "step"),
+    ] {
         assert!(strings(&client.ask("completion", context), "label").contains(&offered), "{context}");
     }
     let untidy = text.replace("ease(share) = ", "ease( share )=").replace(" for ", "   for ");

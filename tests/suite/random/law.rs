@@ -42,7 +42,8 @@ pub struct Law {
 /// The lift and the speed after a step, by Gauss's rule of three points.
 fn advanced(push: fn(f64) -> f64, [lift, speed]: [f64; 2], from: f64, step: f64) -> [f64; 2] {
     let offset = 0.15f64.sqrt();
-    let parts = [(0.5 - offset, 5.0), (0.5, 8.0), (0.5 + offset, 5.0)].map(|(at, weight)| (at, weight / 18.0 * step * push(from + at * step)));
+    let parts = [(0.5 - offset, 5.0), (0.5, 8.0), (0.5 + offset, 5.0)]
+        .map(|(at, weight)| (at, weight / 18.0 * step * push(from + at * step)));
     let gained: f64 = parts.iter().map(|(at, part)| part * (1.0 - at) * step).sum();
     [lift + speed * step + gained, speed + parts.iter().map(|it| it.1).sum::<f64>()]
 }
@@ -64,7 +65,11 @@ impl Segment {
         let panel = (near / step).floor();
         let [lift, speed] = advanced(self.push, self.known[panel as usize], panel * step, near - panel * step);
         let (scale, sign) = (0.5 * rise / self.known[PANELS][0], if u < 0.5 { 1.0 } else { -1.0 });
-        [self.values[usize::from(u >= 0.5)] + sign * scale * lift, scale * speed / width, sign * scale * (self.push)(near) / (width * width)]
+        [
+            self.values[usize::from(u >= 0.5)] + sign * scale * lift,
+            scale * speed / width,
+            sign * scale * (self.push)(near) / (width * width),
+        ]
     }
 }
 
@@ -74,11 +79,15 @@ impl Law {
         let (count, mut segments) = (random.usize(2..=4), Vec::<Segment>::new());
         for index in 1..=count {
             let before = segments.last().map_or([from, start], |it| [it.inputs[1], it.values[1]]);
-            let to = from + TAU / count as f64 * (index as f64 + if index < count { between(random, -0.2, 0.2) } else { 0.0 });
+            let to = from
+                + TAU / count as f64 * (index as f64 + if index < count { between(random, -0.2, 0.2) } else { 0.0 });
             let (shape, value) = match random.u8(..5) {
                 0 if 1 < index && index < count => (("dwell", SHAPES[5].1), before[1]),
                 1 if smoothness == 0 => (("linear", SHAPES[5].1), start + height * between(random, 0.2, 1.0)),
-                _ => (pick(random, &SHAPES[..if smoothness == 2 { 5 } else { 8 }]), start + height * between(random, 0.2, 1.0)),
+                _ => (
+                    pick(random, &SHAPES[..if smoothness == 2 { 5 } else { 8 }]),
+                    start + height * between(random, 0.2, 1.0),
+                ),
             };
             segments.push(Segment::new(shape, [before[0], to], [before[1], if index < count { value } else { end }]));
         }
@@ -109,7 +118,10 @@ impl Law {
         };
         let (segments, first): (Vec<_>, _) = (self.segments.iter().rev().map(segment).collect(), &self.segments[0]);
         let (from, start, repeats) = (first.inputs[0], value(first.values[0]), self.repeats);
-        format!("law lift {{ from: {from} rad, start: {start}, repeat: {repeats}, {} }}\nlet _ease(u) = u^2 * (3 - 2 * u)", segments.join(", "))
+        format!(
+            "law lift {{ from: {from} rad, start: {start}, repeat: {repeats}, {} }}\nlet _ease(u) = u^2 * (3 - 2 * u)",
+            segments.join(", ")
+        )
     }
 }
 
@@ -125,7 +137,8 @@ pub fn spline(inputs: Vec<f64>, values: Vec<f64>, is_smooth: bool) -> impl Fn(f6
         let row = inputs.partition_point(|&it| it <= input).clamp(1, count - 1);
         let width = inputs[row] - inputs[row - 1];
         let share = ((input - inputs[row - 1]) / width).clamp(0.0, 1.0);
-        let part = |row: usize, share: f64| share * values[row] + (share.powi(3) - share) * bends[row] * width * width / 6.0;
+        let part =
+            |row: usize, share: f64| share * values[row] + (share.powi(3) - share) * bends[row] * width * width / 6.0;
         part(row - 1, 1.0 - share) + part(row, share)
     }
 }

@@ -1,25 +1,26 @@
 //! The profile of a cam as a polygon, with a bound on how far the true outline of any build is from that.
 //!
 //! Each piece is covered by Taylor models. A chord of a polynomial strays from it by at most an eighth of its second
-//! derivative times the square of its step. The polygon, rounded by the bound, holds the cam. Without tolerances the
-//! bound is well within the resolution. With them each corner is linear in the tolerances, and the bound is a small
-//! share of what those do.
+//! derivative times the square of its step. The polygon, rounded by the bound, holds the cam. Each corner is linear in
+//! the tolerances. The bound is well within the resolution, but for what those do beyond first order.
+
+use std::sync::Arc;
 
 use super::follower::Tip;
 use super::pieces::{Formulas, Piece};
 use super::{Cam, SAME};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::{self, Form, PolygonFault, convex_pieces};
-use crate::math::{Expr, Graph, Interval, Taylor, Vec3, up};
+use crate::geometry::{self, Form, PolygonFault, Rim, convex_pieces};
+use crate::math::{Expr, Interval, Taylor, Var, Vec3, up};
 use crate::model::Profile;
 use crate::sema::build::shapes::restore_straight_corners;
 use crate::sema::checker::Checker;
 
-/// The bound that is aimed at, as a share of the profile's diagonal, and of the most that tolerances move a point.
+/// The bound that is aimed at, as a share of the profile's diagonal.
 const OF_SIZE: f64 = 2e-8;
+/// The same for the coarse polygon, and as a share of the most that tolerances move a point.
+const COARSE: f64 = 1e-5;
 const OF_TOLERANCES: f64 = 0.01;
-/// With tolerances, no closer than this share of the diagonal. Each box cuts the polygon anew.
-const OF_SIZE_IN_BUILDS: f64 = 1e-5;
 /// The same for what is drawn and cut, in metres.
 const CUT_TOLERANCE: f64 = 1e-6;
 /// The share of the bound that is left for the remainders of the models.
@@ -30,15 +31,35 @@ const NARROW: f64 = 0.3;
 const MOST_CORNERS: usize = 100_000;
 
 /// A line through corners, and how far from it the true one may be.
-#[derive(Default)]
 struct Line {
-    corners: Vec<[Expr; 2]>,
+    corners: Vec<[f64; 2]>,
+    /// Each tolerance that varies, and how far it moves each corner from its middle to its top.
+    shifts: Vec<(Var, Interval, Vec<[f64; 2]>)>,
     error: f64,
 }
 
 impl Line {
+    /// The range of each tolerance that a piece reads: all of it, or its nominal value.
+    fn builds(&self, piece: &Formulas) -> Vec<Interval> {
+        let own = |&(_, range, nominal): &(Var, Interval, f64)| {
+            if self.shifts.is_empty() { Interval::point(nominal) } else { range }
+        };
+        piece.axes[1..].iter().map(own).collect()
+    }
+
+    /// Adds the terms of first order of a corner, and gives a bound on the rest.
+    fn push(&mut self, piece: &Formulas, corner: &[Taylor; 2]) -> f64 {
+        self.corners.push(corner.each_ref().map(Taylor::centre));
+        for (var, _, line) in &mut self.shifts {
+            let axis = piece.axes.iter().position(|axis| axis.0 == *var);
+            line.push(corner.each_ref().map(|model| axis.map_or(0.0, |axis| model.slope(axis))));
+        }
+        up(nonlinear(&corner[0]).hypot(nonlinear(&corner[1])))
+    }
+
     /// Adds the corners of one piece, but for the last. `None` if they are too many, or it has no value.
-    fn follow(&mut self, graph: &Graph, piece: &Formulas, builds: &[Interval], aim: f64) -> Option<()> {
+    fn follow(&mut self, piece: &Formulas, aim: f64) -> Option<()> {
+        let builds = &self.builds(piece)[..];
         let mut waiting = vec![(Interval::new(0.0, 1.0), f64::INFINITY)];
         while let Some((range, before)) = waiting.pop() {
             let ranges = [&[range], builds].concat();
@@ -53,15 +74,13 @@ impl Line {
                 waiting.extend(range.halves().into_iter().rev().map(|half| (half, remainder)));
                 continue;
             }
-            let chords = (bend / (2.0 * (1.0 - 3.0 * OF_REMAINDERS) * aim)).sqrt().ceil().max(1.0);
+            let chords = (bend / (2.0 * ((1.0 - 3.0 * OF_REMAINDERS) * aim).max(remainder))).sqrt().ceil().max(1.0);
             (self.corners.len() as f64 + chords < MOST_CORNERS as f64 && remainder.is_finite()).then_some(())?;
             let mut part = vec![(0.0, 1.0); ranges.len()];
             let mut worst = remainder;
             for step in 0..chords as usize {
                 part[0] = (2.0 * step as f64 / chords - 1.0, 0.0);
-                let corner = [0, 1].map(|axis| models[axis].restrict(&part));
-                worst = worst.max(up(nonlinear(&corner[0]).hypot(nonlinear(&corner[1]))));
-                self.corners.push(corner.map(|model| linear(graph, &model, piece, &ranges)));
+                worst = worst.max(self.push(piece, &[0, 1].map(|axis| models[axis].restrict(&part))));
             }
             // Its last chord ends on the next model's first corner, which may be off by both their remainders.
             self.error = self.error.max(up(bend / (2.0 * chords * chords) + 3.0 * worst));
@@ -77,15 +96,6 @@ fn nonlinear(model: &Taylor) -> f64 {
     }
     let slopes = (1..model.variables()).map(|axis| (axis, model.slope(axis)));
     (model - &Taylor::affine(model.basis(), model.centre(), slopes)).magnitude()
-}
-
-/// Those terms, as a formula of the tolerances.
-fn linear(graph: &Graph, model: &Taylor, piece: &Formulas, ranges: &[Interval]) -> Expr {
-    let varying = (1..ranges.len()).filter(|&axis| ranges[axis].width() > 0.0);
-    varying.fold(graph.constant(model.centre()), |sum, axis| {
-        let offset = graph.sub(graph.var(piece.axes[axis].0), graph.constant(ranges[axis].mid()));
-        graph.add(sum, graph.times(model.slope(axis) / ranges[axis].radius(), offset))
-    })
 }
 
 impl Checker<'_> {
@@ -108,26 +118,29 @@ impl Checker<'_> {
             let models = piece.over(&[&[Interval::point(share)], &piece.whole()[1..]].concat());
             models[0].deviation().hypot(models[1].deviation())
         };
-        let has_tolerances = outer.iter().any(|piece| piece.axes.len() > 1);
-        let aim = match has_tolerances {
-            true => (OF_TOLERANCES * samples().map(moved).fold(0.0, f64::max)).max(OF_SIZE_IN_BUILDS * size),
-            false => OF_SIZE * size,
-        };
+        let coarse_aim = (OF_TOLERANCES * samples().map(moved).fold(0.0, f64::max)).max(COARSE * size);
         let cuts: Option<Vec<Line>> =
-            walls.iter().map(|wall| self.line(cam, wall, 0.9 * CUT_TOLERANCE.min(1e-4 * size), false)).collect();
-        let Some((Line { corners, error }, cuts)) = self.line(cam, outer, aim, true).zip(cuts) else {
-            return self.error(Diagnostic::new(
-                Code::Limit,
-                span,
-                format!("this profile cannot be followed with {MOST_CORNERS} corners"),
-            ));
+            walls.iter().map(|wall| line(cam, wall, 0.9 * CUT_TOLERANCE.min(1e-4 * size), false)).collect();
+        let (Some(cuts), [Some(coarse), Some(fine)]) =
+            (cuts, [coarse_aim, OF_SIZE * size].map(|aim| line(cam, outer, aim, true)))
+        else {
+            let message = format!("this profile cannot be followed with {MOST_CORNERS} corners");
+            return self.error(Diagnostic::new(Code::Limit, span, message));
         };
-        self.spend(corners.len(), span)?;
-        let drawn = |line: &[[Expr; 2]]| -> Vec<[f64; 2]> {
-            let tape = crate::math::Tape::new(graph, line.as_flattened());
-            tape.evaluate(|var| self.model.drawn[var.index()]).as_chunks().0.to_vec()
+        self.spend(fine.corners.len() * (1 + fine.shifts.len()), span)?;
+        let share = |&(var, range, _): &(Var, Interval, _)| {
+            graph.times(1.0 / range.radius(), graph.sub(graph.var(var), graph.constant(range.mid())))
         };
-        let (nominal, walls): (_, Vec<_>) = (drawn(&corners), cuts.iter().map(|cut| drawn(&cut.corners)).collect());
+        let (build, has_tolerances): (Vec<Expr>, _) =
+            (fine.shifts.iter().map(share).collect(), !fine.shifts.is_empty());
+        let entry = |index: usize, k: usize| {
+            let moves = coarse.shifts.iter().zip(&build).map(|(it, &by)| graph.times(it.2[index][k], by));
+            graph.add(graph.constant(coarse.corners[index][k]), graph.sum(moves))
+        };
+        let corners: Vec<[Expr; 2]> = (0..coarse.corners.len()).map(|index| [0, 1].map(|k| entry(index, k))).collect();
+        let drawn = crate::math::Tape::new(graph, corners.as_flattened()).evaluate(|var| self.model.drawn[var.index()]);
+        let (nominal, error) = (drawn.as_chunks().0.to_vec(), coarse.error);
+        let walls: Vec<_> = cuts.into_iter().map(|cut| cut.corners).collect();
         let island =
             if cam.is_groove { convex_pieces(&walls[0]).map_err(|fault| (fault, &walls[0])).map(drop) } else { Ok(()) };
         let mut rings = match island.and_then(|()| convex_pieces(&nominal).map_err(|fault| (fault, &nominal))) {
@@ -151,8 +164,9 @@ impl Checker<'_> {
             |ring: &Vec<usize>| geometry::Piece { points: ring.iter().map(corner).collect(), disc, ball: Expr::ZERO };
         let shape = &mut self.model.shapes[cam.shape.0];
         shape.form = Form::Outline(rings.iter().map(piece).collect());
-        shape.profile =
-            Some(Profile { follower: cam.follower.body, error, corners: (!has_tolerances).then_some(nominal), walls });
+        let blur = if fine.error > 1.1 * OF_SIZE * size { 2.0 * fine.error } else { 0.0 };
+        let rim = Arc::new(Rim::new(fine.corners, fine.shifts.into_iter().map(|it| it.2).collect(), fine.error));
+        shape.profile = Some(Profile { follower: cam.follower.body, error, rim, build, blur, walls });
         shape.ring = has_tolerances.then_some(corners);
         Some(())
     }
@@ -181,23 +195,20 @@ impl Checker<'_> {
         }
         wall
     }
+}
 
-    /// A wall in all builds, or in the nominal one. One that is open is closed through the axis.
-    fn line(&self, cam: &Cam, wall: &[Formulas], aim: f64, is_of_all_builds: bool) -> Option<Line> {
-        let (graph, mut line) = (self.graph, Line::default());
-        let builds = |piece: &Formulas| -> Vec<Interval> {
-            piece.axes[1..]
-                .iter()
-                .map(|&(_, range, nominal)| if is_of_all_builds { range } else { Interval::point(nominal) })
-                .collect()
-        };
-        wall.iter().try_for_each(|piece| line.follow(graph, piece, &builds(piece), aim))?;
-        if let Some(last) = wall.last().filter(|_| !cam.is_closed) {
-            let ranges = [vec![Interval::point(1.0)], builds(last)].concat();
-            let end = last.over(&ranges);
-            line.error += nonlinear(&end[0]).hypot(nonlinear(&end[1]));
-            line.corners.extend([[0, 1].map(|axis| linear(graph, &end[axis], last, &ranges)), [Expr::ZERO; 2]]);
-        }
-        Some(line)
+/// A wall in all builds, or in the nominal one. One that is open is closed through the axis.
+fn line(cam: &Cam, wall: &[Formulas], aim: f64, is_of_all_builds: bool) -> Option<Line> {
+    let varying =
+        wall.iter().flat_map(|piece| &piece.axes[1..]).filter(|axis| is_of_all_builds && axis.1.width() > 0.0);
+    let tolerances: std::collections::BTreeMap<Var, Interval> = varying.map(|axis| (axis.0, axis.1)).collect();
+    let shifts = tolerances.into_iter().map(|(var, range)| (var, range, Vec::new())).collect();
+    let mut line = Line { corners: Vec::new(), shifts, error: 0.0 };
+    wall.iter().try_for_each(|piece| line.follow(piece, aim))?;
+    if let Some(last) = wall.last().filter(|_| !cam.is_closed) {
+        let end = last.over(&[vec![Interval::point(1.0)], line.builds(last)].concat());
+        line.error += line.push(last, &[end[0].clone(), end[1].clone()]);
+        line.push(last, &[0.0; 2].map(Taylor::constant));
     }
+    Some(line)
 }

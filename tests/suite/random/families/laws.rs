@@ -26,13 +26,15 @@ fn hub(view: &View, size: f64, range: [f64; 2]) -> Trial {
 pub fn law(random: &mut Rng, view: &View) -> Option<Trial> {
     let (ends, smoothness) = ([between(random, -2.0, 2.0), between(random, -0.3, 0.3), random.f64()], random.u8(..3));
     let mut law = Law::random(random, ends, 1.0, smoothness);
-law.repeats = random.bool();
+    law.repeats = random.bool();
     let mut trial = hub(view, 4.0, [between(random, -3.0, 0.0), between(random, 4.0, 9.0)]);
     state!(trial, "{}", law.written(|value| view.threshold(value, Unit::LENGTH)));
     state!(trial, "body ram near {}", view.place(Point::X));
     state!(trial, "prismatic slide(ground, ram) {{ axis: {} }}", view.way(Vector::X));
     let has_tolerance = random.u8(..3) == 0;
-    let gain = has_tolerance.then(|| trial.tolerance("gain", 1.0, 0.01)).map_or(String::new(), |_| format!(" * gain / {}mm", view.length(1.0)));
+    let gain = has_tolerance
+        .then(|| trial.tolerance("gain", 1.0, 0.01))
+        .map_or(String::new(), |_| format!(" * gain / {}mm", view.length(1.0)));
     state!(trial, "constrain travel(slide) == lift(theta){gain}");
     let measures = [
         ("travel(slide)", Unit::LENGTH),
@@ -70,8 +72,12 @@ pub fn table(random: &mut Rng, view: &View) -> Option<Trial> {
 }
 
 pub fn geneva(random: &mut Rng, view: &View) -> Option<Trial> {
-    let (mut trial, slots) = (hub(view, 1.0, [between(random, -7.0, 0.0), between(random, 0.3, 9.0)]), random.u8(3..12));
-    state!(trial, "shaft driver\nshaft wheel\nconstrain angle(driver) == theta\ngeneva g(driver, wheel) {{ slots: {slots} }}");
+    let (mut trial, slots) =
+        (hub(view, 1.0, [between(random, -7.0, 0.0), between(random, 0.3, 9.0)]), random.u8(3..12));
+    state!(
+        trial,
+        "shaft driver\nshaft wheel\nconstrain angle(driver) == theta\ngeneva g(driver, wheel) {{ slots: {slots} }}"
+    );
     let half_step = PI / f64::from(slots);
     // The slot points at the pin for as long as that is within the wheel.
     let wheel = move |theta: f64| {
@@ -90,10 +96,16 @@ pub fn roller_cam(random: &mut Rng, view: &View) -> Option<Trial> {
     let pivot = random.bool().then(|| drawn - Point::from_angle(between(random, -0.3, 0.3)));
     state!(trial, "body rider near {} {{ cylinder wheel {{ radius: {} }} }}", view.place(drawn), view.length(radius));
     match pivot {
-        Some(pivot) => state!(trial, "revolute guide(ground, rider) at {} {{ axis: {} }}", view.place(pivot), view.axis(Vector::Z)),
+        Some(pivot) => {
+            state!(trial, "revolute guide(ground, rider) at {} {{ axis: {} }}", view.place(pivot), view.axis(Vector::Z))
+        }
         None => state!(trial, "prismatic guide(ground, rider) {{ axis: {} }}", view.way(Vector::Y)),
     }
-    state!(trial, "{}", law.written(|value| view.threshold(value, if pivot.is_some() { Unit::ANGLE } else { Unit::LENGTH })));
+    state!(
+        trial,
+        "{}",
+        law.written(|value| view.threshold(value, if pivot.is_some() { Unit::ANGLE } else { Unit::LENGTH }))
+    );
     let is_groove = random.u8(..4) == 0;
     state!(trial, "cam lobe(bearing, guide) {{ law: lift, roller: rider.wheel, groove: {is_groove} }}");
     // The roller's centre, the way that it is guided, and its velocity as the cam sees it.
@@ -103,7 +115,8 @@ pub fn roller_cam(random: &mut Rng, view: &View) -> Option<Trial> {
         let (centre, way) = arm.map_or((drawn + lift * Point::Y, Point::Y), |(pivot, arm)| (pivot + arm, arm.perp()));
         [centre, way, speed * way - centre.perp()]
     });
-    let ([for_angle, for_point], post) = ([0; 2].map(|_| Rc::clone(&rider)), 1.7 * Point::from_angle(between(random, -3.0, 0.0)));
+    let ([for_angle, for_point], post) =
+        ([0; 2].map(|_| Rc::clone(&rider)), 1.7 * Point::from_angle(between(random, -3.0, 0.0)));
     trial.ask("pressure_angle(lobe)".to_owned(), Unit::ANGLE, move |at| {
         let [_, way, along] = for_angle(at[0]);
         way.dot(along.normalize()).abs().asin()
@@ -128,7 +141,11 @@ pub fn face_cam(random: &mut Rng, view: &View) -> Option<Trial> {
     let foot = format!("plane foot {{ axis: {} }}", view.local().way(Vector::Y));
     state!(trial, "body rider near {} {{ {}, {foot} }}", view.place(Point::new(random.f64(), 1.0)), view.bearing());
     state!(trial, "prismatic guide(ground, rider) {{ axis: {} }}", view.way(Vector::Y));
-    state!(trial, "{}\ncam lobe(bearing, guide) {{ law: lift, face: rider.foot }}", law.written(|value| view.threshold(value, Unit::LENGTH)));
+    state!(
+        trial,
+        "{}\ncam lobe(bearing, guide) {{ law: lift, face: rider.foot }}",
+        law.written(|value| view.threshold(value, Unit::LENGTH))
+    );
     let ends = [-2.0, 2.0].map(|y| view.place(Point::new(1.5, y)));
     state!(trial, "bar wall({}, {}) {{ width: {} }}", ends[0], ends[1], view.length(0.2));
     let own = law.clone();
@@ -145,7 +162,8 @@ fn facing(random: &mut Rng, view: &View) -> String {
 
 /// A pin runs in a closed slot, past a rail through some points.
 pub fn curve(random: &mut Rng, view: &View) -> Option<Trial> {
-    let (mut trial, local, [wave, lobes]) = (Trial::new(view, 5.0), view.local(), [between(random, 0.05, 0.3), f64::from(random.u8(1..5))]);
+    let (mut trial, local, [wave, lobes]) =
+        (Trial::new(view, 5.0), view.local(), [between(random, 0.05, 0.3), f64::from(random.u8(1..5))]);
     let radius = format!("{} * (1 + {wave} * sin({lobes} * u))", view.length(1.0));
     state!(trial, "let wavy(u) = polar({radius}, {} * u)", view.hand);
     state!(trial, "curve slot {}, path: wavy, over: 0deg .. 360deg, closed: true }}", facing(random, view));
@@ -153,8 +171,17 @@ pub fn curve(random: &mut Rng, view: &View) -> Option<Trial> {
     let ys: Vec<f64> = (0..5).map(|_| between(random, 1.6, 2.2)).collect();
     let points: Vec<String> = xs.iter().zip(&ys).map(|(&x, &y)| local.place(Point::new(x, y))).collect();
     state!(trial, "curve rail {}, points: [{}] }}", facing(random, view), points.join(", "));
-    state!(trial, "pin O at {}\npin A near {}\npin B near {}", view.place(Point::ZERO), view.place(0.5 * Point::X), view.place(Point::X));
-    state!(trial, "link arm(O, A) {{ line spoke {{ axis: x }} }}\nmate coincident(B, arm.spoke)\nmate coincident(B, slot)");
+    state!(
+        trial,
+        "pin O at {}\npin A near {}\npin B near {}",
+        view.place(Point::ZERO),
+        view.place(0.5 * Point::X),
+        view.place(Point::X)
+    );
+    state!(
+        trial,
+        "link arm(O, A) {{ line spoke {{ axis: x }} }}\nmate coincident(B, arm.spoke)\nmate coincident(B, slot)"
+    );
     trial.drive("theta", &view.turn_of("arm")?, [between(random, -2.0, 0.0), between(random, 1.0, 7.0)], Unit::ANGLE);
     let pin = move |theta: f64| (1.0 + wave * (lobes * theta).sin()) * Point::from_angle(theta);
     let [x, y] = [xs, ys].map(|values| spline((0..5).map(f64::from).collect(), values, true));
@@ -172,7 +199,9 @@ pub fn surface(random: &mut Rng, view: &View) -> Option<Trial> {
     let [across, along] = [0; 2].map(|_| (0..4).map(|_| between(random, -0.3, 0.3)).collect::<Vec<f64>>());
     let (is_grid, knots, one) = (random.bool(), vec![-1.5, -0.5, 0.5, 1.5], view.length(1.0));
     let shape = if is_grid {
-        let point = |row: usize, step: usize| view.local().spot(Vector::new(knots[row], knots[step], across[row] + along[step]));
+        let point = |row: usize, step: usize| {
+            view.local().spot(Vector::new(knots[row], knots[step], across[row] + along[step]))
+        };
         let rows = [0, 1, 2, 3].map(|row| format!("[{}]", [0, 1, 2, 3].map(|step| point(row, step)).join(", ")));
         format!("points: [{}]", rows.join(", "))
     } else {
@@ -183,7 +212,7 @@ pub fn surface(random: &mut Rng, view: &View) -> Option<Trial> {
     let height = move |Point { x, y }: Point| if is_grid { by_x(x) + by_y(y) } else { x * (bend * x + twist * y) };
     state!(trial, "surface roof {}, {shape} }}", facing(random, view));
     state!(trial, "body arm near {} {{ {}, line post at ({one}, 0, 0) }}", view.place(Point::ZERO), view.bearing());
-    state!(trial, "revolute bearing(ground, arm) {{ axis: {} }}", view.axis(Vector::Z));
+    state!(trial, "revolute bearing(ground, arm) at {centre} {{ axis: {} }}", view.axis(Vector::Z));
     state!(trial, "point bead near {}", view.spot(raised(Point::X) + height(Point::X) * Vector::Z));
     state!(trial, "mate coincident(bead, arm.post)\nmate coincident(bead, roof)");
     trial.drive("theta", "angle(bearing)", [0.0, between(random, 1.0, 6.0)], Unit::ANGLE);

@@ -67,6 +67,7 @@ impl Evaluator<'_> {
                 jump.site == Site::Edge
                     || self.everywhere().estimate(&surface, &Cell::of_state(&self.pose_along(|_| end))).abs() <= thin
             });
+        let is_seam = is_seam || jump.site == Site::Edge && motion.passes_seam[jump.drive];
         if !is_seam && (system.tolerances.is_empty() || !motion.has_limits) {
             requirements.extend(self.short_of_the_ends(jump.drive));
         }

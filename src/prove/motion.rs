@@ -29,6 +29,8 @@ pub struct Motion {
     pub change_points: Vec<(usize, State)>,
     /// Whether one drive ends in the pose where it began.
     pub is_closed: bool,
+    /// For each drive: whether it goes round, and the cells hold both sides of a knot at the ends of its turn.
+    pub passes_seam: Vec<bool>,
     /// Whether one drive runs from limit to limit.
     pub has_limits: bool,
     /// False if the place of such a limit was only read off a polynomial.
@@ -69,6 +71,9 @@ const CLOSURE_TRIALS: usize = 6;
 const LEAST_LOOP: f64 = 1e-3;
 /// Redundant equations that allow less travel than this are jammed, and move only within their slack.
 const LEAST_TRAVEL: f64 = 1e-4;
+const TURN: Interval = Interval { lo: 0.0, hi: TAU };
+/// A turn is followed this far past a knot at its ends, which is far more than rounding, and far less than the resolution.
+const PAST_SEAM: f64 = 1e-11;
 
 impl Track {
     pub fn follow(
@@ -273,6 +278,9 @@ impl Motion {
         };
         let cells = tiled.unwrap_or_else(|| nominal.clone());
         let start = midpoints(&anchor);
+        let passes_seam: Vec<bool> = ranges.iter().map(|&range| range == TURN.widen(PAST_SEAM)).collect();
+        let ranges =
+            ranges.iter().zip(&passes_seam).map(|(&range, &passes)| if passes { TURN } else { range }).collect();
         let motion = Self {
             is_cut_cleanly: cells.iter().chain(nominal.iter()).all(|cell| keeps_to_its_stretches(system, cell)),
             cells,
@@ -282,6 +290,7 @@ impl Motion {
             start,
             change_points,
             is_closed,
+            passes_seam,
             has_limits,
             encloses_limits,
             stand_in,
@@ -335,6 +344,7 @@ impl Motion {
             start,
             change_points: Vec::new(),
             is_closed: false,
+            passes_seam: vec![false; system.drives.len()],
             has_limits: false,
             encloses_limits: true,
             is_cut_cleanly: false,
@@ -345,9 +355,13 @@ impl Motion {
     /// The cell of the nominal build, and the point of it, at which the drives are nearest these scaled values.
     pub fn locate(&self, system: &System, drives: &[f64]) -> (&Rc<Cell>, Vec<f64>) {
         if let ([drive], 1) = (&system.drives[..], self.nominal[0].patch.axes.len()) {
-            let drive = *drive;
-            let index =
-                self.nominal.partition_point(|cell| cell.ends(drive).hi < drives[0]).min(self.nominal.len() - 1);
+            let (drive, range) = (*drive, self.ranges[0]);
+            let inside = if self.passes_seam[0] {
+                drives[0].clamp(range.lo + PAST_SEAM, range.hi - PAST_SEAM)
+            } else {
+                drives[0]
+            };
+            let index = self.nominal.partition_point(|cell| cell.ends(drive).hi < inside).min(self.nominal.len() - 1);
             return (&self.nominal[index], vec![self.nominal[index].locate(drive, drives[0])]);
         }
         let mut pose = self.start.clone();
@@ -451,10 +465,16 @@ fn travel(
         return if track.cells.is_empty() { Err(Halt::Lost(midpoints(anchor))) } else { Ok((track, range)) };
     }
     if system.variable(drive).dim == Dim::ANGLE {
-        let turn = Interval::new(0.0, TAU);
-        let track = Track::follow(atlas, anchor, slot, turn, false, effort);
-        match track.halt(system, slot, turn) {
-            Ok(()) if track.is_closed(system, drive, turn) => return Ok((track, turn)),
+        if system.cuts.of(drive).is_some_and(|cut| cut.is_knot(TURN.lo) || cut.is_knot(TURN.hi)) {
+            let beyond = TURN.widen(PAST_SEAM);
+            let track = Track::follow(atlas, anchor, slot, beyond, false, effort);
+            if track.halt(system, slot, beyond).is_ok() && track.is_closed(system, drive, TURN) {
+                return Ok((track, beyond));
+            }
+        }
+        let track = Track::follow(atlas, anchor, slot, TURN, false, effort);
+        match track.halt(system, slot, TURN) {
+            Ok(()) if track.is_closed(system, drive, TURN) => return Ok((track, TURN)),
             Ok(()) => return Err(Halt::NeedsRange(slot)),
             Err(Halt::Locks { .. }) => {}
             Err(halt) => return Err(halt),

@@ -93,8 +93,13 @@ impl Tiling<'_> {
         match tried.unwrap_or(Err(Failure::Block(0))) {
             Ok(cell) => {
                 let accuracy = ACCURACY[usize::from(patch.wide > 1)] + TOLERANCE_SHARE * narrow_arc;
+                // A kink that moves with a tolerance blurs a stretch as wide as that, however the drives are cut.
+                let blurred = largest(patch.extent[patch.wide..].iter().map(|it| it.radius())).min(SUSPECT_ARC);
                 // With many drives, a search solves afresh just the boxes that it needs.
-                if is_large(&patch) && self.is_close_enough(&cell) || cell.error() <= accuracy || widest <= narrow_arc {
+                if is_large(&patch) && self.is_close_enough(&cell)
+                    || cell.error() <= accuracy
+                    || widest <= narrow_arc.max(blurred)
+                {
                     self.longest = Some(self.longest.map_or(total, |it| total.max(FORGETTING * it)));
                     self.cells.push(cell);
                     return Ok(());

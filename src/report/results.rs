@@ -68,7 +68,7 @@ pub fn describe_reading(reading: &Reading, notation: Notation) -> String {
     let mut parts = vec![range([reading.min, reading.max], reading.dim, notation)];
     match reading.bounds {
         None => parts.push("sampled".to_owned()),
-        Some(_) if reading.is_tight => {}
+        Some(bounds) if reading.is_tight || range(bounds, reading.dim, notation) == parts[0] => {}
         Some(bounds) if bounds.iter().all(|bound| bound.is_finite()) => {
             parts.push(format!("proved only within {}", range(bounds, reading.dim, notation)));
         }

@@ -5,14 +5,15 @@
 //! outside. Discs about the origin, round it and in it, give the bounds that stay level while it dwells.
 
 use super::body::is_upright;
+use super::extent::extent_terms;
 use super::gap::{contact, gap_ceiling, gap_floor};
-use super::moving::{Number, add_times, highest, lowest, relative};
+use super::moving::{Moving, Number, add_times, highest, inner, lowest, relative};
 use crate::geometry::shapes::form::{Contact, Form, Piece, Placed};
 use crate::geometry::shapes::plane::{Point, dot, norm, scale, sub};
 use crate::geometry::shapes::polygon::convex_pieces;
 use crate::geometry::shapes::polygon::hull;
 use crate::geometry::space::ROUNDING;
-use crate::math::{Frame, Taylor};
+use crate::math::{Frame, Interval, Taylor};
 
 /// Against a shape of more corners, the polygon is taken whole.
 const MOST_CORNERS: usize = 256;
@@ -164,6 +165,31 @@ impl Rim {
         disc(self.outer)
     }
 
+    /// A polygon of few corners, for a share of the size. The doubt in its rounding takes in the outline of every build.
+    pub fn rough(&self, share: f64) -> Option<Form<Taylor>> {
+        let (mut waiting, mut corners, mut doubt) = (vec![self.all()], Vec::new(), 0.0_f64);
+        while let Some(run) = waiting.pop() {
+            match run.halves().filter(|_| self.radii[run.index] > share * self.outer) {
+                Some([first, second]) => waiting.extend([second, first]),
+                None => {
+                    let play = |end: usize| self.shifts.iter().map(|line| norm(line[end])).sum::<f64>();
+                    doubt = doubt.max(self.radii[run.index] + play(run.ends[0]).max(play(run.ends[1])));
+                    corners.push(self.corners[run.ends[0]]);
+                }
+            }
+        }
+        let disc = Taylor::within(Interval::point(0.0).widen(doubt));
+        let piece = |ring: &Vec<usize>| {
+            let points: Vec<_> = ring.iter().map(|&index| [corners[index][0], corners[index][1], 0.0]).collect();
+            Piece { disc: disc.clone(), ..Piece::hull(&points) }
+        };
+        Some(Form::Outline(convex_pieces(&corners).ok()?.iter().map(piece).collect()))
+    }
+
+    fn all(&self) -> Run {
+        Run { index: 1, ends: [0, self.corners.len() - 1] }
+    }
+
     /// All of it in convex pieces, unless tolerances shape it.
     pub fn whole(&self) -> Option<Form<f64>> {
         let corners = Some(&self.corners[1..]).filter(|_| self.shifts.is_empty())?;
@@ -200,8 +226,7 @@ impl<T: Number> PlacedRim<'_, T> {
     /// Runs that make up the whole, the nearest first. None is halved once its capsule is as thin as `enough`.
     fn cover(&self, other: &Other, enough: f64) -> Vec<Run> {
         let measured = |run: Run| (other.gap(self.chord(run)), run);
-        let whole = Run { index: 1, ends: [0, self.rim.corners.len() - 1] };
-        let (mut waiting, mut cover, mut least) = (vec![measured(whole)], Vec::new(), f64::INFINITY);
+        let (mut waiting, mut cover, mut least) = (vec![measured(self.rim.all())], Vec::new(), f64::INFINITY);
         while let Some((gap, run)) = waiting.pop() {
             let radius = self.rim.radii[run.index];
             least = least.min(gap + radius);
@@ -242,6 +267,38 @@ impl PlacedRim<'_, Taylor> {
             .or_else(|| (!is_wide).then(of_whole))
             .filter(|terms| lowest(terms) > lowest(&round))
             .unwrap_or(round)
+    }
+
+    /// As [`extent_terms`]. A run reaches at least as far as its ends, and at most as far as its capsule.
+    pub fn extent(&self, direction: &Moving) -> Vec<Taylor> {
+        let (rim, local) = (self.rim, [0, 1].map(|axis| inner(&self.frame.axes[axis], direction)));
+        let way = [local[0].centre(), local[1].centre()];
+        let (length, turn) = (norm(way), (local[0].drift() + local[1].drift()) / norm(way).max(f64::MIN_POSITIVE));
+        let measured = |run: Run| (self.chord(run).map(|end| dot(end, way)).into_iter().fold(f64::MIN, f64::max), run);
+        let (mut waiting, mut cover, mut most) = (vec![measured(rim.all())], Vec::new(), f64::MIN);
+        while let Some((reach, run)) = waiting.pop() {
+            most = most.max(reach);
+            let enough = (rim.outer * turn * turn / 32.0).max(OF_EXCESS * (most - reach) / length);
+            match run.halves().filter(|_| rim.radii[run.index] > enough).map(|halves| halves.map(measured)) {
+                Some([a, b]) => waiting.extend(if a.0 > b.0 { [b, a] } else { [a, b] }),
+                None => cover.push(run),
+            }
+        }
+        let doubted = |piece: &Piece<Taylor>| Piece {
+            disc: Taylor::within(Interval::new(-rim.error, piece.disc.centre())),
+            ..piece.clone()
+        };
+        let unmoved = Frame { origin: [0.0; 3].map(Taylor::constant), axes: self.frame.axes.clone() };
+        let of = |form: &Form<Taylor>| extent_terms(Placed { frame: &unmoved, form }, direction);
+        let mut terms = of(&Form::Outline(self.capsules(&cover).pieces().iter().map(doubted).collect()));
+        terms.extend((rim.inner > 0.0).then(|| of(&disc(rim.inner))).into_iter().flatten());
+        let round = highest(&of(&rim.disc()));
+        if highest(&terms) > round && terms.iter().all(Taylor::is_known) {
+            let reached = terms.iter().map(|term| term.range().lo).fold(f64::MIN, f64::max);
+            terms = vec![Taylor::within(Interval::between(reached, round))];
+        }
+        let base = inner(direction, &self.frame.origin);
+        terms.iter().map(|term| term + &base).collect()
     }
 
     /// As [`gap_ceiling`], of the polygon that its error rounds. Any part gives one, and the nearest edge a close one,
@@ -292,6 +349,9 @@ mod tests {
                 (Form::Outline(vec![Piece { disc, ..Piece::hull(&ends) }]), 10f64.powf(-1.0 - 6.0 * random.f64()));
             let by = Taylor::variable(Basis::get(1, 0), 0, Interval::new(-width, width));
             let (build, bars) = ([by.clone().offset(middle)], bar.map(|&it| Taylor::constant(it)));
+            let way = [by.clone().offset(x), Taylor::constant(y - 2.0), Taylor::constant(0.0)];
+            let terms = PlacedRim { rim: &rim, frame: &still, build: &build }.extent(&way);
+            let extent = Interval::new(terms.iter().map(|it| it.range().lo).fold(f64::MIN, f64::max), highest(&terms));
             let moving = Frame { origin: [by.clone(), by, Taylor::constant(0.0)], ..identity() };
             let (own, other) =
                 (PlacedRim { rim: &rim, frame: &still, build: &build }, Placed { frame: &moving, form: &bars });
@@ -301,6 +361,14 @@ mod tests {
                 let whole = Rim::new(line(&|angle| radius(angle) + (middle + by) * shift(angle)), Vec::new(), 0.0)
                     .whole()
                     .unwrap();
+                let far = crate::geometry::bounds::extent::extent_at(
+                    Placed { frame: &frames::WORLD, form: &whole },
+                    [x + by, y - 2.0, 0.0],
+                );
+                assert!(
+                    extent.contains(far) && (extent.width() < 8.0 * width + 1e-9 || width > 1e-3),
+                    "{extent:?} {far}"
+                );
                 let other = Placed { frame: &frames::at([by, by, 0.0]), form: &bar };
                 let gap = contact(Placed { frame: &frames::WORLD, form: &whole }, other).gap;
                 if gap < 0.0 {

@@ -4,12 +4,14 @@
 //! its Jacobian. If `ε ↦ ε − F(p + C·ε)` is a contraction that maps `|ε| ≤ r` into itself, there is a solution for every
 //! `t`, and no other in the tube over which the Jacobian was bounded. Later blocks see the error as `C·ε`, not as a box,
 //! so it grows along a chain only as fast as the mechanism itself amplifies it.
+//!
+//! Where `F` may step inside the tube, the step counts as a miss. The enclosure then holds the solutions on both sides.
 
 use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use super::arithmetic::{Column, Interval, Square, Taylor, Var, largest, up, with_slots};
+use super::arithmetic::{Column, Interval, Square, Straddle, Taylor, Var, largest, up, with_slots};
 use super::moving::Number;
 use super::plan::{Equations, Plan};
 
@@ -124,7 +126,12 @@ impl<B: Deref<Target = Equations>, P: Predictor<B>> Krawczyk<'_, B, P> {
                     Some(radius) => values[var.index()].clone().widen(radius),
                     None => values[var.index()].clone(),
                 };
-            let slopes: SmallVec<[&Taylor; 8]> = block.slopes.run(slots, in_tube).collect();
+            let slopes: SmallVec<[&Taylor; 8]> = block.slopes.run(slots, &in_tube).collect();
+            let straddle = |var: Var| Straddle { point: values[var.index()].clone(), tube: in_tube(var) };
+            let misses = match block.residuals.has_choices() {
+                true => block.residuals.evaluate(straddle).iter().map(|it| it.point.magnitude()).collect(),
+                false => misses.clone(),
+            };
             let attempt = |inverse: Vec<Taylor>| {
                 let misses = self.with_inherited(block, &slopes, tubes, &misses)?;
                 let errors = contract(block, &slopes, &inverse, &misses, |it, right| self.predictor.solve(it, right))?;

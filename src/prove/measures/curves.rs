@@ -19,6 +19,8 @@ const WORTH_HALVING: f64 = 0.25;
 const ROUNDS: usize = 12;
 /// Shortens a unit vector by more than its rounding.
 const SHORTENED: f64 = 1.0 - 1e-14;
+/// No flat needs to be finer than this share of the error that a model of first order has anyway.
+const OF_CURVATURE: f64 = 0.1;
 const FLATS_PER_STEP: usize = 4;
 
 struct Path {
@@ -142,13 +144,20 @@ impl Path {
         let centre = [0, 1, 2].map(|k| point[k].centre());
         let (mut open, mut done, mut count) = (vec![self.flat(whole, centre)], Vec::new(), 1);
         let mut best = (f64::INFINITY, Vec::new());
+        let wobble = |flat: &Flat| -> f64 {
+            let axes = flat.ranges.len()..flat.ranges.len() + self.tolerances.len();
+            axes.map(|axis| norm([0, 1, 2].map(|k| flat.models[k].slope(axis)))).sum()
+        };
+        let enough = |flat: &Flat, distance: f64| {
+            precision.max(OF_CURVATURE * wobble(flat).powi(2) / distance.max(wobble(flat)))
+        };
         // The nearer half comes first, so that the best point so far soon rules the others out.
         while let Some(flat) = open.pop() {
             if flat.most() < best.0 || best.1.is_empty() {
                 let at = |(range, foot): (&Interval, &f64)| range.nearest(range.mid() + range.radius() * foot);
                 best = (flat.most(), flat.ranges.iter().zip(&flat.foot).map(at).collect());
             }
-            if flat.least() >= best.0 || flat.error < precision || count > MOST_FLATS {
+            if flat.least() >= best.0 || flat.error < enough(&flat, best.0) || count > MOST_FLATS {
                 done.push(flat);
                 continue;
             }
@@ -167,7 +176,7 @@ impl Path {
         let (ceiling, mut lack) = (square.sqrt(), 0.0_f64);
         while let Some(flat) = done.pop() {
             let own = (&ceiling - &self.floor(&flat, point)).range().hi;
-            if own > lack && flat.error > precision.max(WORTH_HALVING * own) && count <= MOST_FLATS {
+            if own > lack && flat.error > enough(&flat, best.0).max(WORTH_HALVING * own) && count <= MOST_FLATS {
                 done.extend(self.halves(&flat, centre));
                 count += 2;
             } else {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::profile::{Profiled, Rimmed};
 use crate::geometry::{
-    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, gap_ceiling, gap_floor, nominal_pieces,
-    reach,
+    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, extent_terms, gap_ceiling, gap_floor,
+    nominal_pieces, reach,
 };
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
@@ -173,8 +173,26 @@ impl Posed {
         Placed { frame: self.frame(), form: &self.form().outer }
     }
 
+    /// A frame and a form that hold the shape, and whether they are the shape, but for their own doubt. A profile is
+    /// followed to this share of its size.
+    pub fn outline(&self, share: f64) -> (Frame<Taylor>, Form<Taylor>, bool) {
+        match self.profile.as_ref().and_then(|profile| profile.rough(share)) {
+            Some(rough) => (self.frame().clone(), rough, true),
+            None => (self.frame().clone(), self.form().outer.clone(), self.is_exact()),
+        }
+    }
+
     pub fn is_exact(&self) -> bool {
         self.form().inner.is_none()
+    }
+
+    /// Terms whose greatest is how far it reaches that way, and how far they may be blurred.
+    pub fn extent(&self, direction: &[Taylor; 3]) -> (Vec<Taylor>, f64) {
+        if let Some(profile) = &self.profile {
+            return (profile.placed(self.frame()).extent(direction), profile.blur());
+        }
+        let blurred = Taylor::within(Interval::new(-self.blur(), 0.0));
+        (extent_terms(self.placed(), direction).iter().map(|term| term + &blurred).collect(), self.blur())
     }
 
     /// See [`Forms::blur`].

@@ -51,6 +51,11 @@ impl Rimmed {
         self.profile.rim.disc()
     }
 
+    /// See [`Rim::rough`].
+    pub fn rough(&self, share: f64) -> Option<Form<Taylor>> {
+        self.profile.rim.rough(share)
+    }
+
     pub fn placed<'a>(&'a self, frame: &'a Frame<Taylor>) -> PlacedRim<'a, Taylor> {
         PlacedRim { rim: &self.profile.rim, frame, build: &self.build }
     }

@@ -11,7 +11,7 @@ use super::chains::Linked;
 use super::gaps::Live;
 use super::objective::{Bound, Filter, Objective};
 use super::posed::{ItemTapes, Posed, Seen};
-use crate::geometry::{extent_terms, lowest, metered, overlap};
+use crate::geometry::{lowest, metered, overlap};
 use crate::lower::{Opaque, Role, Solids, System};
 use crate::math::{Expr, Interval, Taylor, Var, down};
 use crate::model::{BodyId, Solid};
@@ -355,9 +355,9 @@ impl<'a> Scene<'a> {
         // A pin has no end along z, so its body's extent counts it only across that.
         let items = if direction[2].is_exactly(0.0) { solids.items(solid) } else { solids.shapes(solid) };
         let terms = |item: Rc<Posed>| {
-            self.note_blur(item.blur());
-            let blurred = Taylor::within(Interval::new(-item.blur(), 0.0));
-            extent_terms(item.placed(), &direction).into_iter().map(move |term| &term + &blurred)
+            let (terms, blur) = item.extent(&direction);
+            self.note_blur(blur);
+            terms
         };
         items.into_iter().flat_map(|item| terms(self.posed(item))).collect()
     }

@@ -8,6 +8,8 @@ use crate::model::{BodyId, Solid};
 
 /// How far apart the bounds on an area may be, as a share of it.
 const AREA_GAP: f64 = 1e-3;
+/// A profile is followed to this share of that.
+const PROFILE_SHARE: f64 = 0.1;
 
 impl Prover<'_> {
     pub fn swept_area(&self, body: BodyId) -> Fact {
@@ -15,9 +17,9 @@ impl Prover<'_> {
         let is_exact = std::cell::Cell::new(true);
         let shapes = |cell: &std::rc::Rc<crate::prove::Cell>| {
             let scene = Scene::new(&inquiry, cell, &cell.domain);
-            let posed = items.iter().map(|&item| scene.posed(item));
-            let posed = posed.inspect(|posed| is_exact.set(is_exact.get() && posed.is_exact()));
-            posed.map(|posed| (posed.placed().frame.clone(), posed.placed().form.clone())).collect()
+            let outlines = items.iter().map(|&item| scene.posed(item).outline(PROFILE_SHARE * AREA_GAP));
+            let outlines = outlines.inspect(|it| is_exact.set(is_exact.get() && it.2));
+            outlines.map(|(frame, form, _)| (frame, form)).collect()
         };
         let cells: Vec<Vec<_>> = self.motion.cells.iter().map(shapes).collect();
         let area = swept_area(&cells, self.system().drives.len(), AREA_GAP);

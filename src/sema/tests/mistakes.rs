@@ -58,7 +58,6 @@ wrong-type       let _a = angle(‹u›)
 wrong-type       let _a = ‹signed_angle(u.p, v.p, O)›
 wrong-type       constrain ‹A.x >= 1›
 wrong-type       constrain ‹clearance()› == 1
-wrong-type       constrain A.x == ‹(if A.y > 0 then 1 else 2)›
 wrong-type       drive d = ‹rate(A.x, theta)›
 wrong-type       assert A.x > 0 where ‹theta < 1deg or theta > 2deg›
 wrong-type       assert A.x > 0 where ‹clearance()› == 1

@@ -7,6 +7,7 @@ mod interval;
 mod matrix;
 mod operations;
 mod spline;
+mod straddle;
 mod tape;
 mod taylor;
 #[cfg(test)]
@@ -18,5 +19,6 @@ pub use interval::{Interval, down, largest, up};
 pub use matrix::{Column, Square};
 pub use operations::{Binary, Unary, Var};
 pub use spline::{Cubic, Spline};
+pub use straddle::Straddle;
 pub use tape::{Scalar, Step, Tape, with_slots};
 pub use taylor::Taylor;

@@ -21,7 +21,7 @@ pub trait Scalar: Clone + 'static {
     fn piece(spline: &Spline, x: &Self, at: &Self) -> Self;
 }
 
-type SpareSlots<S> = RefCell<Vec<Vec<S>>>;
+pub(super) type SpareSlots<S> = RefCell<Vec<Vec<S>>>;
 
 thread_local! {
     static SPARE_FLOATS: SpareSlots<f64> = const { RefCell::new(Vec::new()) };
@@ -194,6 +194,11 @@ impl Tape {
 
     pub fn step_count(&self) -> usize {
         self.steps.len()
+    }
+
+    /// Whether an output can jump.
+    pub fn has_choices(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Select(..) | Step::Piece(..) | Step::Unary(Unary::Floor, _)))
     }
 
     /// The variables that the tape reads.

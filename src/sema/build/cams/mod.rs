@@ -147,7 +147,12 @@ impl Checker<'_> {
         if drive.is_none() {
             let (name, span) = (&self.model.shapes[cam.shape.0].name, cam.law_span);
             let text = format!("the input of {name} stays within its law");
-            self.add_assertion(cam.slot, span, text, between(cam.turned, span, stretch, span, Dim::ANGLE));
+            self.add_assertion(
+                cam.slot,
+                span,
+                text,
+                between(cam.turned, self.model.shapes[cam.shape.0].span, stretch, span, Dim::ANGLE),
+            );
             self.publish_claim(cam.slot);
         }
         Some(stretch)

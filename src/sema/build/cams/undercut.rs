@@ -214,9 +214,10 @@ impl Checker<'_> {
                 let angle = self.drawn(before.ends[1]);
                 let error =
                     self.undercut(cam, angle).label("the law's speed jumps there, which no follower can be given");
-                return self.error(error.help(
-                    "use a segment that starts and ends at rest, such as `cycloidal`, or a table with `smooth: true`",
-                ));
+                return self.error(error.help(match std::ptr::eq(after, &pieces[0]) {
+                    true => "end the turn at the speed that it starts with: at rest, with a `law` of segments such as `cycloidal`",
+                    false => "use a segment that starts and ends at rest, such as `cycloidal`, or a table with `smooth: true`",
+                }));
             }
         }
         Some(())

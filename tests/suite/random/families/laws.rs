@@ -212,7 +212,7 @@ pub fn surface(random: &mut Rng, view: &View) -> Option<Trial> {
     let height = move |Point { x, y }: Point| if is_grid { by_x(x) + by_y(y) } else { x * (bend * x + twist * y) };
     state!(trial, "surface roof {}, {shape} }}", facing(random, view));
     state!(trial, "body arm near {} {{ {}, line post at ({one}, 0, 0) }}", view.place(Point::ZERO), view.bearing());
-    state!(trial, "revolute bearing(ground, arm) at {centre} {{ axis: {} }}", view.axis(Vector::Z));
+    state!(trial, "revolute bearing(ground, arm) at {} {{ axis: {} }}", view.place(Point::ZERO), view.axis(Vector::Z));
     state!(trial, "point bead near {}", view.spot(raised(Point::X) + height(Point::X) * Vector::Z));
     state!(trial, "mate coincident(bead, arm.post)\nmate coincident(bead, roof)");
     trial.drive("theta", "angle(bearing)", [0.0, between(random, 1.0, 6.0)], Unit::ANGLE);

@@ -93,6 +93,7 @@ pub mod benchmarks;
 #[doc(hidden)]
 pub mod fuzzing;
 
+pub use api::simulation::{Energy, Event, Simulation};
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};
 pub use check::Verdict;
 #[cfg(feature = "cli")]

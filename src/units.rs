@@ -12,6 +12,7 @@ pub struct Dim {
     pub mass: i8,
     pub time: i8,
     pub angle: i8,
+    pub temperature: i8,
 }
 
 impl Dim {
@@ -34,12 +35,14 @@ impl Dim {
     pub const STIFFNESS: Dim = Dim::new(0, 1, -2, 0);
     pub const DAMPING: Dim = Dim::new(0, 1, -1, 0);
     pub const ENERGY: Dim = Dim::TORQUE;
+    pub const TEMPERATURE: Dim = Dim { temperature: 1, ..Dim::NONE };
+    pub const HEAT_CAPACITY: Dim = Dim { temperature: -1, ..Dim::ENERGY };
     /// Only for showing an energy in joules. No value has it, since radians vanish beside another dimension.
     pub const WORK: Dim = Dim::new(2, 1, -2, 1);
 
     /// The dimension with these exponents.
     pub const fn new(length: i8, mass: i8, time: i8, angle: i8) -> Dim {
-        Dim { length, mass, time, angle }
+        Dim { length, mass, time, angle, temperature: 0 }
     }
 
     /// This dimension to a whole power.
@@ -79,7 +82,14 @@ impl Dim {
         }
         let newtons = i8::from(self.mass == 1 && self.time < 0);
         let rest = self / Dim::FORCE.powi(newtons.into());
-        let factors = [("N", newtons), ("kg", rest.mass), ("m", rest.length), ("s", rest.time), ("rad", rest.angle)];
+        let factors = [
+            ("N", newtons),
+            ("kg", rest.mass),
+            ("m", rest.length),
+            ("s", rest.time),
+            ("rad", rest.angle),
+            ("K", rest.temperature),
+        ];
         let side = |sign: i8| {
             factors.iter().filter(move |(_, exponent)| exponent.signum() == sign).map(|(symbol, exponent)| {
                 match exponent.unsigned_abs() {
@@ -92,14 +102,14 @@ impl Dim {
         side(-1).fold(if above.is_empty() { "1".to_owned() } else { above }, |text, below| text + "/" + &below)
     }
 
-    fn exponents(self) -> [i64; 4] {
-        [self.length, self.mass, self.time, self.angle].map(i64::from)
+    fn exponents(self) -> [i64; 5] {
+        [self.length, self.mass, self.time, self.angle, self.temperature].map(i64::from)
     }
 
-    fn saturating(exponents: [i64; 4]) -> Dim {
+    fn saturating(exponents: [i64; 5]) -> Dim {
         let limit = i64::from(i8::MAX);
-        let [length, mass, time, angle] = exponents.map(|exponent| exponent.clamp(-limit, limit) as i8);
-        Dim { length, mass, time, angle }
+        let [length, mass, time, angle, temperature] = exponents.map(|exponent| exponent.clamp(-limit, limit) as i8);
+        Dim { length, mass, time, angle, temperature }
     }
 
     fn times_power_of(self, other: Dim, power: i64) -> Dim {
@@ -144,6 +154,8 @@ const NAMED: &[(Dim, &str, &str)] = &[
     (Dim::PRESSURE, "a pressure", "Pa"),
     (Dim::STIFFNESS, "a stiffness", "N/m"),
     (Dim::DAMPING, "a damping", "N*s/m"),
+    (Dim::TEMPERATURE, "a rise in temperature", "K"),
+    (Dim::HEAT_CAPACITY, "a heat capacity", "J/K"),
 ];
 
 /// A unit that may follow a number.
@@ -213,6 +225,7 @@ pub const UNITS: &[Unit] = &[
     unit("bar", 1e5, Dim::PRESSURE, "bar"),
     unit("psi", POUND_FORCE / (INCH * INCH), Dim::PRESSURE, "pound-force per square inch"),
     unit("L", 1e-3, Dim::VOLUME, "litre"),
+    unit("K", 1.0, Dim::TEMPERATURE, "kelvin"),
 ];
 
 /// The unit written exactly so.

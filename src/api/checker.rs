@@ -120,6 +120,7 @@ impl Checker {
             herald: None,
             skips_margins: self.skips_margins,
             indexes_names: false,
+            is_live: false,
         }
     }
 

@@ -3,6 +3,7 @@
 mod checker;
 pub mod disk;
 mod outcome;
+pub mod simulation;
 
 pub use checker::{Checker, Error, Input};
 pub use outcome::{Check, Diagnostic, Location, Outcome, Report, render, render_with};

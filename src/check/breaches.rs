@@ -1,12 +1,16 @@
-//! What the equations allow and no machine does: a pose that jumps, and a mate that runs off the end of its curve.
+//! What the equations allow and no machine does: a pose that jumps, a mate that runs off the end of its curve, and a
+//! joint that passes its stop.
 //!
 //! The motion counts only once searches have shown that no pose of any build does either.
 
 use super::evaluator::Evaluator;
 use crate::lower::{RESOLUTION, Site, System};
 use crate::math::{Expr, Switch};
+use crate::model::Stopper;
 use crate::prove::{Aim, Atlas, FAILS, Halt, PASSES};
 use crate::solve::State;
+use crate::source::Span;
+use crate::units::Dim;
 
 /// How near a jump or an end a motion that is lost there gets, scaled. The step must be far larger than that.
 const NEAR: f64 = 1e-5;
@@ -19,14 +23,15 @@ pub enum Breach {
     Jump { row: usize, pose: State, step: f64 },
     /// It indexes the model's stops.
     RunOff { stop: usize, pose: State },
-    /// It could not be told for this constraint.
-    Doubt(usize),
+    /// It could not be told for the statement at this place.
+    Doubt(Span),
 }
 
 /// The room that a stop leaves, in units of the resolution.
-fn room(system: &System, stop: usize) -> Expr {
-    let room = system.measure(system.model.stops[stop].room);
-    system.graph.times(1.0 / (RESOLUTION * system.sizes.of_mechanisms(system.graph.variables(&[room]))), room)
+pub(super) fn room(system: &System, stop: usize) -> Expr {
+    let (room, dim) = (system.measure(system.model.stops[stop].room), system.model.stops[stop].dim);
+    let size = if dim == Dim::ANGLE { 1.0 } else { system.sizes.of_mechanisms(system.graph.variables(&[room])) };
+    system.graph.times(1.0 / (RESOLUTION * size), room)
 }
 
 fn jump(system: &System, row: usize, step: Expr, pose: State) -> Breach {
@@ -81,11 +86,34 @@ impl Evaluator<'_> {
     }
 
     fn run_off(&self, stop: usize) -> Option<Breach> {
-        let least = self.everywhere().least(&self.objective(room(self.system(), stop)).into_margin(), Aim::Decide);
+        let (system, model) = (self.system(), &self.program.model);
+        let span = match model.stops[stop].of {
+            Stopper::Curve { mate, .. } => model.constraints[mate].span,
+            Stopper::Joint(_, span) if !model.stopped.is_empty() => {
+                return self.short_of_stops().then_some(Breach::Doubt(span));
+            }
+            Stopper::Joint(_, span) => span,
+        };
+        let least = self.everywhere().least(&self.objective(room(system, stop)).into_margin(), Aim::Decide);
         match least.best.filter(|best| best.ceiling().get() < FAILS) {
             Some(best) => Some(run_off(self.prover.atlas, stop, best.state())),
-            None => (least.lower.get() < PASSES).then(|| Breach::Doubt(self.program.model.stops[stop].mate)),
+            None => (least.lower.get() < PASSES).then_some(Breach::Doubt(span)),
         }
+    }
+
+    /// Whether some build may not have met a stop at the end of a range that is to reach past them all.
+    fn short_of_stops(&self) -> bool {
+        let (system, graph, motion) = (self.system(), &self.system().graph, &self.prover.motion);
+        let free = (0..system.model.stops.len()).map(|stop| (graph.sub(room(system, stop), Expr::ONE), false));
+        let ends = system
+            .model
+            .stopped
+            .iter()
+            .flat_map(|it| [motion.ranges[it.0].lo, motion.ranges[it.0].hi].map(|end| (it.0, end)));
+        ends.into_iter().any(|(slot, end)| {
+            let at_end = graph.times(1.0 / RESOLUTION, graph.sub(graph.var(system.drives[slot]), graph.constant(end)));
+            !self.inquiry(&free.clone().chain([(at_end, true)]).collect::<Vec<_>>()).admits_no_pose_in(&motion.builds)
+        })
     }
 
     fn jump_across(&self, row: usize) -> Option<Breach> {
@@ -99,7 +127,8 @@ impl Evaluator<'_> {
             let inquiry = self.inquiry(&requirements);
             let found = inquiry.any_pose(&motion.builds);
             let Some(any) = found.best else {
-                return (found.lower.get() < f64::INFINITY).then_some(Breach::Doubt(constraint));
+                return (found.lower.get() < f64::INFINITY)
+                    .then_some(Breach::Doubt(system.model.constraints[constraint].span));
             };
             let along = self.objective(graph.sum(system.drives.iter().map(|&drive| graph.var(drive)))).over_poses();
             let first = inquiry.least(&along, Aim::Bracket(NEAR)).best.unwrap_or(any);

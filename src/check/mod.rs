@@ -12,6 +12,7 @@ mod pipeline;
 mod program;
 mod report;
 mod resolution;
+mod stops;
 pub mod study;
 mod undriven;
 mod whole_motion;

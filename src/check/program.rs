@@ -32,6 +32,8 @@ pub struct Options {
     pub skips_margins: bool,
     /// Fills [`Program::index`], which only an editor reads.
     pub indexes_names: bool,
+    /// Compiles for a run that is driven from outside.
+    pub is_live: bool,
 }
 
 impl Options {
@@ -79,8 +81,10 @@ pub fn compile_with(path: &str, text: &str, files: &dyn Files, options: &Options
     let mut sources = Sources::default();
     let root = sources.add(path, text);
     let sema::Analysed { model, diagnostics, index, bad_overrides } =
-        sema::analyse(&mut sources, root, files, &overrides, options.indexes_names);
-    Program { sources, model, diagnostics, index, bad_overrides }
+        sema::analyse(&mut sources, root, files, &overrides, options.indexes_names, options.is_live);
+    let mut program = Program { sources, model, diagnostics, index, bad_overrides };
+    program.bound_by_stops();
+    program
 }
 
 impl Program {

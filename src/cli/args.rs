@@ -40,6 +40,8 @@ pub enum Command {
     Lower(Model),
     /// Write the drives, pins and reports along the motion as CSV
     Trace(Trace),
+    /// Hold a `simulate` open, and answer each line of JSON on standard input with one line
+    Run(Run),
     /// Find a stack of the links with the fewest planes
     Layers(Layers),
     /// Find the range of a parameter over which every assertion holds
@@ -110,6 +112,20 @@ pub struct Trace {
     pub steps: u32,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A .mech file
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// The `simulate` to run; by default the first
+    #[arg(long, value_name = "NAME")]
+    pub study: Option<String>,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    #[command(flatten)]
+    pub budget: Budget,
 }
 
 #[derive(Args)]

@@ -11,6 +11,7 @@ mod interrupt;
 mod output;
 mod picture;
 mod progress;
+mod run;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
@@ -52,6 +53,7 @@ fn run(command: Command, console: &Console) -> Result<Status, Error> {
         Command::Check(args) => check::run(&args, console),
         Command::Lower(args) => inspect::lower(&args, console),
         Command::Trace(args) => inspect::trace(&args, console),
+        Command::Run(args) => run::run(&args, console),
         Command::Layers(args) => inspect::layers(&args, console),
         Command::Size(args) => inspect::size(&args, console),
         Command::View(args) => picture::view(&args, console),

@@ -38,6 +38,8 @@ pub struct Still {
     pub shaft_angles: Vec<f64>,
     /// The input of each of the model's timings.
     pub inputs: Vec<f64>,
+    /// In a study, the place at which each contact acts, and its force on its second thing.
+    pub contacts: Vec<[[f64; 3]; 2]>,
     /// NaN where the assertion's `where` leaves this pose out.
     pub margins: Vec<f64>,
     /// In a marked still, for each plotted assertion on a clearance, the closest pair.
@@ -150,7 +152,17 @@ impl<'a> Camera<'a> {
         let inputs = self.model.timings.iter().map(|_| next()).collect();
         let pins = self.model.pins.iter().map(|_| [next(), next()]).collect();
         let shaft_angles = self.model.shafts.iter().map(|_| next()).collect();
-        Still { at, bodies, features, pins, shaft_angles, inputs, margins: Vec::new(), gaps: Vec::new() }
+        Still {
+            at,
+            bodies,
+            features,
+            pins,
+            shaft_angles,
+            inputs,
+            contacts: Vec::new(),
+            margins: Vec::new(),
+            gaps: Vec::new(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::animation::Camera;
 use super::trace::MOST_VALUES;
-use super::{Animation, Table};
+use super::{Animation, Still, Table};
 use crate::check::study::meter::Meter;
 use crate::check::study::probe::Probe;
 use crate::check::study::{Stage, stage};
@@ -140,7 +140,8 @@ pub fn study_animation(program: &Program, study: StudyId, stills: usize, marked:
         let mut curves: Vec<_> = stage.study.reports.iter().map(|report| (report.name.clone(), Vec::new())).collect();
         let mut shots = Vec::new();
         stage.play(&stage.even_times(stills), &measures, &mut |at, state| {
-            let mut still = camera.shoot(state, vec![at]);
+            let mut still =
+                Still { contacts: stage.equations().contact_forces(state), ..camera.shoot(state, vec![at]) };
             for (index, probe) in probes.iter_mut().enumerate() {
                 let point = probe.point(state[stage.equations().time.index()], state);
                 let Some((.., dim)) = plotted.get(index) else {

@@ -2,11 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use rustc_hash::FxHashSet;
-
-use crate::geometry::Piece;
-use crate::geometry::frames;
-use crate::geometry::space::{Vector, add, combine, cross, greatest, norm, scale, side, sub};
+use crate::geometry::space::{Vector, add, combine, scale, sub};
+use crate::geometry::{Piece, frames, hull_triangles};
 
 /// Facets round a disc, and round a ball, which needs them in two directions.
 const DISC_FACETS: usize = 48;
@@ -52,19 +49,9 @@ fn sphere() -> impl Iterator<Item = Vector> {
 impl Surface {
     /// The convex hull. It is empty if the points lie in a plane.
     pub fn hull(points: &[Vector]) -> Surface {
-        let Some(mut faces) = tetrahedron(points) else { return Surface::default() };
-        let (mut rim, mut lit) = (FxHashSet::default(), Vec::new());
-        for (index, &point) in points.iter().enumerate() {
-            lit.clear();
-            lit.extend(faces.extract_if(.., |face| side(face.map(|corner| points[corner]), point) < 0.0));
-            let edges = || lit.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-            rim.clear();
-            rim.extend(edges());
-            faces.extend(edges().filter(|&(from, to)| !rim.contains(&(to, from))).map(|(from, to)| [from, to, index]));
-        }
         let mut surface = Surface::default();
         let mut renumbered = vec![None; points.len()];
-        for face in faces {
+        for face in hull_triangles(points) {
             let triangle = face.map(|corner| {
                 *renumbered[corner].get_or_insert_with(|| {
                     surface.vertices.push(points[corner]);
@@ -83,25 +70,10 @@ impl Surface {
     }
 }
 
-fn tetrahedron(points: &[Vector]) -> Option<Vec<[usize; 3]>> {
-    let furthest = |distance: &dyn Fn(Vector) -> f64| greatest(0..points.len(), |&index| distance(points[index]));
-    let first = *points.first()?;
-    let b = furthest(&|point| norm(sub(point, first)))?;
-    let c = furthest(&|point| norm(cross(sub(point, first), sub(points[b], first))))?;
-    let base = [first, points[b], points[c]];
-    let d = furthest(&|point| side(base, point).abs())?;
-    let (b, c) = match side(base, points[d]) {
-        depth if depth > 0.0 => (b, c),
-        depth if depth < 0.0 => (c, b),
-        _ => return None,
-    };
-    Some(vec![[0, b, c], [0, d, b], [b, d, c], [c, d, 0]])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::space::dot;
+    use crate::geometry::space::{cross, dot};
 
     fn volume(piece: &Piece<f64>) -> f64 {
         let Surface { vertices, triangles } = Surface::hull(&samples(piece));

@@ -9,6 +9,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Party;
+use super::contact::layout::Layout;
 use super::inertia::Inertia;
 use super::switches::{Freezer, Switch};
 use crate::lower::{Cause, Opaque, Role, System};
@@ -44,6 +45,11 @@ pub struct EquationsOfMotion<'a> {
     pub(super) efforts: FxHashMap<ElementId, Vec<(Expr, Expr)>>,
     /// Variables that add up work, with their rates.
     pub(super) accounts: Vec<(Var, Expr)>,
+    /// The energy in each contact and elastic transmission. Their accounts have all their work, also what they store.
+    pub(super) strains: FxHashMap<ElementId, Expr>,
+    pub(super) layout: Layout,
+    /// The first of four variables for each input.
+    pub(super) inputs: Var,
     pub(super) switches: Vec<Switch>,
     /// The coordinates of bushings, and their speeds. They are smooth, though their formula is in two pieces.
     pub(super) twists: FxHashSet<Expr>,
@@ -61,9 +67,14 @@ pub enum Tally {
     Broken,
     Slipping,
     Stalled,
+    Touching,
+    /// The strain at the start.
+    FirstStrain,
     FirstSpeed,
 }
 
+/// The speed, in SI units, over which the losses of an elastic transmission change sides.
+const STANDSTILL: f64 = 1e-4;
 const TALLIES: usize = Tally::FirstSpeed as usize + 1;
 
 pub(super) struct Row {
@@ -75,6 +86,16 @@ pub(super) struct Row {
     pub target: Expr,
     pub engaged: Expr,
     pub force: Var,
+    pub catch: Option<Catch>,
+}
+
+/// A mesh with play whose flanks are no teeth.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Catch {
+    /// Its middle is at zero, and it has this restitution.
+    Stops(Expr),
+    /// Its one flank is wherever it is, and holds it from falling.
+    Ratchet,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +103,12 @@ pub(super) enum Duty {
     Structure,
     Mesh {
         play: Expr,
+    },
+    /// It never holds. Its spring goes by its position less `middle`, while `is_on` is one.
+    Elastic {
+        play: Expr,
+        middle: Var,
+        is_on: Var,
     },
     Source,
     Start,
@@ -132,7 +159,10 @@ impl<'a> EquationsOfMotion<'a> {
             fraction: fresh(1),
             first_energy: fresh(1),
             tallies: fresh(TALLIES * system.model.elements.len()),
+            inputs: fresh(4 * system.model.live.inputs.len()),
             width,
+            strains: FxHashMap::default(),
+            layout: Layout::default(),
             rows: Vec::new(),
             columns: Vec::new(),
             slopes: Vec::new(),
@@ -184,6 +214,10 @@ impl<'a> EquationsOfMotion<'a> {
         varying[self.speeds.index()..=self.time.index()].fill(true);
         let others = self.rows.iter().map(|row| row.force).chain(self.accounts.iter().map(|account| account.0));
         self.places.iter().copied().chain(others).for_each(|var| varying[var.index()] = true);
+        for meeting in &self.layout.meetings {
+            varying[meeting.outputs.index()..][..super::contact::layout::OUTPUTS].fill(true);
+            varying[self.tally(meeting.element, Tally::Stored).index()] = true;
+        }
         varying
     }
 
@@ -260,7 +294,16 @@ impl<'a> EquationsOfMotion<'a> {
         }
         let position = graph.sum(terms.iter().map(|&(coordinate, weight)| graph.mul(weight, coordinate)));
         let (entries, force) = (first..self.columns.len(), self.fresh(1));
-        self.rows.push(Row { party, duty, entries, position, target: Expr::ZERO, engaged: Expr::ONE, force });
+        self.rows.push(Row {
+            party,
+            duty,
+            entries,
+            position,
+            target: Expr::ZERO,
+            engaged: Expr::ONE,
+            force,
+            catch: None,
+        });
         graph.var(force)
     }
 
@@ -273,10 +316,10 @@ impl<'a> EquationsOfMotion<'a> {
                 both.into_iter().for_each(|it| freezer.spare(it));
                 self.twists.extend(both.into_iter().filter(|_| matches!(element.kind, ElementKind::Bushing(_))));
             }
-            let mut smooth = |equations: &mut Self, expr: Expr| {
-                let expr = equations.reading(expr);
+            let mut frozen = |equations: &mut Self, expr: Expr| {
                 if equations.is_still { expr } else { freezer.freeze(equations, expr, id) }
             };
+            let mut smooth = |equations: &mut Self, expr: Expr| frozen(equations, equations.reading(expr));
             let (mut work, mut stored) = (Expr::ZERO, Expr::ZERO);
             for (push, coordinate) in element.pushes.iter().zip(coordinates) {
                 let (elastic, other, speed) =
@@ -288,8 +331,9 @@ impl<'a> EquationsOfMotion<'a> {
                 }
             }
             if let Some(tie) = &element.tie {
-                work = graph.add(work, self.add_tie(id, tie, smooth));
+                work = graph.add(work, self.add_tie(id, tie, frozen));
             }
+            element.contact.into_iter().for_each(|contact| self.add_contact(id, contact));
             let accounts = [(self.tally(id, Tally::Work), work), (self.tally(id, Tally::Stored), stored)];
             self.accounts.extend(accounts.into_iter().filter(|account| account.1 != Expr::ZERO));
         }
@@ -297,7 +341,8 @@ impl<'a> EquationsOfMotion<'a> {
     }
 
     /// Returns the power that the tie puts in.
-    fn add_tie(&mut self, id: ElementId, tie: &Tie, mut smooth: impl FnMut(&mut Self, Expr) -> Expr) -> Expr {
+    fn add_tie(&mut self, id: ElementId, tie: &Tie, mut frozen: impl FnMut(&mut Self, Expr) -> Expr) -> Expr {
+        let mut smooth = |equations: &mut Self, expr: Expr| frozen(equations, equations.reading(expr));
         let (graph, party, row) = (&self.system.graph, Party::Element(id), self.rows.len());
         let terms: Vec<(Expr, Expr)> =
             tie.terms.iter().map(|&(it, weight)| (self.reading(it), smooth(self, weight))).collect();
@@ -313,6 +358,9 @@ impl<'a> EquationsOfMotion<'a> {
                 sliding = graph.neg(graph.mul(graph.var(slide), capacity));
                 Duty::Friction { capacity, slide }
             }
+            TieKind::Elastic { .. } => return self.add_elastic(id, tie, &terms, frozen),
+            TieKind::Stops { play, .. } => Duty::Mesh { play: self.reading(play) },
+            TieKind::Ratchet => Duty::Mesh { play: Expr::ONE },
             TieKind::Source => Duty::Source,
             TieKind::Start => Duty::Start,
         };
@@ -321,6 +369,11 @@ impl<'a> EquationsOfMotion<'a> {
         let factors: Vec<Expr> = shares.iter().map(|share| share.map_or(Expr::ONE, |share| graph.var(share))).collect();
         let force = self.add_row(party, duty, &terms, &factors);
         (self.rows[row].target, self.rows[row].engaged) = (smooth(self, tie.speed), smooth(self, tie.engaged));
+        self.rows[row].catch = match tie.kind {
+            TieKind::Stops { restitution, .. } => Some(Catch::Stops(self.reading(restitution))),
+            TieKind::Ratchet => Some(Catch::Ratchet),
+            _ => None,
+        };
         if sliding != Expr::ZERO {
             self.loads.push(Load { element: id, coordinate: self.rows[row].position, force: sliding });
         }
@@ -343,6 +396,67 @@ impl<'a> EquationsOfMotion<'a> {
         let power = graph.sum(
             efforts.iter().filter(|_| !is_ideal).map(|&(coordinate, effort)| graph.mul(effort, self.drift(coordinate))),
         );
+        self.efforts.insert(id, efforts);
+        power
+    }
+
+    /// The same for a transmission that is a spring.
+    fn add_elastic(
+        &mut self,
+        id: ElementId,
+        tie: &Tie,
+        terms: &[(Expr, Expr)],
+        mut frozen: impl FnMut(&mut Self, Expr) -> Expr,
+    ) -> Expr {
+        let (graph, TieKind::Elastic { efficiency, backlash, stiffness, damping }) = (&self.system.graph, tie.kind)
+        else {
+            return Expr::ZERO;
+        };
+        let [efficiency, backlash, stiffness, damping, engaged] =
+            [efficiency, backlash, stiffness, damping, tie.engaged].map(|it| self.reading(it));
+        let (play, loss) = if self.is_still {
+            (Expr::ZERO, Expr::ZERO)
+        } else {
+            (graph.times(0.5, backlash), graph.sub(Expr::ONE, efficiency))
+        };
+        let (row, middle, is_on) = (self.rows.len(), self.fresh(1), self.fresh(1));
+        self.add_row(Party::Element(id), Duty::Elastic { play, middle, is_on }, terms, &vec![Expr::ONE; terms.len()]);
+        self.rows[row].engaged = frozen(self, engaged);
+        let (gap, viscous) = (
+            graph.sub(self.rows[row].position, graph.var(middle)),
+            graph.mul(damping, self.drift(self.rows[row].position)),
+        );
+        let (tension, strain) = if play == Expr::ZERO {
+            (graph.add(graph.mul(stiffness, gap), viscous), gap)
+        } else {
+            let flank = |way: f64| {
+                let depth = graph.sub(graph.times(way, gap), play);
+                let push = graph.add(graph.mul(stiffness, depth), graph.times(way, viscous));
+                graph.times(
+                    way,
+                    graph.select(
+                        depth,
+                        if damping == Expr::ZERO { push } else { graph.max(push, Expr::ZERO) },
+                        Expr::ZERO,
+                    ),
+                )
+            };
+            (frozen(self, graph.add(flank(1.0), flank(-1.0))), graph.max(graph.sub(graph.abs(gap), play), Expr::ZERO))
+        };
+        self.strains
+            .insert(id, graph.mul(graph.var(is_on), graph.times(0.5, graph.mul(stiffness, graph.square(strain)))));
+        let mut efforts = Vec::new();
+        for &(coordinate, weight) in terms {
+            let (ideal, speed) =
+                (graph.neg(graph.mul(graph.var(is_on), graph.mul(weight, tension))), self.drift(coordinate));
+            // Whichever member receives power loses a share of its torque, which fades in round a standstill.
+            let way = graph.div(speed, graph.norm([speed, graph.constant(STANDSTILL), Expr::ZERO]));
+            let size = if loss == Expr::ZERO { ideal } else { frozen(self, graph.abs(ideal)) };
+            let force = graph.sub(ideal, graph.mul(graph.times(0.5, loss), graph.add(ideal, graph.mul(size, way))));
+            self.loads.push(Load { element: id, coordinate, force });
+            efforts.push((coordinate, force));
+        }
+        let power = graph.sum(efforts.iter().map(|&(coordinate, effort)| graph.mul(effort, self.drift(coordinate))));
         self.efforts.insert(id, efforts);
         power
     }

@@ -3,7 +3,7 @@
 //! A margin is a function of the state that goes negative at an event. Each has slack for rounding, in proportion to
 //! the greatest sizes so far, so that a mode just entered is not left at once.
 
-use super::equations_of_motion::{Duty, Tally};
+use super::equations_of_motion::{Catch, Duty, Tally};
 use super::laws::Formulas;
 use super::mover::Mover;
 use super::{Event, Party};
@@ -62,6 +62,7 @@ pub struct Terms {
     pub engaged: f64,
     /// A capacity, half a backlash, or an efficiency.
     pub size: f64,
+    /// That of a loss, or the restitution of stops.
     pub weight: f64,
 }
 
@@ -80,6 +81,7 @@ pub struct Modes {
     pub duration: f64,
     pub events: Vec<Event>,
     pub open_loads: Vec<(ElementId, Vec<Party>)>,
+    pub knocked: Vec<Event>,
     /// Whether any margin can run out, and whether one needs forces to be solved for.
     pub can_change: bool,
     pub reads_forces: bool,
@@ -93,7 +95,10 @@ impl Modes {
         let mut reads_forces = false;
         for row in &equations.rows {
             let (size, weight) = match row.duty {
-                Duty::Mesh { play: size } | Duty::Friction { capacity: size, .. } => (size, Expr::ZERO),
+                Duty::Mesh { play } => {
+                    (play, if let Some(Catch::Stops(restitution)) = row.catch { restitution } else { Expr::ZERO })
+                }
+                Duty::Elastic { play: size, .. } | Duty::Friction { capacity: size, .. } => (size, Expr::ZERO),
                 Duty::Loss { efficiency, weight, .. } => (efficiency, weight),
                 Duty::Structure | Duty::Source | Duty::Start => (Expr::ZERO, Expr::ZERO),
             };
@@ -125,7 +130,7 @@ impl Modes {
                 };
                 equations.rows.len()
             ],
-            can_change: has_ties || watched.len() > TERMS * equations.rows.len(),
+            can_change: has_ties || mover.contacts.is_some() || watched.len() > TERMS * equations.rows.len(),
             reads_forces: reads_forces || !fragile.is_empty(),
             fragile,
             stalling,
@@ -137,6 +142,7 @@ impl Modes {
             duration,
             events: Vec::new(),
             open_loads: Vec::new(),
+            knocked: Vec::new(),
         }
     }
 
@@ -207,6 +213,7 @@ impl Modes {
         self.watched.run(&mover.state);
         mover.spent += 2 * self.watched.cost() as u64;
         margins.clear();
+        mover.contacts.iter_mut().for_each(|contacts| contacts.margins(&mover.state, margins));
         let equations = mover.equations;
         for ((switch, &cause), size) in equations.switches.iter().zip(&self.watched.values).zip(&self.causes) {
             let (mode, slack) = (mover.get(switch.mode), if switch.is_noisy { NOISE * size } else { 0.0 });
@@ -260,7 +267,11 @@ impl Modes {
                 add(high - force + slack);
             }
             Grip::Held if terms.size > 0.0 => add(FORCE_SLACK * self.force_noise(mover, row) - mode.flank * force),
-            Grip::Free if mode.is_engaged && !is_rubbing => {
+            Grip::Free if !mode.is_engaged || matches!(duty, Duty::Elastic { .. }) => {}
+            Grip::Free if mover.equations.rows[row].catch == Some(Catch::Ratchet) => {
+                add(mover.slip(row) + self.speed_noise(mover, row))
+            }
+            Grip::Free if !is_rubbing => {
                 let (gap, room) = (mover.position(row) - mode.middle, terms.size + self.gap_noise(mover, row));
                 add(room - gap);
                 add(room + gap);

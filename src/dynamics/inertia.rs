@@ -4,7 +4,7 @@
 //! unknowns, as in Kane's method, they give the mass matrix and the forces of inertia.
 
 use super::equations_of_motion::EquationsOfMotion;
-use crate::math::Expr;
+use crate::math::{Expr, Frame, Vec3};
 use crate::model::{ElementKind, Mass, Mobility};
 
 /// One speed of a rigid thing: along an axis, or about one of its own.
@@ -18,6 +18,12 @@ pub struct Inertia {
     pub swirl: Expr,
 }
 
+/// In the frame's own axes.
+fn spin_of(equations: &EquationsOfMotion, pose: &Frame) -> Vec3 {
+    let turning = pose.axes.map(|axis| axis.map(|it| equations.drift(it)));
+    [(2, 1), (0, 2), (1, 0)].map(|(onto, of)| equations.system.graph.dot(pose.axes[onto], turning[of]))
+}
+
 impl Inertia {
     pub fn all(equations: &EquationsOfMotion) -> Vec<Self> {
         let (model, graph) = (equations.system.model, &equations.system.graph);
@@ -25,7 +31,15 @@ impl Inertia {
         for (_, element) in &equations.elements {
             if let ElementKind::Shaft(angle, inertia) = element.kind {
                 let speed = equations.drift(equations.reading(angle));
-                all.extend(Self::new(equations, speed, graph.mul(equations.reading(inertia), speed), Expr::ZERO));
+                let (spin, axis) = element.mount.map_or(([Expr::ZERO; 3], [Expr::ZERO; 3]), |(body, axis)| {
+                    (spin_of(equations, &equations.system.poses[body.0]), axis.map(|it| equations.reading(it)))
+                });
+                let speed = graph.add(speed, graph.dot(spin, axis));
+                let momentum = graph.mul(equations.reading(inertia), speed);
+                all.extend(Self::new(equations, speed, momentum, Expr::ZERO));
+                // A housing that swings the axis round feels the shaft as a gyroscope.
+                let gyration = graph.cross(spin, graph.scaled(momentum, axis));
+                all.extend((0..3).filter_map(|k| Self::new(equations, spin[k], Expr::ZERO, gyration[k])));
             }
         }
         for mass in model.masses.iter().filter(|mass| model.bodies[mass.body.0].mobility != Mobility::Fixed) {
@@ -56,8 +70,7 @@ impl Inertia {
         let along = centre
             .map(|it| equations.drift(it))
             .map(|speed| Self::new(equations, speed, graph.mul(weight, speed), Expr::ZERO));
-        let turning = pose.axes.map(|axis| axis.map(|it| equations.drift(it)));
-        let spin = [(2, 1), (0, 2), (1, 0)].map(|(onto, of)| graph.dot(pose.axes[onto], turning[of]));
+        let spin = spin_of(equations, &pose);
         let momentum = mass.inertia.map(|row| graph.dot(row.map(|it| equations.reading(it)), spin));
         let gyration = graph.cross(spin, momentum);
         along

@@ -78,13 +78,14 @@ impl Entries {
 impl<'a> Laws<'a> {
     pub fn new(equations: &'a EquationsOfMotion<'a>) -> Self {
         let graph = &equations.system.graph;
-        let (metric, mut forces, stiffness) =
+        let (metric, mut forces, mut stiffness) =
             if equations.is_still { at_rest(equations) } else { in_motion(equations) };
         forces.extend(equations.rows.iter().map(|row| match row.duty {
             Duty::Start => Expr::ZERO,
             _ => equations.drift(graph.sub(row.target, equations.drift(row.position))),
         }));
-        forces.extend(stiffness.values);
+        forces.extend(stiffness.values.into_iter().chain(equations.layout.cells.iter().map(|_| Expr::ZERO)));
+        stiffness.cells.extend(&equations.layout.cells);
         let row_forces: FxHashSet<Var> = equations.rows.iter().map(|row| row.force).collect();
         let ends = equations.rows.iter().flat_map(|row| [row.position, row.target]);
         let pose: Vec<Expr> =

@@ -110,6 +110,26 @@ pub struct Course<'c, 'a> {
     pub mover: &'c mut Mover<'a>,
 }
 
+impl Course<'_, '_> {
+    /// Whether the two sides of a contact may meet and part again between the samples of a stretch.
+    fn may_tunnel(&mut self, [from, to]: [f64; 2]) -> bool {
+        let Self { stepper, arc, mover } = self;
+        if mover.contacts.is_none() {
+            return false;
+        }
+        let [first, middle, last] = [from, 0.5 * (from + to), to].map(|time| {
+            stepper.load(arc, time, mover);
+            mover.contacts.as_mut().map_or_else(Vec::new, |contacts| contacts.approaches(&mover.state))
+        });
+        (0..first.len()).any(|meeting| {
+            let [gaps, speeds] = [0, 1].map(|part| [&first, &middle, &last].map(|it| it[meeting][part]));
+            let (travel, stride) =
+                (largest(speeds) * (to - from), mover.contacts.as_ref().map_or(0.0, |it| it.stride(meeting)));
+            gaps.iter().any(|&gap| gap < 0.5 * travel) && travel > stride * SAMPLES as f64
+        })
+    }
+}
+
 pub struct Lookout {
     /// What the motion follows from. A step that passes over a feature of these is wrong.
     causes: Option<Watch>,
@@ -176,7 +196,9 @@ impl Lookout {
         let (mut waiting, mut done) = (vec![([course.arc.from, course.arc.to], 0)], Vec::new());
         while let Some((span, depth)) = waiting.pop().filter(|_| done.len() < MOST_STRETCHES) {
             let watch = self.signs.as_mut().filter(|_| can_halve(span, depth));
-            if watch.is_some_and(|watch| watch.hides(course, span, depth, RESOLUTION)) {
+            if watch.is_some_and(|watch| watch.hides(course, span, depth, RESOLUTION))
+                || can_halve(span, depth) && course.may_tunnel(span)
+            {
                 let middle = 0.5 * (span[0] + span[1]);
                 waiting.extend([([middle, span[1]], depth + 1), ([span[0], middle], depth + 1)]);
             } else {

@@ -4,12 +4,15 @@
 //! rows together. `simulate` steps that through time and changes modes at events; `settle` walks it downhill.
 
 mod barriers;
+mod catches;
+mod contact;
 mod envelope;
 mod equations_of_motion;
 mod guards;
 mod inertia;
 mod kkt;
 mod laws;
+mod live;
 mod lookout;
 mod mover;
 mod readings;
@@ -25,6 +28,7 @@ mod switches;
 pub use envelope::{Envelope, EnvelopeTape, SAMPLES, Samples, can_halve, sample_times, sharp_parts};
 pub use equations_of_motion::EquationsOfMotion;
 pub use laws::Laws;
+pub use live::LiveRun;
 pub use mover::STEP_COST;
 pub use redundancy::Reader;
 pub use settle::settle;
@@ -36,14 +40,14 @@ use crate::model::ElementId;
 use crate::prove::Effort;
 
 /// What is asked of a study.
-pub struct Request<'a> {
+pub struct Request<'a, 'e> {
     /// The assembled pose of the build.
     pub start: &'a [f64],
     /// The readings that will be taken.
     pub measures: &'a [Expr],
     /// Times at which a step must end.
     pub stops: &'a [f64],
-    pub effort: Effort<'a>,
+    pub effort: Effort<'e>,
 }
 
 /// A stretch of a study in which nothing jumps.
@@ -68,6 +72,8 @@ pub enum Change {
     Stalls,
     Recovers,
     Breaks,
+    Touches,
+    Parts,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +92,10 @@ pub struct Record {
     pub energy_scale: f64,
     /// The elements whose `limit` is held against a load that is open, each with those that share it.
     pub open_loads: Vec<(ElementId, Vec<Party>)>,
+    /// Those whose `limit` a knock has passed through unseen.
+    pub knocked: Vec<Event>,
+    /// The contacts that sank in by half the thinner thing or more, each with its depth.
+    pub sunk: Vec<(ElementId, f64)>,
     pub fault: Option<Fault>,
 }
 
@@ -102,6 +112,8 @@ pub enum Fault {
     NoEquilibrium(Var, Option<ElementId>),
     /// It switches back and forth without end.
     Chatter(ElementId),
+    /// The two sides of a contact start so deep in each other.
+    StartsDeep(ElementId, f64),
     /// The budget ran out.
     Exhausted,
 }

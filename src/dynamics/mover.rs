@@ -3,6 +3,7 @@
 //! Poses are projected by Newton's method in the metric of the masses, and speeds by one linear solve. The state must
 //! start near its rows.
 
+use super::contact::Contacts;
 use super::equations_of_motion::{Duty, EquationsOfMotion};
 use super::kkt::Kkt;
 use super::laws::{Formulas, Laws};
@@ -39,6 +40,7 @@ pub struct Mover<'a> {
     pub laws: &'a Laws<'a>,
     pub state: Vec<f64>,
     pub kkt: Kkt<'a>,
+    pub contacts: Option<Contacts<'a>>,
     /// The rows that are to hold. Those that do not follow from the others are active.
     pub is_held: Vec<bool>,
     /// The position at which each row is kept, unless it has a speed.
@@ -71,6 +73,7 @@ impl<'a> Mover<'a> {
             state,
             factoring_cost: FACTORING_OVERHEAD + kkt.cost() as u64,
             kkt,
+            contacts: Contacts::new(equations, start),
             is_held: equations.rows.iter().map(|row| row.duty == Duty::Structure).collect(),
             anchors: vec![0.0; equations.rows.len()],
             work: vec![0.0; equations.size() + equations.rows.len()],
@@ -168,7 +171,7 @@ impl<'a> Mover<'a> {
             Duty::Source | Duty::Start => 2,
             Duty::Mesh { .. } => 3,
             Duty::Friction { .. } => 4,
-            Duty::Loss { .. } => 5,
+            Duty::Loss { .. } | Duty::Elastic { .. } => 5,
         };
         let mut held: Vec<usize> = (0..rows.len()).filter(|&row| self.is_held[row]).collect();
         held.sort_by_key(rank);
@@ -224,11 +227,12 @@ impl<'a> Mover<'a> {
 
     /// Leaves in `work` the least change of speeds that meets the active rows, and its impulses.
     ///
-    /// The metric must be factored.
-    pub fn find_jolt(&mut self) {
+    /// The metric must be factored. Some rows are to end with a slip.
+    pub fn find_jolt(&mut self, rebounds: &[(usize, f64)]) {
         let size = self.equations.size();
         self.work[..size].fill(0.0);
         (0..self.anchors.len()).for_each(|row| self.work[size + row] = -self.slip(row));
+        rebounds.iter().for_each(|&(row, slip)| self.work[size + row] += slip);
         self.kkt.solve(&mut self.work);
     }
 
@@ -240,17 +244,43 @@ impl<'a> Mover<'a> {
     /// Puts the pose and the speeds back on the active rows.
     pub fn project(&mut self) -> bool {
         let is_placed = self.place();
-        self.find_jolt();
+        self.find_jolt(&[]);
         self.take_jolt();
         is_placed
+    }
+
+    /// Where the contacts' entries of the stiffness start among the values of the forces.
+    pub fn first_contact_cell(&self) -> usize {
+        self.forces.values.len() - self.equations.layout.cells.len()
+    }
+
+    fn run_forces(&mut self, step: f64) {
+        self.set(self.equations.step, step);
+        self.forces.run(&self.state);
+        let first = self.first_contact_cell();
+        if let Some(contacts) = &mut self.contacts {
+            let (forces, stiffness) = self.forces.values.split_at_mut(first);
+            contacts.push(&mut self.state, step, forces, stiffness);
+            self.spent += contacts.take_work();
+        }
+    }
+
+    /// Brings what is read of contacts up to date with the state.
+    pub fn refresh_contacts(&mut self) {
+        self.contacts.iter_mut().for_each(|contacts| contacts.refresh(&mut self.state));
+    }
+
+    /// The contacts that have sunk in by half the thinner thing.
+    pub fn sunk(&self) -> Vec<(ElementId, f64)> {
+        self.contacts.iter().flat_map(|contacts| contacts.deeper_than(0.5)).collect()
     }
 
     /// Solves for the mean accelerations and forces over a step, which may be of no length. Returns an unknown that
     /// nothing resists.
     pub fn accelerate(&mut self, step: f64) -> Option<Var> {
         let (equations, count) = (self.equations, self.work.len());
-        self.set(equations.step, step);
-        let (right, stiffness) = self.forces.run(&self.state).split_at(count);
+        self.run_forces(step);
+        let (right, stiffness) = self.forces.values.split_at(count);
         self.work.copy_from_slice(right);
         let unresisted = self.kkt.factor(1.0, if step > 0.0 { stiffness } else { &[] }, self.laws.has_losses);
         self.kkt.solve(&mut self.work);
@@ -266,15 +296,20 @@ impl<'a> Mover<'a> {
     /// Gets ready for a step of this length, and tells whether the springs and dampers far outweigh the masses in it.
     pub fn is_stiff(&mut self, span: f64) -> bool {
         self.span = span;
-        self.weigh_stiffness();
+        if !self.laws.stiffness_cells.is_empty() {
+            self.run_forces(span);
+            self.forces.values[self.work.len()..].clone_into(&mut self.stiffness);
+        }
         let finite = self.stiffness.iter().copied().filter(|value| value.is_finite());
         largest(finite) > STIFF * largest(self.kkt.metric.iter().copied())
     }
 
+    /// That of the contacts stays as it was at the start of the span.
     fn weigh_stiffness(&mut self) {
-        if !self.laws.stiffness_cells.is_empty() {
+        let own = self.work.len()..self.first_contact_cell();
+        if !own.is_empty() {
             self.set(self.equations.step, self.span);
-            self.forces.run(&self.state)[self.work.len()..].clone_into(&mut self.stiffness);
+            self.stiffness[..own.len()].copy_from_slice(&self.forces.run(&self.state)[own]);
         }
     }
 
@@ -288,6 +323,7 @@ impl<'a> Mover<'a> {
     pub fn advance(&mut self, step: f64, time: f64) -> bool {
         let equations = self.equations;
         self.accelerate(step);
+        self.contacts.iter().for_each(|contacts| contacts.advance(&mut self.state, step, &self.work));
         self.accounts.run(&self.state);
         equations
             .accounts

@@ -51,7 +51,14 @@ impl EquationsOfMotion<'_> {
             Observed::Fraction => graph.var(self.fraction),
             Observed::Speed(coordinate) => self.drift(self.resolve(coordinate)),
             Observed::Effort(element, term) => self.efforts.get(&element).map_or(Expr::ZERO, |efforts| efforts[term].1),
-            Observed::Work(element) => tally(element, Tally::Work),
+            Observed::Work(element) => match self.strains.get(&element) {
+                Some(&strain) => {
+                    graph.add(tally(element, Tally::Work), graph.sub(strain, tally(element, Tally::FirstStrain)))
+                }
+                None => tally(element, Tally::Work),
+            },
+            Observed::Touching(element) => tally(element, Tally::Touching),
+            Observed::Input(input, part) => graph.var(Var(self.inputs.0 + (4 * input + part) as u32)),
             Observed::Broken(element) => tally(element, Tally::Broken),
             Observed::Slipping(element) => tally(element, Tally::Slipping),
             Observed::Stalled(element) => tally(element, Tally::Stalled),
@@ -59,18 +66,23 @@ impl EquationsOfMotion<'_> {
             Observed::Carried(angle) => self.carried(angle),
             Observed::Reaction(seat, part) => self.reaction(self.system.gives[&seat][part]),
             Observed::Potential => graph.sum(self.elements.iter().map(|&(id, element)| match element.store {
-                Store::Formula(energy) => self.reading(energy),
+                Store::Formula(energy) => self.strains.get(&id).copied().unwrap_or_else(|| self.reading(energy)),
                 Store::Integral(_) => tally(id, Tally::Stored),
             })),
             Observed::Kinetic => {
                 graph.times(0.5, graph.sum(self.inertias.iter().map(|it| graph.mul(it.speed, it.momentum))))
             }
             Observed::EnergyError if !self.is_still => {
-                let work = graph.sum(self.elements.iter().map(|&(id, _)| tally(id, Tally::Work)));
+                let work = graph.sum(self.elements.iter().map(|&(id, _)| self.observed(Observed::Work(id))));
                 graph.sub(work, graph.sub(self.energy(), graph.var(self.first_energy)))
             }
             Observed::EnergyError | Observed::Strain(_) => Expr::ZERO,
         }
+    }
+
+    /// How fast a reading changes.
+    pub fn speed(&self, reading: Expr) -> Expr {
+        self.drift(reading)
     }
 
     pub(super) fn energy(&self) -> Expr {
@@ -98,7 +110,13 @@ impl EquationsOfMotion<'_> {
             }
             _ => graph.mul(force, graph.derivative(coordinate, |it| if it == var { Expr::ONE } else { Expr::ZERO })),
         };
-        loads.chain(ties).chain(structure).map(along).filter(|&force| force != Expr::ZERO).collect()
+        loads
+            .chain(ties)
+            .chain(structure)
+            .map(along)
+            .chain(self.contact_forces_on(var))
+            .filter(|&force| force != Expr::ZERO)
+            .collect()
     }
 
     /// The greater of all that turns a shaft one way and all that turns it the other.
@@ -149,7 +167,10 @@ impl EquationsOfMotion<'_> {
 
     /// The work that an element has done by the time of a state.
     pub fn work(&self, element: ElementId, state: &[f64]) -> f64 {
-        state[self.tally(element, Tally::Work).index()]
+        match self.strains.contains_key(&element) {
+            true => self.system.value(self.observed(Observed::Work(element)), state),
+            false => state[self.tally(element, Tally::Work).index()],
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! is found is local: the one that lies downhill from the start.
 
 use super::barriers::Barriers;
+use super::catches::Catches;
 use super::equations_of_motion::Duty;
 use super::guards::{Grip, Modes};
 use super::laws::{Formulas, Laws};
@@ -86,6 +87,10 @@ struct Descent<'a> {
     damping: f64,
     stride: f64,
     barriers: Option<Barriers>,
+    catches: Catches,
+    /// The last pose that was taken, and the forces of the contacts there.
+    last: Vec<f64>,
+    pushed: Vec<f64>,
 }
 
 /// The one state of an equilibrium.
@@ -123,32 +128,54 @@ pub fn settle(
     let loads: Vec<Expr> = equations.loads.iter().flat_map(|load| [load.coordinate, load.force]).collect();
     let (mut modes, first) = (Modes::new(&mover, &[], 1.0), mover.state.clone());
     let loads = Formulas::new(&equations.system.graph, &loads);
-    let mut descent =
-        Descent { mover, loads, taken: Vec::new(), damping: 0.0, stride: STRIDE, barriers: Barriers::new(equations) };
+    let mut descent = Descent {
+        mover,
+        loads,
+        taken: Vec::new(),
+        damping: 0.0,
+        stride: STRIDE,
+        barriers: Barriers::new(equations),
+        catches: Catches::default(),
+        last: Vec::new(),
+        pushed: Vec::new(),
+    };
     let fault = descent.settle(&mut modes, request, on_the_way).err();
     observe(&mut Rest { mover: &mut descent.mover, modes: &modes });
     let Modes { events, open_loads, .. } = modes;
-    Record { ends: [first, descent.mover.state], events, energy_scale: 0.0, open_loads, fault }
+    let sunk = descent.mover.sunk();
+    Record {
+        ends: [first, descent.mover.state],
+        events,
+        energy_scale: 0.0,
+        open_loads,
+        knocked: Vec::new(),
+        sunk,
+        fault,
+    }
 }
 
 impl Descent<'_> {
     /// Descends with every engaged tie rigid, and again whenever one turns out to slip or break.
     fn settle(&mut self, modes: &mut Modes, request: &Request, observe: &mut dyn FnMut(&[f64])) -> Result<(), Fault> {
         let rows = &self.mover.equations.rows;
+        self.last = self.places();
+        self.mover.contacts.iter_mut().try_for_each(|contacts| contacts.begin(&mut self.mover.state))?;
         loop {
             let mover = &mut self.mover;
             mover.survey();
             modes.watched.run(&mover.state);
             modes.engage(mover, &vec![0.0; rows.len()]);
-            modes
-                .rows
-                .iter_mut()
-                .filter(|mode| mode.is_engaged && mode.grip == Grip::Free)
-                .for_each(|mode| mode.grip = Grip::Held);
+            let ties = modes.rows.iter_mut().zip(rows).filter(|(_, row)| !matches!(row.duty, Duty::Elastic { .. }));
+            ties.filter(|(mode, _)| mode.is_engaged && mode.grip == Grip::Free)
+                .for_each(|(mode, _)| mode.grip = Grip::Held);
+            self.catches.take_over(mover, modes);
             modes.hold(mover);
             modes.show_slips(mover);
             self.descend(request, observe)?;
             let mover = &mut self.mover;
+            if self.catches.release(mover) {
+                continue;
+            }
             modes.watched.run(&mover.state);
             modes.check_strengths(mover);
             let strain = |&row: &usize| mover.force(row).abs() / modes.terms(row).size;
@@ -175,7 +202,11 @@ impl Descent<'_> {
 
     /// Takes the state as the new pose. Returns the greatest stiffness there.
     fn take_pose(&mut self) -> Result<f64, Fault> {
-        let mover = &mut self.mover;
+        self.catches.follow(&mut self.mover);
+        let (here, mover) = (self.places(), &mut self.mover);
+        if let Some(contacts) = &mut mover.contacts {
+            self.pushed = contacts.take_pose(&mut mover.state, &std::mem::replace(&mut self.last, here));
+        }
         self.taken = self.loads.run(&mover.state).to_vec();
         mover.survey();
         if mover.laws.is_curved {
@@ -189,9 +220,16 @@ impl Descent<'_> {
             // The rows' forces bend the energy too, so they are needed first.
             mover.kkt.factor_metric();
             mover.work.copy_from_slice(&mover.forces.values[..count]);
+            mover.work.iter_mut().zip(&self.pushed).for_each(|(force, pushed)| *force += pushed);
             mover.kkt.solve(&mut mover.work);
             mover.take_forces();
             mover.forces.rerun(&mover.state, false);
+        }
+        let first = mover.first_contact_cell();
+        if let Some(contacts) = &mut mover.contacts {
+            mover.forces.values.iter_mut().zip(&self.pushed).for_each(|(force, pushed)| *force += pushed);
+            contacts.add_curvature(&mover.state, &mut mover.forces.values[first..]);
+            mover.spent += contacts.take_work();
         }
         mover.spent += 2 * mover.forces.cost() as u64;
         Ok(largest(mover.forces.values[count..].iter().copied().filter(|value| value.is_finite())))
@@ -235,9 +273,14 @@ impl Descent<'_> {
         if mover.laws.is_curved && !mover.place() {
             return (f64::NAN, 0.0);
         }
+        let pushed =
+            mover.contacts.as_mut().map_or_else(Vec::new, |contacts| contacts.forces_after(&mover.state, from));
+        let moved = mover.equations.places.iter().zip(from).map(|(&var, from)| mover.get(var) - from);
+        let of_contacts =
+            self.pushed.iter().zip(pushed).zip(moved).map(|((old, new), moved)| 0.5 * (old + new) * moved).sum();
         let ends = self.taken.chunks(2).zip(self.loads.run(&mover.state).chunks(2));
         let reach = mover.equations.system.scale;
-        ends.fold((0.0, 0.0), |(work, noise), (old, new)| {
+        ends.fold((of_contacts, 0.0), |(work, noise), (old, new)| {
             let force = 0.5 * (old[1] + new[1]);
             (work + force * (new[0] - old[0]), noise + WORK_ROUNDING * force.abs() * (old[0].abs() + reach))
         })
@@ -294,7 +337,10 @@ impl Descent<'_> {
                 continue;
             }
             let step = self.response(forces);
-            let mut share = (self.stride / largest(step.iter().copied())).min(1.0);
+            let safe =
+                self.mover.contacts.as_mut().map_or(1.0, |contacts| contacts.safe_share(&self.mover.state, &step));
+            let share = (self.stride / largest(step.iter().copied())).min(1.0).min(safe);
+            let Some(mut share) = self.catches.shorten(&mut self.mover, &step, share) else { return true };
             let [slope, square] = [forces, &step].map(|other| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>());
             if let Some(barriers) = &mut self.barriers {
                 let length = largest(step.iter().copied());

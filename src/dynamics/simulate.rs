@@ -10,7 +10,7 @@ use super::laws::Laws;
 use super::lookout::{Course, Lookout};
 use super::mover::Mover;
 use super::stepper::{Arc, Stepper};
-use super::{Fault, Party, Passage, Reader, Record, Request};
+use super::{Change, Fault, Party, Passage, Reader, Record, Request};
 use crate::model::ElementId;
 use crate::prove::Effort;
 use crate::solve::largest;
@@ -44,10 +44,28 @@ const HOPELESS: [[f64; 2]; 2] = [[0.1, 50.0], [0.02, 2000.0]];
 /// The last time before an event and the next time there is, with the element at stake.
 type Crossing = ([f64; 2], ElementId);
 
-struct Run<'a> {
-    mover: Mover<'a>,
-    stepper: Stepper,
-    modes: Modes,
+/// A step that has been looked along, but not yet taken.
+pub(super) struct Stride {
+    pub arc: Arc,
+    spans: Vec<[f64; 2]>,
+    event: Option<Crossing>,
+}
+
+impl Stride {
+    /// Just past its event, if it has one.
+    pub fn end(&self) -> f64 {
+        self.event.map_or(self.spans.last().map_or(self.arc.to, |span| span[1]), |([_, after], _)| after)
+    }
+}
+
+pub(super) struct Run<'a> {
+    pub mover: Mover<'a>,
+    pub stepper: Stepper,
+    pub modes: Modes,
+    /// Whether it goes on past its duration.
+    pub is_endless: bool,
+    /// How many events in a row have taken no time to speak of.
+    hasty: usize,
     lookout: Lookout,
     effort: Effort<'a>,
     reads_forces: bool,
@@ -79,6 +97,8 @@ impl Passage for Leg<'_, '_> {
         if *reads_forces {
             mover.survey();
             mover.accelerate(0.0);
+        } else {
+            mover.refresh_contacts();
         }
         &mover.state
     }
@@ -95,46 +115,64 @@ impl Passage for Leg<'_, '_> {
 }
 
 /// Shows `observe` every stretch of the run in turn.
-pub fn simulate(
-    laws: &Laws,
+pub fn simulate<'a>(
+    laws: &'a Laws<'a>,
     duration: f64,
     tolerance: f64,
-    request: &Request,
+    request: &Request<'_, 'a>,
     observe: &mut dyn FnMut(&mut dyn Passage),
 ) -> Record {
-    let (equations, mover) = (laws.equations, Mover::new(laws, request.start));
-    let (modes, reads_forces) =
-        (Modes::new(&mover, request.measures, duration), equations.reads_forces(request.measures));
-    let mut run = Run {
-        stepper: Stepper::new(&mover, duration, tolerance),
-        lookout: Lookout::new(equations, &modes, reads_forces, tolerance),
-        effort: request.effort,
-        mover,
-        modes,
-        reads_forces,
-        most_work: 0.0,
-    };
+    let mut run = Run::new(laws, duration, tolerance, request);
     let begun = run.begin();
     let first = run.mover.state.clone();
     let fault = begun.and_then(|()| run.go(request, observe)).err();
-    let Modes { events, open_loads, .. } = run.modes;
-    Record {
-        ends: [first, run.mover.state],
-        events,
-        energy_scale: run.stepper.scales.energy.max(run.most_work),
-        open_loads,
-        fault,
-    }
+    run.record(first, fault)
 }
 
-impl Run<'_> {
-    fn begin(&mut self) -> Result<(), Fault> {
+impl<'a> Run<'a> {
+    pub fn new(laws: &'a Laws<'a>, duration: f64, tolerance: f64, request: &Request<'_, 'a>) -> Self {
+        let (equations, mover) = (laws.equations, Mover::new(laws, request.start));
+        let (modes, reads_forces) =
+            (Modes::new(&mover, request.measures, duration), equations.reads_forces(request.measures));
+        Self {
+            stepper: Stepper::new(&mover, duration, tolerance),
+            lookout: Lookout::new(equations, &modes, reads_forces, tolerance),
+            effort: request.effort,
+            mover,
+            modes,
+            reads_forces,
+            is_endless: false,
+            hasty: 0,
+            most_work: 0.0,
+        }
+    }
+
+    /// Hands over the events so far.
+    pub fn record(&mut self, first: Vec<f64>, fault: Option<Fault>) -> Record {
+        Record {
+            ends: [first, self.mover.state.clone()],
+            events: std::mem::take(&mut self.modes.events),
+            energy_scale: self.stepper.scales.energy.max(self.most_work),
+            open_loads: self.modes.open_loads.clone(),
+            knocked: self.modes.knocked.clone(),
+            sunk: self.mover.sunk(),
+            fault,
+        }
+    }
+
+    pub fn begin(&mut self) -> Result<(), Fault> {
         let (equations, mover) = (self.mover.equations, &mut self.mover);
         self.modes.launch(mover)?;
+        mover.contacts.iter_mut().try_for_each(|contacts| contacts.begin(&mut mover.state))?;
         let resolved = self.modes.resolve(mover);
         mover.hardest().and(resolved)?;
+        mover.contacts.iter_mut().for_each(|contacts| _ = contacts.regroup(&mut mover.state, &mut Vec::new()));
+        mover.refresh_contacts();
         // A motor without a ramp is at speed from the start, and the books open after that.
         equations.elements.iter().for_each(|&(id, _)| mover.set(equations.tally(id, Tally::Work), 0.0));
+        for (&id, &strain) in &equations.strains {
+            mover.set(equations.tally(id, Tally::FirstStrain), equations.system.value(strain, &mover.state));
+        }
         equations.fill_stores(&mut mover.state);
         mover.set(equations.first_energy, equations.system.value(equations.energy(), &mover.state));
         self.stepper.note(mover);
@@ -143,44 +181,45 @@ impl Run<'_> {
     }
 
     fn go(&mut self, request: &Request, observe: &mut dyn FnMut(&mut dyn Passage)) -> Result<(), Fault> {
-        let (duration, mut hasty) = (self.modes.duration, 0);
+        let duration = self.modes.duration;
         while self.mover.time() < duration {
-            let now = self.mover.time();
-            let stop = request
-                .stops
-                .get(request.stops.partition_point(|&stop| stop <= now))
-                .map_or(duration, |stop| stop.min(duration));
-            let mut arc = self.step(stop)?;
-            let length = arc.to - arc.from;
-            let (mut spans, mut event) = self.survey(&arc);
-            while let Some(([_, after], _)) = event.filter(|&([_, after], _)| self.ends_far_beyond(&arc, after)) {
-                self.stepper.load(&arc, now, &mut self.mover);
-                arc = self.step(now + OVERRUN * (after - now))?;
-                (spans, event) = self.survey(&arc);
-            }
-            let end = spans.last().map_or(arc.to, |span| span[1]);
-            self.stepper.load(&arc, 0.5 * (now + end), &mut self.mover);
-            let accounts = self.mover.equations.accounts.iter().map(|account| self.mover.get(account.0));
-            self.most_work = self.most_work.max(largest(accounts));
-            for span in spans {
-                observe(&mut Leg { run: self, arc: Some(&arc), span });
+            let next = request.stops.partition_point(|&stop| stop <= self.mover.time());
+            let stride = self.look_ahead(request.stops.get(next).map_or(duration, |stop| stop.min(duration)))?;
+            for &span in &stride.spans {
+                observe(&mut Leg { run: self, arc: Some(&stride.arc), span });
                 if self.is_exhausted() {
                     return Err(Fault::Exhausted);
                 }
             }
-            self.stepper.load(&arc, event.map_or(end, |([_, after], _)| after), &mut self.mover);
-            self.arrive(event.is_some())?;
-            let is_hasty =
-                self.mover.time() - now < HASTY_OF_STEP * length || self.mover.time() - now < HASTY_OF_RUN * duration;
-            hasty = if is_hasty && event.is_some() { hasty + 1 } else { 0 };
-            if let Some((_, element)) =
-                event.filter(|_| hasty > MOST_HASTY_EVENTS + HASTY_PER_ROW * self.modes.rows.len())
-            {
-                return Err(Fault::Chatter(element));
-            }
+            self.take(&stride)?;
         }
         observe(&mut Leg { run: self, arc: None, span: [duration; 2] });
         Ok(())
+    }
+
+    /// The next step, which ends by `stop`.
+    pub fn look_ahead(&mut self, stop: f64) -> Result<Stride, Fault> {
+        let (now, mut arc) = (self.mover.time(), self.step(stop)?);
+        let (mut spans, mut event) = self.survey(&arc);
+        while let Some(([_, after], _)) = event.filter(|&([_, after], _)| self.ends_far_beyond(&arc, after)) {
+            self.stepper.load(&arc, now, &mut self.mover);
+            arc = self.step(now + OVERRUN * (after - now))?;
+            (spans, event) = self.survey(&arc);
+        }
+        self.stepper.load(&arc, 0.5 * (now + spans.last().map_or(arc.to, |span| span[1])), &mut self.mover);
+        let accounts = self.mover.equations.accounts.iter().map(|account| self.mover.get(account.0));
+        self.most_work = self.most_work.max(largest(accounts));
+        Ok(Stride { arc, spans, event })
+    }
+
+    pub fn take(&mut self, stride: &Stride) -> Result<(), Fault> {
+        let (Stride { arc, event, .. }, end) = (stride, stride.end());
+        self.stepper.load(arc, end, &mut self.mover);
+        self.arrive(event.is_some())?;
+        let is_hasty = end - arc.from < (HASTY_OF_STEP * (arc.to - arc.from)).max(HASTY_OF_RUN * self.modes.duration);
+        self.hasty = if is_hasty && event.is_some() { self.hasty + 1 } else { 0 };
+        let endless = event.filter(|_| self.hasty > MOST_HASTY_EVENTS + HASTY_PER_ROW * self.modes.rows.len());
+        endless.map_or(Ok(()), |(_, element)| Err(Fault::Chatter(element)))
     }
 
     /// The stretches of an arc up to its first event, and that event.
@@ -217,7 +256,7 @@ impl Run<'_> {
             let is_runaway = largest(self.mover.speeds().iter().copied()) * duration > RUNAWAY;
             if is_runaway || self.stepper.length < self.stepper.shortest(now) {
                 return Err(self.divergence());
-            } else if is_hopeless(used, now / duration) {
+            } else if is_hopeless(used, if self.is_endless { 1.0 } else { now / duration }) {
                 return Err(Fault::Exhausted);
             } else if let Some(arc) = self.stepper.attempt(&mut self.mover, stop) {
                 if self.lookout.approves(&mut Course { stepper: &self.stepper, arc: &arc, mover: &mut self.mover }) {
@@ -236,8 +275,10 @@ impl Run<'_> {
     }
 
     /// Tidies the state at the end of a step.
-    fn arrive(&mut self, is_event: bool) -> Result<(), Fault> {
+    pub fn arrive(&mut self, is_event: bool) -> Result<(), Fault> {
         let mover = &mut self.mover;
+        let has_touched =
+            mover.contacts.as_mut().is_some_and(|it| it.regroup(&mut mover.state, &mut self.modes.events));
         if mover.equations.hides_faults {
             mover.hardest()?;
         }
@@ -255,8 +296,17 @@ impl Run<'_> {
             mover.choose_rows();
         }
         mover.project();
+        // A knock elsewhere changes the speeds that the modes of contacts go by.
+        if let Some(contacts) = mover.contacts.as_mut().filter(|_| is_event) {
+            contacts.regroup(&mut mover.state, &mut self.modes.events);
+        }
         self.stepper.note(mover);
         self.modes.note(mover);
+        let has_knocked =
+            || self.modes.events.last().is_some_and(|it| it.time == mover.time() && it.change == Change::Knocks);
+        if has_touched || !mover.equations.strains.is_empty() && has_knocked() {
+            self.stepper.start_short(mover);
+        }
         Ok(())
     }
 

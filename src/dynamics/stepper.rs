@@ -103,6 +103,8 @@ impl Arc {
 pub struct Stepper {
     /// Where the places, the speeds and the accounts are in the state.
     slots: Vec<usize>,
+    /// How many of them there are without the bristles of contacts, whose errors follow those of the places.
+    judged: usize,
     tolerance: f64,
     /// The length to try next.
     pub length: f64,
@@ -123,8 +125,9 @@ impl Stepper {
             .chain((equations.speeds.index()..).take(size))
             .chain(equations.accounts.iter().map(|it| it.0.index()));
         let scales = Scales { speeds: vec![1.0 / duration; size], masses: vec![0.0; size], energy: f64::MIN_POSITIVE };
-        let (slots, springs) = (slots.collect(), Springs::new(equations, tolerance));
+        let (slots, springs): (Vec<usize>, _) = (slots.collect(), Springs::new(equations, tolerance));
         Self {
+            judged: slots.len(),
             slots,
             tolerance,
             length: FIRST_STEP * duration,
@@ -143,6 +146,8 @@ impl Stepper {
 
     /// Takes in the sizes of the mover's state.
     pub fn note(&mut self, mover: &Mover) {
+        self.slots.truncate(self.judged);
+        self.slots.extend(mover.equations.width..mover.state.len());
         let Scales { speeds, masses, .. } = &mut self.scales;
         speeds.iter_mut().zip(mover.speeds()).for_each(|(most, speed)| *most = most.max(speed.abs()));
         masses.fill(0.0);
@@ -168,7 +173,7 @@ impl Stepper {
     /// Whether an arc ends so far beyond its state at `time` that its errors, which go with its end, would swamp that.
     pub fn dwarfs(&self, arc: &Arc, time: f64, mover: &mut Mover) -> bool {
         self.load(arc, time, mover);
-        self.slots.iter().enumerate().any(|(index, &slot)| {
+        self.slots.iter().enumerate().take(self.judged).any(|(index, &slot)| {
             let own = mover.state[slot].abs().max(arc.start[index].abs());
             arc.terms[0][index].abs() > DWARFING * own.max(self.usual(index, mover.equations.size()))
         })
@@ -181,7 +186,8 @@ impl Stepper {
 
     /// Shortens the next step to about the period of the stiffest spring, so that no first swing is damped away.
     pub fn start_short(&mut self, mover: &mut Mover) {
-        while self.springs.is_some() && self.length > SHORTEST_START * self.duration && mover.is_stiff(self.length) {
+        let is_sprung = self.springs.is_some() || mover.contacts.is_some();
+        while is_sprung && self.length > SHORTEST_START * self.duration && mover.is_stiff(self.length) {
             self.length /= START_SHORTENING;
         }
     }
@@ -313,7 +319,7 @@ impl Stepper {
     fn error(&self, size: usize, arc: &Arc, cruder: &[f64]) -> f64 {
         let (change, highest) = (&arc.terms[0], &arc.terms[arc.terms.len() - 1]);
         let within = arc.highest_share() / self.tolerance.max(FINEST_WITHIN);
-        largest((0..change.len()).map(|index| {
+        largest((0..self.judged).map(|index| {
             let scale = if index < size {
                 PLACE_SHARE * arc.start[index].abs()
             } else {

@@ -1,9 +1,9 @@
 //! Chooses the modes at an event: what is engaged, what knocks, what sticks or slips, and what breaks.
 //!
 //! Knocks and grips are complementarity problems, solved by pivoting: solve with a guess of the rows that hold, and
-//! change those that prove wrong. Knocks are perfectly plastic, and friction is Coulomb's.
+//! change those that prove wrong. Knocks are perfectly plastic but on stops, which follow Newton's rule, and friction is Coulomb's.
 
-use super::equations_of_motion::{Duty, Tally};
+use super::equations_of_motion::{Catch, Duty, Tally};
 use super::guards::{Grip, Mode, Modes};
 use super::mover::Mover;
 use super::{Change, Event, Fault, Party};
@@ -28,6 +28,9 @@ const GRIP_ROUNDS: usize = 6;
 /// A hop lower than this many times the noise of its gap is none.
 const LEAST_HOP: f64 = 100.0;
 
+/// An impulse below this share of the greatest is rounding.
+const UNFELT: f64 = 1e-9;
+
 impl Modes {
     fn record(&mut self, mover: &Mover, element: ElementId, change: Change) {
         self.events.push(Event { time: mover.time(), element, change });
@@ -45,7 +48,8 @@ impl Modes {
         self.throw_switches(mover);
         self.engage(mover, &[]);
         for (index, row) in rows.iter().enumerate() {
-            let is_rigid = matches!(row.duty, Duty::Mesh { .. }) && self.rows[index].grip == Grip::Held;
+            let is_rigid =
+                matches!(row.duty, Duty::Mesh { .. }) && row.catch.is_none() && self.rows[index].grip == Grip::Held;
             mover.is_held[index] = is_rigid || matches!(row.duty, Duty::Structure | Duty::Start);
         }
         mover.choose_rows();
@@ -91,6 +95,7 @@ impl Modes {
                     self.record_row(mover, index, Change::Shifts);
                 }
             }
+            self.follow_elastic(mover, &weights);
             self.knock(mover)?;
             self.find_grips(mover)?;
             self.show_slips(mover);
@@ -100,10 +105,11 @@ impl Modes {
                 break;
             }
         }
-        for (row, old) in
-            before.into_iter().enumerate().filter(|it| matches!(mover.equations.rows[it.0].duty, Duty::Friction { .. }))
-        {
+        for (row, old) in before.into_iter().enumerate() {
+            let is_ratchet = mover.equations.rows[row].catch == Some(Catch::Ratchet);
             let change = match (old.seeming(), self.rows[row].seeming()) {
+                (Grip::Held, Grip::Free) if is_ratchet => Change::Slips,
+                _ if !is_ratchet && !matches!(mover.equations.rows[row].duty, Duty::Friction { .. }) => continue,
                 (Grip::Free | Grip::Held, Grip::Slipping(_)) => Change::Slips,
                 (Grip::Free | Grip::Slipping(_), Grip::Held) if !is_first => Change::Sticks,
                 (Grip::Held | Grip::Slipping(_), Grip::Free) => Change::Opens,
@@ -112,6 +118,24 @@ impl Modes {
             self.record_row(mover, row, change);
         }
         Ok(())
+    }
+
+    /// Has the springs of elastic transmissions follow their engagement, and notes each that shifts or meets a flank.
+    fn follow_elastic(&mut self, mover: &mut Mover, weights: &[f64]) {
+        let elastic = || mover.equations.rows.iter().enumerate().filter(|it| matches!(it.1.duty, Duty::Elastic { .. }));
+        let elastic: Vec<_> = elastic().collect();
+        if !elastic.is_empty() {
+            self.throw_switches(mover);
+        }
+        for (index, row) in elastic {
+            let (gap, play) = (mover.position(index) - self.rows[index].middle, self.terms(index).size);
+            let flank = if self.rows[index].is_engaged && play > 0.0 && gap.abs() >= play { gap.signum() } else { 0.0 };
+            if weights[row.entries.clone()] != mover.kkt.jacobian[row.entries.clone()] {
+                self.record_row(mover, index, Change::Shifts);
+            } else if std::mem::replace(&mut self.rows[index].flank, flank) != flank && flank != 0.0 {
+                self.record_row(mover, index, Change::Knocks);
+            }
+        }
     }
 
     fn throw_switches(&mut self, mover: &mut Mover) {
@@ -143,8 +167,18 @@ impl Modes {
             let was_engaged = std::mem::replace(&mut mode.is_engaged, terms.engaged > 0.0 && row.duty != Duty::Start);
             mode.middle = if was_engaged { mode.middle + (position - positions[index]) } else { position };
             mover.anchors[index] = position;
+            if row.catch.is_some() {
+                mode.middle = 0.0;
+            }
             match row.duty {
+                Duty::Elastic { middle, is_on, .. } => {
+                    // At rest no gear is shifted.
+                    mode.middle = if was_engaged && mover.equations.is_still { mover.get(middle) } else { mode.middle };
+                    mover.set(middle, mode.middle);
+                    mover.set(is_on, f64::from(mode.is_engaged));
+                }
                 _ if !mode.is_engaged => mode.grip = Grip::Free,
+                _ if row.catch == Some(Catch::Ratchet) => (mode.flank, mode.grip) = (-1.0, Grip::Held),
                 Duty::Mesh { .. } if terms.size > 0.0 && mode.grip != Grip::Held => {
                     let gap = position - mode.middle;
                     (mode.flank, mode.grip) =
@@ -165,10 +199,13 @@ impl Modes {
         (0..self.rows.len()).filter(|&row| has_play(row) && self.rows[row].grip == Grip::Held).collect()
     }
 
-    /// Makes the speeds meet every rigid tie at once, without a rebound. Friction has no time to act.
+    /// Makes the speeds meet every rigid tie at once. Friction has no time to act.
     fn knock(&mut self, mover: &mut Mover) -> Result<(), Fault> {
         let (equations, contacts) = (mover.equations, self.contacts(mover));
         let slips: Vec<f64> = (0..self.rows.len()).map(|row| mover.slip(row)).collect();
+        let rebound =
+            |row: usize| -self.terms(row).weight * self.rows[row].flank * (self.rows[row].flank * slips[row]).max(0.0);
+        let rebounds: Vec<(usize, f64)> = contacts.iter().map(|&row| (row, rebound(row))).collect();
         for round in 0..BOLD_ROUNDS + KNOCK_ROUNDS * contacts.len() {
             for (index, row) in equations.rows.iter().enumerate() {
                 let is_rigid =
@@ -177,18 +214,20 @@ impl Modes {
             }
             mover.choose_rows();
             mover.kkt.factor_metric();
-            mover.find_jolt();
-            let wrong = contacts.iter().copied().filter(|&row| {
+            mover.find_jolt(&rebounds);
+            let wrong = rebounds.iter().filter(|&&(row, rebound)| {
                 let Mode { grip, flank, .. } = self.rows[row];
                 let after = flank
-                    * (slips[row] + mover.kkt.row(row).map(|(column, slope)| slope * mover.work[column]).sum::<f64>());
+                    * (slips[row] - rebound
+                        + mover.kkt.row(row).map(|(column, slope)| slope * mover.work[column]).sum::<f64>());
                 match (grip, mover.kkt.is_active[row]) {
                     (Grip::Held, true) => flank * mover.work[equations.size() + row] > 0.0,
                     (Grip::Held, false) => after < -self.speed_noise(mover, row),
                     _ => after > self.speed_noise(mover, row),
                 }
             });
-            let wrong: Vec<usize> = wrong.take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
+            let wrong: Vec<usize> =
+                wrong.map(|it| it.0).take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
             if wrong.is_empty() {
                 break;
             }
@@ -209,13 +248,27 @@ impl Modes {
             let (flank, noise) = (self.rows[row].flank, STILL * self.speed_noise(mover, row));
             if flank * slips[row] > KNOCK * noise {
                 self.record_row(mover, row, Change::Knocks);
+                self.note_knocked(mover);
             }
             // Two meshes can knock each other open ever faster. A hop too low to be told from none ends that.
             let pull = largest(mover.accelerations().iter().copied()) * mover.leverage(row);
             let hop = (2.0 * LEAST_HOP * pull * self.gap_noise(mover, row)).sqrt();
+            let hop = if equations.rows[row].catch == Some(Catch::Ratchet) { 0.0 } else { hop };
             self.rows[row].grip = if flank * mover.slip(row) < -noise.max(hop) { Grip::Free } else { Grip::Held };
         }
         self.check_fights(mover)
+    }
+
+    /// Notes each rigid tie with a `limit` that has carried an impulse of the last knock.
+    fn note_knocked(&mut self, mover: &Mover) {
+        let impulses = &mover.work[mover.equations.size()..];
+        let least = UNFELT * largest(impulses.iter().copied());
+        for (row, _) in mover.equations.rows.iter().zip(impulses).filter(|it| it.1.abs() > least) {
+            let Party::Element(element) = row.party else { continue };
+            if self.fragile.contains(&element) && self.knocked.iter().all(|it| it.element != element) {
+                self.knocked.push(Event { time: mover.time(), element, change: Change::Knocks });
+            }
+        }
     }
 
     /// Settles which of the frictions, losses and flanks that stand still go on doing so.
@@ -335,11 +388,13 @@ impl Modes {
     /// Sets what `slipping` reads.
     pub fn show_slips(&self, mover: &mut Mover) {
         for (row, mode) in mover.equations.rows.iter().zip(&self.rows) {
-            if let (Party::Element(element), Duty::Friction { .. }) = (row.party, row.duty) {
-                mover.set(
-                    mover.equations.tally(element, Tally::Slipping),
-                    f64::from(matches!(mode.seeming(), Grip::Slipping(_))),
-                );
+            let slips = match (row.duty, row.catch) {
+                (Duty::Friction { .. }, _) => matches!(mode.seeming(), Grip::Slipping(_)),
+                (_, Some(Catch::Ratchet)) => mode.grip == Grip::Free && !mover.equations.is_still,
+                _ => continue,
+            };
+            if let Party::Element(element) = row.party {
+                mover.set(mover.equations.tally(element, Tally::Slipping), f64::from(slips));
             }
         }
     }

@@ -8,6 +8,7 @@ pub mod space;
 mod swept;
 #[cfg(test)]
 mod tests;
+pub mod touch;
 mod work;
 
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub use bounds::rim::{PlacedRim, Rim};
 pub use nearest::gjk::nearest_point;
 pub use shapes::dents::{cut, nominal_pieces};
 pub use shapes::form::{Contact, Form, Piece, Placed};
+pub use shapes::hull::hull_triangles;
 pub use shapes::mesh::Mesh;
 pub use shapes::polygon::{PolygonFault, convex_pieces, hull_indices};
 pub use swept::swept_area;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::System;
 use crate::geometry::{Form, Piece};
 use crate::math::{Expr, Frame};
-use crate::model::{BodyId, GapQuery, Mobility, Model, PinId, Placement, ShapeId, Solid};
+use crate::model::{BodyId, GapQuery, Mobility, Model, PinId, Placement, ShapeId, Solid, StudyId};
 
 /// A shape or a pin, in its place.
 pub struct Item {
@@ -23,6 +23,8 @@ pub struct Solids<'m> {
     held: Vec<Vec<PinId>>,
     /// Each pair is there both ways round.
     ignored: FxHashSet<(Solid, Solid)>,
+    /// The same for the two sides of each contact.
+    touching: FxHashSet<(Solid, Solid)>,
 }
 
 /// Why `clearance()` does not test two bodies or pins.
@@ -40,6 +42,8 @@ pub enum Excuse {
     NoDiameter,
     /// One has no shape but the cams that the other follows.
     Follower,
+    /// A contact names all their shapes.
+    Contact,
 }
 
 /// The pairs of items over which a clearance is the least.
@@ -91,7 +95,8 @@ impl System<'_> {
 }
 
 impl<'m> Solids<'m> {
-    pub fn new(model: &'m Model) -> Self {
+    /// For a study, or for the sweep.
+    pub fn new(model: &'m Model, study: Option<StudyId>) -> Self {
         let (mut holders, mut held) = (vec![Vec::new(); model.pins.len()], vec![Vec::new(); model.bodies.len()]);
         let mut hold = |body: BodyId, pin: PinId| {
             holders[pin.0].push(body);
@@ -107,7 +112,12 @@ impl<'m> Solids<'m> {
         }
         let ignored = model.ignored.iter().map(|&(a, b)| (Solid::Body(a), Solid::Body(b)));
         let ignored = ignored.chain(model.ignored_pins.iter().map(|&(pin, other)| (Solid::Pin(pin), other)));
-        Self { model, holders, held, ignored: ignored.flat_map(|(a, b)| [(a, b), (b, a)]).collect() }
+        let acting = model.elements.iter().filter(|it| it.study.is_none() || it.study == study);
+        let touching = acting
+            .filter_map(|it| it.contact)
+            .flat_map(|it| [(it.sides[0], it.sides[1]), (it.sides[1], it.sides[0])])
+            .collect();
+        Self { model, holders, held, touching, ignored: ignored.flat_map(|(a, b)| [(a, b), (b, a)]).collect() }
     }
 
     pub fn count(&self) -> usize {
@@ -172,7 +182,20 @@ impl<'m> Solids<'m> {
             Solid::Pin(pin) => self.holders[pin.0].iter().any(|&body| self.is_followed_by(item, Solid::Body(body))),
             owner => self.is_followed_by(item, owner),
         };
-        self.is_tested(self.owner(a), self.owner(b)) && !follows(a, b) && !follows(b, a)
+        self.is_tested(self.owner(a), self.owner(b)) && !follows(a, b) && !follows(b, a) && !self.have_contact(a, b)
+    }
+
+    pub fn have_contact(&self, a: usize, b: usize) -> bool {
+        let names = |item: usize| [self.solid(item), self.owner(item)];
+        !self.touching.is_empty()
+            && names(a).into_iter().any(|a| names(b).into_iter().any(|b| self.touching.contains(&(a, b))))
+    }
+
+    fn have_only_contacts(&self, a: Solid, b: Solid) -> bool {
+        let is_all = |[own, other]: [Vec<usize>; 2]| {
+            !own.is_empty() && !other.is_empty() && own.iter().all(|&a| other.iter().all(|&b| self.have_contact(a, b)))
+        };
+        !self.touching.is_empty() && is_all([a, b].map(|solid| self.shapes(solid)))
     }
 
     pub fn pairs(&self, query: GapQuery) -> PairSet {
@@ -300,6 +323,7 @@ impl<'m> Solids<'m> {
             _ if a == b => Some(Excuse::Same),
             _ if self.is_fixed(a) && self.is_fixed(b) => Some(Excuse::BothFixed),
             _ if self.has_only_cams_for(a, b) || self.has_only_cams_for(b, a) => Some(Excuse::Follower),
+            _ if self.have_only_contacts(a, b) => Some(Excuse::Contact),
             (Solid::Body(a), Solid::Body(b)) => self.joining_pin(a, b).map(Excuse::Joined),
             (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
                 self.held[body.0].contains(&pin).then_some(Excuse::Held)

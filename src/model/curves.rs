@@ -1,8 +1,8 @@
-//! Curves and the profiles of cams, and the unknowns that place nothing.
+//! Curves and the profiles of cams, the ends of a motion, and the unknowns that place nothing.
 
 use std::sync::Arc;
 
-use super::BodyId;
+use super::{BodyId, JointId};
 use crate::geometry::Rim;
 use crate::math::{Expr, Var, Vec3};
 use crate::source::Span;
@@ -32,14 +32,21 @@ pub struct Parameter {
     pub range: Option<[f64; 2]>,
 }
 
-/// The open end of a curve, which a mate must not pass.
+/// An end that the motion must not pass.
 #[derive(Clone, Debug)]
 pub struct Stop {
-    /// A length that is at least zero short of the end.
+    /// A length or an angle that is at least zero short of the end.
     pub room: Expr,
-    /// These index the model's curves and its constraints.
-    pub curve: usize,
-    pub mate: usize,
+    pub dim: Dim,
+    pub of: Stopper,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stopper {
+    /// The open end of a curve. These index the model's curves and its constraints.
+    Curve { curve: usize, mate: usize },
+    /// With the place of its `stops`.
+    Joint(JointId, Span),
 }
 
 /// What more there is to know of a shape that a cam has derived.

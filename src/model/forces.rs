@@ -2,7 +2,7 @@
 //!
 //! An element acts on *coordinates*: smooth measures of one pose, such as an angle or a distance.
 
-use super::{Assertion, BodyId, ElementId, JointId, PinId, Report, StudyId};
+use super::{Assertion, BodyId, ElementId, JointId, PinId, Report, Solid, StudyId};
 use crate::math::{Expr, Vec3};
 use crate::source::Span;
 
@@ -16,7 +16,8 @@ pub enum Observed {
     Effort(ElementId, usize),
     /// The work that an element has done on the rest, leaving aside what it stores.
     Work(ElementId),
-    /// These three are 1 or 0.
+    /// These four are 1 or 0.
+    Touching(ElementId),
     Broken(ElementId),
     Slipping(ElementId),
     Stalled(ElementId),
@@ -33,6 +34,8 @@ pub enum Observed {
     Fraction,
     /// In a law as it is written: three parts of the deflection, and then three of its rate.
     Strain(usize),
+    /// Of one of [`Live::inputs`]: whether it has been set, and the value, the slope and the time of its line since.
+    Input(usize, usize),
 }
 
 /// A place where a reaction can be measured.
@@ -74,6 +77,40 @@ pub struct Element {
     pub stall: Option<[Expr; 2]>,
     /// All the same again, if it is simple enough for other programs to have it.
     pub linear: Option<Linear>,
+    pub contact: Option<Contact>,
+    /// For a shaft in a housing that has no one angle: that body, and the shaft's axis in it. Its angle is then relative.
+    pub mount: Option<(BodyId, Vec3)>,
+}
+
+/// Two things that push each other apart wherever they overlap.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub sides: [Solid; 2],
+    pub stiffness: Expr,
+    pub damping: Expr,
+    pub friction: Expr,
+}
+
+/// What a run that is driven from outside can be told and asked. It is empty unless the file is compiled for one.
+#[derive(Clone, Debug, Default)]
+pub struct Live {
+    /// The name and the kind of each thing, and the one study that it is in.
+    pub things: Vec<(String, &'static str, Option<StudyId>)>,
+    pub inputs: Vec<Input>,
+    pub speeds: Vec<(String, Expr)>,
+    pub torques: Vec<(ElementId, Expr)>,
+    /// Further measures that may be read, and so must be lowered.
+    pub kept: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub study: Option<StudyId>,
+    /// Its value, set or not.
+    pub value: Expr,
+    pub range: [f64; 2],
+    pub is_whole: bool,
 }
 
 /// What an export can say of an element.
@@ -147,6 +184,12 @@ pub struct Tie {
 pub enum TieKind {
     /// An efficiency of one and a backlash of zero cost nothing.
     Mesh { efficiency: Expr, backlash: Expr },
+    /// A spring in the place of the mesh, at its second term.
+    Elastic { efficiency: Expr, backlash: Expr, stiffness: Expr, damping: Expr },
+    /// Its one term stays within `play` of zero.
+    Stops { play: Expr, restitution: Expr },
+    /// Its sum cannot fall.
+    Ratchet,
     /// Slips where it would need more than this.
     Friction { capacity: Expr },
     /// Delivers whatever it takes.
@@ -183,8 +226,17 @@ impl Element {
         if let Some(tie) = &self.tie {
             all.extend(tie.terms.iter().flat_map(|&(coordinate, weight)| [coordinate, weight]));
             all.extend([tie.speed, tie.engaged]);
-            all.extend(if let TieKind::Friction { capacity } = tie.kind { Some(capacity) } else { None });
+            match tie.kind {
+                TieKind::Friction { capacity } => all.push(capacity),
+                TieKind::Elastic { efficiency, backlash, stiffness, damping } => {
+                    all.extend([efficiency, backlash, stiffness, damping])
+                }
+                TieKind::Stops { play, restitution } => all.extend([play, restitution]),
+                TieKind::Mesh { .. } | TieKind::Ratchet | TieKind::Source | TieKind::Start => {}
+            }
         }
+        all.extend(self.contact.iter().flat_map(|it| [it.stiffness, it.damping, it.friction]));
+        all.extend(self.mount.iter().flat_map(|it| it.1));
         all
     }
 }

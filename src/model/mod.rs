@@ -11,9 +11,10 @@ mod things;
 mod unit;
 
 pub use claims::{Assertion, Comparison, Condition, Order, Relation, Report};
-pub use curves::{Curve, Parameter, Profile, Stop, Timing};
+pub use curves::{Curve, Parameter, Profile, Stop, Stopper, Timing};
 pub use forces::{
-    Anchor, Effort, Element, ElementKind, Linear, Mass, Observed, Push, Seat, Store, Study, StudyKind, Tie, TieKind,
+    Anchor, Contact, Effort, Element, ElementKind, Input, Linear, Live, Mass, Observed, Push, Seat, Store, Study,
+    StudyKind, Tie, TieKind,
 };
 pub use symbol::{Count, GapQuery, Solid, Symbol};
 pub use things::{
@@ -61,6 +62,8 @@ pub struct Model {
     pub curves: Vec<Curve>,
     pub parameters: Vec<Parameter>,
     pub stops: Vec<Stop>,
+    /// The drives whose ranges reach past the stops of every build. Statements then leave out what lies beyond those.
+    pub stopped: Vec<DriveId>,
     pub timings: Vec<Timing>,
     pub params: Vec<Param>,
     pub tolerances: Vec<Tolerance>,
@@ -72,6 +75,7 @@ pub struct Model {
     pub elements: Vec<Element>,
     pub studies: Vec<Study>,
     pub efforts: Vec<Effort>,
+    pub live: Live,
     /// Those of the sweep that are free of errors, in source order.
     pub assertions: Vec<Assertion>,
     pub reports: Vec<Report>,
@@ -84,6 +88,15 @@ pub struct Model {
 impl Model {
     pub fn symbol(&self, var: Var) -> &Symbol {
         &self.symbols[var.index()]
+    }
+
+    /// The body that a solid is, or is a shape of.
+    pub fn body_of(&self, solid: Solid) -> Option<BodyId> {
+        match solid {
+            Solid::Body(body) => Some(body),
+            Solid::Shape(shape) => Some(self.shapes[shape.0].body),
+            Solid::Pin(_) => None,
+        }
     }
 
     /// Whether a drive is a parameter of its own, and no measure of the mechanism.
@@ -100,6 +113,7 @@ impl Model {
         let (assertions, reports) = match study {
             Some(study) => {
                 measures.extend(self.elements_in(study).flat_map(|(_, element)| element.measures()));
+                measures.extend(&self.live.kept);
                 (&self.studies[study.0].assertions, &self.studies[study.0].reports)
             }
             None => (&self.assertions, &self.reports),

@@ -17,7 +17,7 @@ impl LengthUnit {
         match dim {
             Dim::ANGLE => ("°".to_owned(), 1f64.to_radians()),
             Dim::PRESSURE => ("MPa".to_owned(), 1e6),
-            Dim { length: length @ 1.., mass: 0, time: 0, angle: angle @ ..=0 } => {
+            Dim { length: length @ 1.., mass: 0, time: 0, angle: angle @ ..=0, temperature: 0 } => {
                 let per_angle = if angle == 0 { String::new() } else { format!("/rad{}", power(-angle)) };
                 (format!("{name}{}{per_angle}", power(length)), metres.powi(length.into()))
             }

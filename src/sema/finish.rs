@@ -40,6 +40,8 @@ pub fn empty_model(program: &Program) -> Model {
         curves: Vec::new(),
         parameters: Vec::new(),
         stops: Vec::new(),
+        stopped: Vec::new(),
+        live: crate::model::Live::default(),
         timings: Vec::new(),
         params: Vec::new(),
         tolerances: Vec::new(),
@@ -73,6 +75,8 @@ impl Checker<'_> {
     /// The model still lacks its graph.
     pub fn finish(mut self, is_indexed: bool) -> Analysed {
         self.derive_profiles();
+        self.check_contacts();
+        self.list_live_measures();
         self.seat_free_pins();
         self.check_layers();
         self.suspect_joints_and_masses();

@@ -64,12 +64,14 @@ pub fn analyse(
     files: &dyn Files,
     overrides: &[Override],
     is_indexed: bool,
+    is_live: bool,
 ) -> Analysed {
     let program = load::Program::load(sources, root, files, overrides);
     let mut lengths = None;
     loop {
         let graph = Graph::default();
         let mut checker = Checker::new(&program, sources, files, &graph, lengths.take());
+        checker.things.is_live = is_live;
         checker.check_program();
         // Only its uses show that a plain `param` is a length, and a tolerance on one must be in metres from the start.
         lengths = checker.lengths_for_second_pass();

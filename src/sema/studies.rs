@@ -73,7 +73,9 @@ impl Checker<'_> {
         if let Some(item) = given.item("speed") {
             let is_travel = self.number(item)?.dim == Dim::SPEED;
             let (coordinate, dim) = self.coordinate_of(thing, span, is_travel)?;
-            wanted.push((vec![(coordinate, Expr::ONE)], self.dimension("speed", item, dim / Dim::TIME, Sign::Any)?));
+            let terms =
+                if let Thing::Shaft(shaft) = thing { self.shaft_terms(shaft) } else { vec![(coordinate, Expr::ONE)] };
+            wanted.push((terms, self.dimension("speed", item, dim / Dim::TIME, Sign::Any)?));
         }
         for name in ["velocity", "spin"] {
             let (Some(vector), Some(written)) = (given.direction(name), given.span_of(name)) else { continue };

@@ -37,7 +37,7 @@ macro_rules! folders {
 }
 
 folders!(
-    bench, cams, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts, soundness, spatial,
+    bench, cams, contact, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts, soundness, spatial,
     springs
 );
 

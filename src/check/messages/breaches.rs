@@ -1,10 +1,11 @@
-//! Words a pose that jumps, and a mate that runs off the end of its curve.
+//! Words a pose that jumps, a mate that runs off the end of its curve, and a joint that passes its stop.
 
 use crate::check::Program;
 use crate::check::breaches::Breach;
 use crate::check::evaluator::{located, setting};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lower::System;
+use crate::model::Stopper;
 use crate::source::Span;
 
 pub fn breach(program: &Program, system: &System, breach: &Breach) -> Diagnostic {
@@ -29,31 +30,50 @@ pub fn breach(program: &Program, system: &System, breach: &Breach) -> Diagnostic
                 .help("make the two sides meet, or write a `law`, whose segments always do")
         }
         Breach::RunOff { stop, ref pose } => {
-            let (curve, mate) = (&model.curves[model.stops[stop].curve], &model.constraints[model.stops[stop].mate]);
-            at(pose, mate.span, &format!("a mate runs off the end of `{}`", curve.name))
-                .label("cannot go on from there")
-                .also(mate.span, "this mate")
-                .also(curve.span, "ends here")
-                .help("end the range short of that, or make it longer; a curve whose ends meet takes `closed: true`")
+            let (what, span) = passing(program, stop);
+            ended(
+                program,
+                stop,
+                at(pose, span, &what).label("cannot go on from there"),
+                "end the range short of that, or ",
+            )
         }
-        Breach::Doubt(constraint) => {
+        Breach::Doubt(span) => {
             let message = "it could not be told whether the motion keeps to this without a jump or an overrun";
-            Diagnostic::new(Code::Undecided, model.constraints[constraint].span, message)
+            Diagnostic::new(Code::Undecided, span, message)
                 .label("so nothing about the motion is proved")
-                .help("write a `law` in the place of an `if`, leave more room at the ends of a curve, or raise `--budget`")
+                .help("write a `law` in the place of an `if`, leave more room at the ends, give each drive a range, or raise `--budget`")
         }
     }
 }
 
-/// For a study, which has left a curve by this time, or at rest.
-pub fn in_study(program: &Program, stop: usize, study: Span, time: Option<f64>) -> Diagnostic {
+/// What happens at a stop, and the statement that it happens to.
+fn passing(program: &Program, stop: usize) -> (String, Span) {
     let model = &program.model;
-    let (curve, mate) = (&model.curves[model.stops[stop].curve], &model.constraints[model.stops[stop].mate]);
+    match model.stops[stop].of {
+        Stopper::Curve { curve, mate } => {
+            (format!("a mate runs off the end of `{}`", model.curves[curve].name), model.constraints[mate].span)
+        }
+        Stopper::Joint(joint, span) => (format!("`{}` runs into its stop", model.joints[joint.0].name), span),
+    }
+}
+
+fn ended(program: &Program, stop: usize, error: Diagnostic, otherwise: &str) -> Diagnostic {
+    let model = &program.model;
+    match model.stops[stop].of {
+        Stopper::Curve { curve, mate } => error
+            .also(model.constraints[mate].span, "this mate")
+            .also(model.curves[curve].span, "ends here")
+            .help(format!("{otherwise}make the curve longer; one whose ends meet takes `closed: true`")),
+        Stopper::Joint(_, span) => error.also(span, "it moves between these").help(format!("{otherwise}move the stop")),
+    }
+}
+
+/// For a study, which has passed an end by this time, or at rest.
+pub fn in_study(program: &Program, stop: usize, study: Span, time: Option<f64>) -> Diagnostic {
     let when =
         time.map_or(String::new(), |it| format!(" by {}", program.notation().value(it, crate::units::Dim::TIME)));
-    let error = Diagnostic::new(Code::CannotReach, study, format!("a mate runs off the end of `{}`{when}", curve.name))
-        .also(mate.span, "this mate")
-        .also(curve.span, "ends here")
-        .help("make it longer, or hold the mate short of the end with a spring");
-    time.into_iter().fold(error, |error, time| error.at("time", time))
+    let error = Diagnostic::new(Code::CannotReach, study, passing(program, stop).0 + &when);
+    time.into_iter()
+        .fold(ended(program, stop, error, "keep it short of that, or "), |error, time| error.at("time", time))
 }

@@ -22,7 +22,7 @@ pub fn warnings(program: &Program) -> Vec<Diagnostic> {
     if !model.symbols.iter().any(is_at_risk) {
         return Vec::new();
     }
-    let (solids, mut warnings) = (Solids::new(model), Vec::new());
+    let (solids, mut warnings) = (Solids::new(model, None), Vec::new());
     for Statement { measures, filter } in statements(model) {
         let narrowing = filter.iter().flat_map(|(filter, _)| sides(filter));
         for (measure, span) in measures.iter().copied().chain(narrowing) {
@@ -130,6 +130,7 @@ fn reason(model: &Model, pair: [Solid; 2], excuse: Excuse) -> String {
     match excuse {
         Excuse::Joined(pin) => format!("{both} share the pin `{}`", model.pins[pin.0].name),
         Excuse::Follower => format!("{both} are a cam and its follower"),
+        Excuse::Contact => format!("{both} have a `contact`"),
         Excuse::BothFixed => format!("{both} are both fixed"),
         Excuse::Ignored => format!("{both} are named by `ignore`, or one is declared inside the other"),
         _ => format!("{both} have no layer in common"),

@@ -6,7 +6,8 @@ use crate::check::study::{Stage, Trial};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::dynamics::{Fault, Party, Record};
 use crate::math::Var;
-use crate::model::{ElementId, ElementKind, StudyKind};
+use crate::model::{Comparison, ElementId, ElementKind, StudyKind, Symbol};
+use crate::prove::{Cell, Filter, Inquiry, Scene};
 use crate::source::Span;
 use crate::units::Dim;
 
@@ -93,6 +94,16 @@ impl<'a> Stage<'a> {
                 .also(span, "each switch undoes the last")
                 .help("for dry friction use a `brake` or a `clutch`; otherwise smooth the jump")
             }
+            Fault::StartsDeep(element, depth) => {
+                let ((name, span), depth) = (self.element(element), self.program.notation().amount(depth, Dim::LENGTH));
+                Diagnostic::new(
+                    Code::BadValue,
+                    span,
+                    format!("the two sides of `{name}` start {depth} deep in each other"),
+                )
+                .label("that is over a quarter of the thinner one, and would throw them apart")
+                .help("draw them apart or just touching, or name only the shapes that are to meet")
+            }
             Fault::Exhausted => {
                 Diagnostic::new(Code::Limit, self.study.span, format!("`{study}` runs out of budget{when}")).help(
                     format!(
@@ -161,6 +172,69 @@ impl<'a> Stage<'a> {
                 .label("cannot have its speed")
                 .help("keep one speed source, give a motor a `limit`, or put a `clutch` between them");
         sources.iter().skip(1).take(MOST_LABELS).fold(error, |error, source| error.also(source.1, "given this"))
+    }
+
+    /// Warns of each rigid `limit` that a knock has passed through, and each contact that is too soft for what hits it.
+    pub fn approximations(&self, trials: &[Trial]) -> Vec<Diagnostic> {
+        let mut warnings: Vec<Diagnostic> = Vec::new();
+        for trial in trials {
+            let knocked = trial.record.knocked.iter().map(|event| {
+                let ((name, span), at) = (self.element(event.element), self.settings(event.time, &trial.settings));
+                let warning = Diagnostic::new(
+                    Code::Approximate,
+                    span,
+                    format!("`{name}` is knocked in `{}`{}", self.study.name, self.when(&at)),
+                );
+                located(
+                    warning
+                        .label("a rigid knock has no torque to hold against its limit")
+                        .help("give it a `stiffness`"),
+                    &at,
+                )
+            });
+            let sunk = trial.record.sunk.iter().map(|&(element, depth)| {
+                let ((name, span), depth) = (self.element(element), self.program.notation().amount(depth, Dim::LENGTH));
+                let warning = Diagnostic::new(
+                    Code::Approximate,
+                    span,
+                    format!("`{name}` sinks in by {depth} in `{}`", self.study.name),
+                );
+                self.in_build(
+                    warning.label("that is over half of the thinner thing").help("raise its `stiffness`"),
+                    &trial.settings,
+                )
+            });
+            for warning in knocked.chain(sunk) {
+                warnings.extend(
+                    warnings
+                        .iter()
+                        .all(|it| {
+                            it.message != warning.message && (trial.settings.is_empty() || it.span() != warning.span())
+                        })
+                        .then_some(warning),
+                );
+            }
+        }
+        warnings
+    }
+
+    /// What to say if a clearance has failed because two bodies have passed into each other.
+    pub fn missing_contact(&self, comparison: &Comparison, sides: [f64; 2], pose: &[f64]) -> Option<String> {
+        let (model, solids) = (&self.program.model, &self.prover.solids);
+        let vars = model.graph.variables(&[comparison.left, comparison.right]);
+        let query = vars
+            .into_iter()
+            .find_map(|var| if let Symbol::Clearance(query) = *model.symbol(var) { Some(query) } else { None })?;
+        (sides[0].min(sides[1]) < 0.0 && !pose.is_empty()).then_some(())?;
+        let (inquiry, pose) = (Inquiry::new(self.prover, Filter::default()), Cell::of_state(pose));
+        let pair = Scene::new(&inquiry, &pose, &[])
+            .culprits(&solids.pairs(query))
+            .filter(|&[a, b]| !solids.have_contact(a, b))?;
+        let [a, b] = pair.map(|item| model.shapes.get(item).map(|shape| &model.bodies[shape.body.0].name));
+        Some(format!(
+            "shapes pass through each other unless they have a contact; to have these push back, add `contact({}, {}) {{ stiffness: … }}`",
+            a?, b?
+        ))
     }
 
     pub fn large_twist(&self, trial: &Trial) -> Option<Diagnostic> {

@@ -67,6 +67,8 @@ fn verb(change: Change) -> &'static str {
         Change::Stalls => "stalls",
         Change::Recovers => "recovers",
         Change::Breaks => "breaks",
+        Change::Touches => "touches",
+        Change::Parts => "lets go",
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs each `settle` and `simulate`, and judges its statements.
 
 mod account;
+pub mod live;
 pub mod meter;
 pub mod probe;
 mod refine;
@@ -17,11 +18,14 @@ use crate::diagnostic::Diagnostic;
 use crate::dynamics::{self, EquationsOfMotion, Laws, Passage, Record, Request};
 use crate::lower::{Cause, System};
 use crate::math::Expr;
-use crate::model::{Condition, ElementKind, Study, StudyId, StudyKind};
+use crate::model::{Condition, ElementKind, Stopper, Study, StudyId, StudyKind};
 use crate::prove::{Atlas, Effort, Motion, Prover};
 use crate::solve::{Fit, Machine, State, assemble_for};
 use crate::threads::parallel_map;
 use probe::{Probe, Question};
+
+/// Within a step, a pose may stray past an end by so many resolutions.
+const STRAY: f64 = 10.0;
 
 /// A study that is ready to run.
 pub struct Stage<'a> {
@@ -172,11 +176,11 @@ impl<'a> Stage<'a> {
         questions.map(|(question, filter)| Probe::new(self, question, filter, &build.start)).collect()
     }
 
-    /// The first end of a curve that a mate has passed, and when.
+    /// The first end that has been passed, and when. The stops of a joint hold by themselves once a study has begun.
     fn run_off(&self, passage: &mut dyn Passage) -> Option<(usize, f64)> {
-        self.program.model.stops.first()?;
-        let mut times = dynamics::sample_times(passage.span()).into_iter();
-        times.find_map(|time| Some((breaches::passed_end(self.system(), passage.state(time), 0.0)?, time)))
+        let has_curve = self.program.model.stops.iter().any(|it| matches!(it.of, Stopper::Curve { .. }));
+        let mut times = dynamics::sample_times(passage.span()).into_iter().filter(|_| has_curve);
+        times.find_map(|time| Some((breaches::passed_end(self.system(), passage.state(time), -STRAY)?, time)))
     }
 
     /// Runs one build: once, and once more for each `lowest` that a statement must know first.
@@ -190,7 +194,7 @@ impl<'a> Stage<'a> {
             let measures: Vec<Expr> = due.iter().flat_map(|probe| probe.measures()).collect();
             let mut stops: Vec<f64> = due.iter().filter_map(|probe| probe.instant()).collect();
             stops.sort_by(f64::total_cmp);
-            let mut run_off = None;
+            let mut run_off = breaches::passed_end(self.system(), &build.start, 0.0).map(|stop| (stop, 0.0));
             let record = self.perform(build, &measures, &stops, &mut |passage| {
                 run_off = run_off.or_else(|| self.run_off(passage));
                 probe::watch_all(&mut due, passage);
@@ -226,6 +230,7 @@ impl<'a> Stage<'a> {
             results.reports.extend(self.reading(report, &trials, index, &mut results.diagnostics));
         }
         results.diagnostics.extend(self.open_forces(&trials));
+        results.diagnostics.extend(self.approximations(&trials));
         results.diagnostics.extend(trials.iter().find_map(|trial| self.large_twist(trial)));
         results.diagnostics.extend(trials.iter().find_map(|trial| self.imbalance(trial)));
         Ok(Results { account: Some(self.account(&trials[0].record, trials.len())), ..results })

@@ -85,11 +85,11 @@ impl Stage<'_> {
         })
     }
 
-    /// Whether a comparison stands for `broken`, `slipping` or `stalled`, and so has no amount.
+    /// Whether a comparison stands for `broken`, `slipping`, `stalled` or `touching`, and so has no amount.
     pub fn is_state(&self, comparison: &Comparison) -> bool {
-        use Observed::{Broken, Slipping, Stalled};
+        use Observed::{Broken, Slipping, Stalled, Touching};
         let model = &self.program.model;
-        matches!(model.graph.node(comparison.left), Node::Var(var) if matches!(model.symbol(var), Symbol::Observed(Broken(_) | Slipping(_) | Stalled(_))))
+        matches!(model.graph.node(comparison.left), Node::Var(var) if matches!(model.symbol(var), Symbol::Observed(Broken(_) | Slipping(_) | Stalled(_) | Touching(_))))
     }
 
     pub fn check(
@@ -143,7 +143,9 @@ impl Stage<'_> {
             }
             None => error.label(format!("false{}", self.when(&earliest))),
         };
-        errors.push(located(Diagnostic { help: assertion.because.clone(), ..error }, &earliest));
+        let advice = decision.and_then(|(comparison, sides, _)| self.missing_contact(comparison, sides, &worst.pose));
+        let help = [assertion.because.clone(), advice].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}"));
+        errors.push(located(Diagnostic { help, ..error }, &earliest));
         let ranges = failed.probes[index].failing.clone();
         check.fails_over.extend(self.duration().map(|_| Stretches {
             drive: "time".to_owned(),

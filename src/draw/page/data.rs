@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::check::{Notation, Outcome, Reading, Sweep, Verdict};
-use crate::commands::Animation;
+use crate::commands::{Animation, Still};
 use crate::draw::figures::{Figure, Shape};
 use crate::draw::findings::Finding;
 use crate::draw::outline::Rounded;
@@ -67,6 +67,7 @@ impl Source<'_> {
             "findings": findings.collect::<Value>(),
             "leftOut": left_out,
             "reports": reports.collect::<Value>(),
+            "contacts": (0..animation.stills.first().map_or(0, |it| it.contacts.len())).map(|it| self.contact(it)).collect::<Value>(),
             "laws": (0..self.model.timings.len().min(MOST_LAWS)).filter_map(|index| self.law(index)).collect::<Value>(),
         })
     }
@@ -193,6 +194,15 @@ impl Source<'_> {
         Some(
             json!({ "unit": unit, "margins": values, "worst": null, "failsOver": vec![[0; 0]; self.animation.axes.len()] }),
         )
+    }
+
+    /// The place and the force of a contact, in each still and then in each marked one.
+    fn contact(&self, index: usize) -> Value {
+        let entries = |still: &Still| {
+            let [place, force] = still.contacts[index];
+            place.map(|it| rounded(it / self.scene.metres, 4)).into_iter().chain(force.map(|it| json!(it as f32)))
+        };
+        self.animation.stills.iter().chain(&self.animation.marked).flat_map(entries).collect()
     }
 
     /// A law's value in each still, and its first three derivatives by its own input.

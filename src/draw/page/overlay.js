@@ -1,10 +1,11 @@
-// What lies over the parts: traced paths, names, the marked gap and the scale.
+// What lies over the parts: traced paths, names, the forces of contacts, the marked gap and the scale.
 
-import { polyline, svg } from "./dom.js";
-import { frameOf, heldValues, place, route } from "./motion.js";
+import { polyline, quantity, svg } from "./dom.js";
+import { frameOf, heldValues, place, route, stepOf } from "./motion.js";
 
 const RING = 16;
 const LONGEST_SCALE_BAR = 110;
+const LONGEST_ARROW = 90;
 
 /**
  * @param {Scene} scene
@@ -35,6 +36,31 @@ function nameTags(scene, state, frames, projection) {
     if (!frame || state.hidden.has(part)) return [];
     const [x, y] = place(projection.frame, place(frame, point));
     return [svg("text", { x: x + 10, y: y - 10, class: "spot" }, name)];
+  });
+}
+
+/**
+ * An arrow for each contact that pushes, in the nearest pose that was computed. Its length goes with the root of the force.
+ * @param {Scene} scene
+ * @param {State} state
+ * @param {Projection} projection
+ * @param {number} greatest
+ */
+function contactArrows(scene, state, projection, greatest) {
+  const nearest = scene.axes.length > 0 ? Math.round(stepOf(scene.axes[0], state.at[0])) : 0;
+  const pose = state.marked === null ? nearest : scene.stills + state.marked;
+  return scene.contacts.flatMap((track) => {
+    const [at, force] = [0, 3].map((first) => track.slice(6 * pose + first, 6 * pose + first + 3));
+    const size = Math.hypot(...force);
+    if (!(size > 0)) return [];
+    const length = (LONGEST_ARROW * Math.sqrt(size / greatest)) / projection.scale;
+    const far = at.map((value, k) => value + (length * force[k]) / size);
+    const [from, to] = [at, far].map((point) => place(projection.frame, point));
+    const angle = Math.atan2(from[1] - to[1], from[0] - to[0]);
+    const [left, right] = [-0.4, 0.4].map((by) => [to[0] + 8 * Math.cos(angle + by), to[1] + 8 * Math.sin(angle + by)]);
+    const arrow = svg("path", { d: polyline([from, to, null, left, to, right]) });
+    const text = svg("text", { x: to[0] + 6, y: to[1] - 6 }, quantity(size, "N", size));
+    return [svg("g", { class: "contact" }, svg("circle", { cx: from[0], cy: from[1], r: 2.5 }), arrow, text)];
   });
 }
 
@@ -98,6 +124,8 @@ function triad({ frame, height, scale }) {
 export function overlayPainter(scene, stage) {
   const overlay = stage.appendChild(svg("svg", { id: "overlay" }));
   const traces = svg("g");
+  const forces = scene.contacts.flatMap((track) => track.filter((_, index) => index % 6 >= 3));
+  const greatestForce = forces.reduce((most, force) => Math.max(most, Math.abs(force)), 0);
   let tracedFor = "";
   return (state, frames, projection) => {
     // Playing changes none of these, so the paths are not traced again on every frame.
@@ -107,6 +135,7 @@ export function overlayPainter(scene, stage) {
     overlay.replaceChildren(
       ...(state.shows.traces ? [traces] : []),
       ...(state.shows.names ? nameTags(scene, state, frames, projection) : []),
+      ...contactArrows(scene, state, projection, greatestForce),
       ...gapMark(state, projection),
       ...(scene.isSpatial ? [triad(projection)] : []),
       scaleBar(scene, projection),

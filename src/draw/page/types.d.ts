@@ -33,6 +33,8 @@ interface Scene {
   leftOut: number;
   /** The reports of the study that is played have their values in place of margins. */
   reports: { name: string; text: string; plot: Plot | null }[];
+  /** For each contact and each pose: the place at which it acts, and its force in newtons. */
+  contacts: number[][];
   /** Each law that an equation follows: its value, and its first three derivatives by its input. */
   laws: { name: string; plots: Plot[] }[];
 }

@@ -49,7 +49,10 @@ impl Rig<'_> {
             part.into_iter().for_each(|part| self.parts[part].mass = Some(mass));
         }
         let is_ideal = |kind| kind == TieKind::Mesh { efficiency: Expr::ONE, backlash: Expr::ZERO };
-        let is_idle = element.pushes.is_empty() && element.tie.as_ref().is_none_or(|tie| is_ideal(tie.kind));
+        let is_idle = element.pushes.is_empty()
+            && element.contact.is_none()
+            && element.mount.is_none()
+            && element.tie.as_ref().is_none_or(|tie| is_ideal(tie.kind));
         let is_whole = match element.linear {
             Some(linear) => self.add_linear(element, linear).is_some(),
             None => is_idle && element.strength.is_none(),

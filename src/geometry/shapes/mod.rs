@@ -3,6 +3,7 @@
 pub mod aabb;
 pub mod dents;
 pub mod form;
+pub mod hull;
 pub mod mesh;
 pub mod obb_tree;
 pub mod plane;

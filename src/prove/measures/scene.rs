@@ -103,7 +103,7 @@ const MOST_TERMS: usize = 64;
 
 impl<'a> Prover<'a> {
     pub fn new(atlas: &'a Atlas<'a>, motion: Motion, effort: Effort<'a>) -> Self {
-        let solids = Solids::new(atlas.system().model);
+        let solids = Solids::new(atlas.system().model, atlas.system().study);
         let (facts, items, lowest_objectives, clouds, chains) = Default::default();
         Self { atlas, motion, solids, effort, facts, items, lowest_objectives, clouds, chains }
     }

@@ -7,7 +7,7 @@ use super::{Given, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::space::{Vector, norm, sub};
 use crate::math::{Expr, Joining, Spline, Tape, Var, Vec3};
-use crate::model::{Curve, FeatureKind, Parameter, Stop, Symbol};
+use crate::model::{Curve, FeatureKind, Parameter, Stop, Stopper, Symbol};
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
 use crate::sema::kinds::{CURVES, Relation, RelationKind};
@@ -269,7 +269,11 @@ impl Checker<'_> {
         let mate = self.model.constraints.len() - 1;
         self.model.constraints[mate].may_jump |=
             has_corners || curve.path.into_iter().any(|entry| self.has_steps(entry));
-        self.model.stops.extend(rooms.into_iter().map(|room| Stop { room, curve: index, mate }));
+        self.model.stops.extend(rooms.into_iter().map(|room| Stop {
+            room,
+            dim: Dim::LENGTH,
+            of: Stopper::Curve { curve: index, mate },
+        }));
         Some(thing)
     }
 

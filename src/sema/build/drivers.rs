@@ -5,15 +5,20 @@ use std::f64::consts::{PI, TAU};
 use super::Thing;
 use super::elements::{ElementNotes, push};
 use super::given::Given;
+use super::live::ANY_VALUE;
 use super::transmissions::Rotor;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::math::Expr;
+use crate::math::{Expr, Unary};
 use crate::model::{Element, ElementKind, Observed, Push, Symbol, Tie, TieKind};
 use crate::sema::checker::Checker;
+use crate::sema::kinds::Sign;
 use crate::units::Dim;
 
 /// The greatest share of the wind's power that a rotor can take.
 const BETZ_LIMIT: f64 = 16.0 / 27.0;
+
+/// An exponent this near one is taken as one, since the general formula then cancels.
+const NEARLY_ISOTHERMAL: f64 = 1e-8;
 
 impl Checker<'_> {
     fn stated_or(&self, given: &Given, name: &str, default: f64) -> Expr {
@@ -42,6 +47,7 @@ impl Checker<'_> {
             let rising = graph.add(first, graph.mul(graph.sub(target, first), graph.div(time, ramp)));
             target = graph.select(graph.sub(time, ramp), target, rising);
         }
+        let target = self.settable(given, "speed", target, ANY_VALUE)?;
         let kind = given.scalar("limit").map_or(TieKind::Source, |capacity| TieKind::Friction { capacity });
         element.tie = Some(Tie { terms: vec![(angle, Expr::ONE)], speed: target, engaged: rotor.intact, kind });
         let is_at_limit = self.observed(Observed::Slipping(id));
@@ -77,7 +83,23 @@ impl Checker<'_> {
     }
 
     pub fn torque(&mut self, given: &Given) -> Option<Thing> {
-        self.add_driver(given, |_, _| given.scalar("value"))
+        self.add_driver(given, |checker, _| checker.commanded_value(given))
+    }
+
+    /// A `command`, which goes no higher than one.
+    fn command(&mut self, given: &Given, usual: f64) -> Option<Expr> {
+        let command = self.stated_or(given, "command", usual);
+        if let Some(value) = self.graph.value(command).filter(|value| !(0.0..=1.0).contains(value)) {
+            let message = format!("`command` runs from 0 to 1, and it is {}", self.show(value, Dim::NONE));
+            return self.bad_value(given.span_of("command")?, message);
+        }
+        self.settable(given, "command", self.graph.min(command, Expr::ONE), [0.0, 1.0])
+    }
+
+    /// The `value` of a force or a torque, times its `command`.
+    pub(super) fn commanded_value(&mut self, given: &Given) -> Option<Expr> {
+        let (graph, value) = (self.graph, self.settable(given, "value", given.scalar("value")?, ANY_VALUE)?);
+        Some(graph.mul(value, graph.max(self.command(given, 1.0)?, Expr::ZERO)))
     }
 
     pub fn wind_turbine(&mut self, given: &Given) -> Option<Thing> {
@@ -99,16 +121,30 @@ impl Checker<'_> {
         })
     }
 
-    fn water_power(&self, given: &Given) -> Option<Expr> {
+    fn water_power(&mut self, given: &Given) -> Option<Expr> {
         let graph = self.graph;
         let weight = graph.mul(self.stated_or(given, "density", 1000.0), self.stated_or(given, "gravity", 9.81));
-        let [flow, head] = [given.scalar("flow")?, given.scalar("head")?].map(|it| graph.max(it, Expr::ZERO));
-        Some(graph.mul(weight, graph.mul(flow, head)))
+        let of_head = ["head", "density", "gravity"].into_iter().find_map(|name| Some((name, given.span_of(name)?)));
+        let pressure = match (given.scalar("pressure"), of_head, given.scalar("head")) {
+            (Some(_), Some((name, span)), _) => {
+                return self.bad_value(span, format!("a pump with a `pressure` takes no `{name}`"));
+            }
+            (Some(pressure), ..) => graph.max(pressure, Expr::ZERO),
+            (None, _, Some(head)) => graph.mul(weight, graph.max(head, Expr::ZERO)),
+            (None, _, None) => {
+                return self.error(Diagnostic::new(
+                    Code::MissingProperty,
+                    given.span,
+                    "a pump needs `head` or `pressure`",
+                ));
+            }
+        };
+        Some(graph.mul(pressure, graph.max(given.scalar("flow")?, Expr::ZERO)))
     }
 
     fn water_efficiency(&mut self, given: &Given) -> Option<Expr> {
-        for name in ["flow", "head"] {
-            if self.drawn(given.scalar(name)?) < 0.0 {
+        for name in ["flow", "head", "pressure", "inlet_pressure"] {
+            if given.scalar(name).is_some_and(|value| self.drawn(value) < 0.0) {
                 return self.bad_value(given.span_of(name)?, format!("`{name}` cannot be negative"));
             }
         }
@@ -122,8 +158,30 @@ impl Checker<'_> {
     }
 
     pub fn pump(&mut self, given: &Given) -> Option<Thing> {
+        let power = self.water_power(given)?;
+        self.add_pump(given, power)
+    }
+
+    pub fn compressor(&mut self, given: &Given) -> Option<Thing> {
+        let (graph, ratio, exponent) = (self.graph, given.scalar("ratio")?, self.stated_or(given, "exponent", 1.4));
+        for (name, least) in [("ratio", self.drawn(ratio)), ("exponent", self.least(exponent))] {
+            if least < 1.0 {
+                return self.bad_value(given.span_of(name)?, format!("a compressor's `{name}` is at least 1"));
+            }
+        }
+        let [flow, inlet] =
+            [given.scalar("flow")?, given.scalar("inlet_pressure")?].map(|it| graph.max(it, Expr::ZERO));
+        let (rise, power) =
+            (graph.unary(Unary::Ln, graph.max(ratio, Expr::ONE)), graph.sub(Expr::ONE, graph.div(Expr::ONE, exponent)));
+        let polytropic = graph.div(graph.sub(graph.unary(Unary::Exp, graph.mul(power, rise)), Expr::ONE), power);
+        let per_volume =
+            graph.mul(inlet, graph.select(graph.sub(power, graph.constant(NEARLY_ISOTHERMAL)), polytropic, rise));
+        self.add_pump(given, graph.mul(flow, per_volume))
+    }
+
+    fn add_pump(&mut self, given: &Given, useful: Expr) -> Option<Thing> {
         let graph = self.graph;
-        let power = graph.neg(graph.div(self.water_power(given)?, self.water_efficiency(given)?));
+        let power = graph.neg(graph.div(useful, self.water_efficiency(given)?));
         self.add_driver(given, |_, speed| {
             let per_power = match given.scalar("speed") {
                 Some(rated) => graph.div(graph.mul(speed, graph.abs(speed)), graph.mul(rated, graph.square(rated))),
@@ -162,30 +220,36 @@ impl Checker<'_> {
     pub fn clutch(&mut self, given: &Given) -> Option<Thing> {
         let ([a, b], graph) = (self.rotors(given, ["a", "b"])?, self.graph);
         let terms = vec![(a.angle, graph.constant(-1.0)), (b.angle, Expr::ONE)];
-        self.add_friction(given, terms, graph.mul(a.intact, b.intact), 1.0)
+        let capacity = graph.mul(given.scalar("capacity")?, self.command(given, 1.0)?);
+        self.add_friction(given, terms, graph.mul(a.intact, b.intact), (capacity, Dim::ANGLE))
     }
 
     pub fn brake(&mut self, given: &Given) -> Option<Thing> {
-        let (rotor, angle, _) = self.driven(given)?;
-        self.add_friction(given, vec![(angle, Expr::ONE)], rotor.intact, 0.0)
+        let item = given.item("capacity")?;
+        let is_force = self.number(item)?.dim == Dim::FORCE;
+        let (coordinate, dim, intact) = self.in_housing(given.thing("rotor")?, is_force)?;
+        let capacity = self.dimension("capacity", item, Dim::ENERGY / dim.without_angle(), Sign::NotNegative)?;
+        let capacity = self.graph.mul(capacity, self.command(given, 0.0)?);
+        self.add_friction(given, vec![(coordinate, Expr::ONE)], intact, (capacity, dim))
     }
 
-    fn add_friction(&mut self, given: &Given, terms: Vec<(Expr, Expr)>, intact: Expr, usual: f64) -> Option<Thing> {
-        let (graph, command) = (self.graph, self.stated_or(given, "command", usual));
-        if let Some(value) = graph.value(command).filter(|value| !(0.0..=1.0).contains(value)) {
-            let message = format!("`command` runs from 0 to 1, and it is {}", self.show(value, Dim::NONE));
-            return self.bad_value(given.span_of("command")?, message);
-        }
-        let capacity = graph.mul(given.scalar("capacity")?, graph.min(command, Expr::ONE));
+    fn add_friction(
+        &mut self,
+        given: &Given,
+        terms: Vec<(Expr, Expr)>,
+        intact: Expr,
+        (capacity, dim): (Expr, Dim),
+    ) -> Option<Thing> {
         let tie = Tie {
             terms,
             speed: Expr::ZERO,
-            engaged: graph.mul(intact, capacity),
+            engaged: self.graph.mul(intact, capacity),
             kind: TieKind::Friction { capacity },
         };
         let (element, id) = self.blank(given, ElementKind::Coupling)?;
         let last = tie.terms.len() - 1;
-        let notes = ElementNotes::turning(self.observed(Observed::Effort(id, last)), tie.terms[last].0);
-        Some(self.add_coupling(given, Element { tie: Some(tie), ..element }, notes, Dim::ANGLE))
+        let notes = ElementNotes::along(self.observed(Observed::Effort(id, last)), tie.terms[last].0, dim);
+        self.note_warming(id, given);
+        Some(self.add_coupling(given, Element { tie: Some(tie), ..element }, notes, dim))
     }
 }

@@ -32,6 +32,14 @@ impl ElementNotes {
         self
     }
 
+    /// For one that puts a torque on an angle, or a force on a length.
+    pub fn along(effort: Expr, coordinate: Expr, dim: Dim) -> Self {
+        match dim {
+            Dim::ANGLE => Self::turning(effort, coordinate),
+            _ => Self { outlet: Some((effort, coordinate)), ..Self::default() }.with("force", &[effort], Dim::FORCE),
+        }
+    }
+
     /// For an element that puts `torque` on `angle`.
     pub fn turning(torque: Expr, angle: Expr) -> Self {
         Self { outlet: Some((torque, angle)), ..Self::default() }.with("torque", &[torque], Dim::TORQUE)
@@ -60,6 +68,8 @@ impl Checker<'_> {
             strength: None,
             stall: None,
             linear: None,
+            contact: None,
+            mount: None,
         };
         Some((element, ElementId(self.model.elements.len())))
     }
@@ -82,12 +92,12 @@ impl Checker<'_> {
 
     /// Refuses what a force cannot be worked out from.
     pub fn require_formula(&mut self, expr: Expr, span: Span) -> Option<Expr> {
-        use Observed::{Broken, Speed, Stalled, Strain, Time};
+        use Observed::{Broken, Input, Speed, Stalled, Strain, Time};
         if self.varies(expr) <= Varies::ByBuild {
             return self.require_still(expr, span);
         }
         let is_barred = |symbol: &Symbol| match symbol {
-            Symbol::Observed(what) => !matches!(what, Time | Speed(_) | Strain(_) | Broken(_) | Stalled(_)),
+            Symbol::Observed(what) => !matches!(what, Time | Speed(_) | Strain(_) | Broken(_) | Stalled(_) | Input(..)),
             other => {
                 other.is_of_sweep()
                     || matches!(

@@ -15,11 +15,11 @@ use crate::units::Dim;
 /// One argument of a joint: a body, with a frame in it if the argument is a feature.
 type Side = (BodyId, Option<Frame>);
 
-fn turns(kind: JointKind) -> bool {
+pub(super) fn turns(kind: JointKind) -> bool {
     matches!(kind, JointKind::Revolute | JointKind::Cylindrical | JointKind::Planar | JointKind::Screw { .. })
 }
 
-fn slides(kind: JointKind) -> bool {
+pub(super) fn slides(kind: JointKind) -> bool {
     matches!(kind, JointKind::Prismatic | JointKind::Cylindrical | JointKind::Screw { .. })
 }
 
@@ -44,6 +44,7 @@ impl Checker<'_> {
         let joint = JointId(self.model.joints.len() - 1);
         // Faulty limits cost only their assertion.
         self.joint_limits(given, joint);
+        self.joint_stops(given, joint).and(self.joint_friction(given, joint))?;
         Some(Thing::Joint(joint))
     }
 
@@ -150,19 +151,24 @@ impl Checker<'_> {
         }
     }
 
-    fn joint_limits(&mut self, given: &Given, joint: JointId) -> Option<()> {
-        let (range, span) = (given.range("limits")?, given.span_of("limits")?);
-        let is_angle =
-            range.low.dim == Dim::ANGLE || (range.low.dim != Dim::LENGTH && !slides(self.model.joints[joint.0].kind));
+    /// The coordinate that a range of a joint is on, its dimension, and the two ends.
+    pub(super) fn joint_range(&mut self, given: &Given, joint: JointId, name: &str) -> Option<(Expr, Dim, [Expr; 2])> {
+        let (range, span, kind) = (given.range(name)?, given.span_of(name)?, self.model.joints[joint.0].kind);
+        let unit = if range.low.dim == Dim::NONE && name == "stops" { range.high.dim } else { range.low.dim };
+        let is_angle = unit == Dim::ANGLE || (unit != Dim::LENGTH && !slides(kind));
         let (dim, word) = if is_angle { (Dim::ANGLE, "angle") } else { (Dim::LENGTH, "travel") };
-        let kind = self.model.joints[joint.0].kind;
         if !(if is_angle { turns(kind) } else { slides(kind) }) {
-            let message = format!("these limits are on the {word}, which `{}` does not have", given.name);
+            let message = format!("these {name} are on the {word}, which `{}` does not have", given.name);
             return self.error(Diagnostic::new(Code::WrongUnit, span, message));
         }
         let ends = self.rising_range(range, span, dim)?;
-        let measure = if is_angle { self.joint_angle(joint, span) } else { self.joint_travel(joint, span) }?;
-        let text = format!("{word}({}) in {}", given.name, self.text(span));
+        Some((if is_angle { self.joint_angle(joint, span) } else { self.joint_travel(joint, span) }?, dim, ends))
+    }
+
+    fn joint_limits(&mut self, given: &Given, joint: JointId) -> Option<()> {
+        let ((measure, dim, ends), span) = (self.joint_range(given, joint, "limits")?, given.span_of("limits")?);
+        let text =
+            format!("{}({}) in {}", if dim == Dim::ANGLE { "angle" } else { "travel" }, given.name, self.text(span));
         self.add_assertion(given.slot, span, text, between(measure, given.span, ends, span, dim));
         Some(())
     }

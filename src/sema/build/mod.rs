@@ -11,14 +11,17 @@ mod elements;
 mod frames;
 mod geneva;
 mod given;
+mod housings;
 mod joints;
 mod laws;
 mod links;
+mod live;
 mod mates;
 mod read;
 mod shapes;
 mod sites;
 mod springs;
+mod stops;
 mod tables;
 mod teeth;
 mod transmissions;
@@ -77,6 +80,11 @@ pub struct Things {
     pub elements: Vec<ElementNotes>,
     pub shafts: Vec<(ElementId, transmissions::Rotor)>,
     axles: axles::Axles,
+    /// The stops and the friction of each joint.
+    pub of_joints: Vec<(JointId, ElementId)>,
+    housings: housings::Housings,
+    /// Whether it is compiled for a run that is driven from outside.
+    pub is_live: bool,
     pub laws: Vec<laws::Law>,
     /// By the slots that declare them.
     segments: FxHashMap<SlotId, laws::Segment>,
@@ -133,6 +141,8 @@ impl<'a> Checker<'a> {
                 let thing = (kind.build)(self, &given)?;
                 self.slot_mut(slot).thing = thing;
                 self.weigh(&given, thing)?;
+                self.note_heat_capacity(&given, thing);
+                self.note_live_thing(&given, kind, thing)?;
             }
         }
         Some(())

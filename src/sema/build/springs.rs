@@ -105,7 +105,7 @@ impl Checker<'_> {
     }
 
     pub fn line_force(&mut self, given: &Given) -> Option<Thing> {
-        let (stretch, value) = (self.stretch(given, true)?, given.scalar("value")?);
+        let (stretch, value) = (self.stretch(given, true)?, self.commanded_value(given)?);
         if stretch.is_angle {
             let error =
                 Diagnostic::new(Code::WrongType, given.arguments[0].span, "a `force` needs a joint or two points");

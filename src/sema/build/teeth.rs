@@ -87,6 +87,14 @@ impl Checker<'_> {
 
     pub(super) fn check_gears(&mut self, given: &Given, [a, b]: [i64; 2]) -> Option<()> {
         let is_internal = given.is_set("internal");
+        let allowed = given.span_of("allowable_stress").or(given.span_of("allowable_pressure"));
+        if let Some(span) = allowed.filter(|_| given.span_of("face_width").is_none()) {
+            return self.error(Diagnostic::new(
+                Code::MissingProperty,
+                span,
+                "this needs the gears' `module` and `face_width`",
+            ));
+        }
         let Some(module) = given.scalar("module") else {
             let Some(span) = given.span_of("face_width").or(given.span_of("center_distance")) else { return Some(()) };
             return self.error(Diagnostic::new(Code::MissingProperty, span, "this needs the gears' `module`"));
@@ -135,25 +143,47 @@ impl Checker<'_> {
         self.error(Diagnostic::new(Code::BadValue, given.span_of("planets")?, message).help(help))
     }
 
-    pub(super) fn add_tooth_stresses(&mut self, given: &Given, id: ElementId, teeth: [i64; 2]) {
-        let (Some(module), Some(width), graph) = (given.scalar("module"), given.scalar("face_width"), self.graph)
-        else {
-            return;
-        };
-        let [a, b] = teeth.map(|count| count as f64);
-        let torque = graph.abs(self.observed(Observed::Effort(id, 1)));
-        // The tangential force, over the module and the width.
-        let load = graph.div(graph.times(2.0 / b, torque), graph.mul(graph.square(module), width));
-        let bending = graph.times(1.0 / (PI * (0.154 - 0.912 / a.min(b))), load);
+    /// For each unit of torque on a gear's second wheel: the force along the pitch circle, Lewis's stress, and the
+    /// square of Hertz's pressure.
+    fn tooth_loads(&self, given: &Given) -> Option<[Expr; 3]> {
+        let (graph, module, width, teeth) =
+            (self.graph, given.scalar("module")?, given.scalar("face_width")?, given.wholes("teeth")?);
+        let [a, b] = [teeth[0] as f64, teeth[1] as f64];
+        let force = graph.div(graph.constant(2.0 / b), module);
+        let load = graph.div(force, graph.mul(module, width));
         let bend = if given.is_set("internal") { (1.0 / a - 1.0 / b).abs() } else { 1.0 / a + 1.0 / b };
         let stiffness = given.scalar("elastic_modulus").unwrap_or(graph.constant(200e9));
         let (sin, cos) = libm::sincos(PRESSURE_ANGLE);
         let factor = bend / (PI * (1.0 - POISSON_RATIO * POISSON_RATIO) * sin * cos);
-        let pressure = graph.sqrt(graph.times(factor, graph.mul(stiffness, load)));
+        Some([
+            force,
+            graph.times(1.0 / (PI * (0.154 - 0.912 / a.min(b))), load),
+            graph.times(factor, graph.mul(stiffness, load)),
+        ])
+    }
+
+    /// The least of a `limit`, which is zero if there is none, and the torques that a gear's teeth allow.
+    pub(super) fn weakest_of(&self, given: &Given, limit: Expr) -> Expr {
+        let (graph, Some([_, bending, pressing])) = (self.graph, self.tooth_loads(given)) else { return limit };
+        let by_stress = given.scalar("allowable_stress").map(|it| graph.div(it, bending));
+        let by_pressure = given.scalar("allowable_pressure").map(|it| graph.div(graph.square(it), pressing));
+        let limits = [Some(limit).filter(|&it| it != Expr::ZERO), by_stress, by_pressure];
+        limits.into_iter().flatten().reduce(|a, b| graph.min(a, b)).unwrap_or(limit)
+    }
+
+    pub(super) fn add_tooth_stresses(&mut self, given: &Given, id: ElementId) {
+        let (graph, Some([force, bending, pressing])) = (self.graph, self.tooth_loads(given)) else { return };
+        let torque = graph.abs(self.observed(Observed::Effort(id, 1)));
+        let stresses = [
+            ("bending_stress", graph.mul(bending, torque)),
+            ("contact_pressure", graph.sqrt(graph.mul(pressing, torque))),
+        ];
         let measures = &mut self.things.elements[id.0].measures;
+        measures.extend(stresses.map(|(name, it)| (name, vec![it], Dim::PRESSURE)));
         measures.extend(
-            [("bending_stress", bending), ("contact_pressure", pressure)]
-                .map(|(name, it)| (name, vec![it], Dim::PRESSURE)),
+            given
+                .scalar("allowable_stress")
+                .map(|it| ("lewis_force", vec![graph.mul(force, graph.div(it, bending))], Dim::FORCE)),
         );
     }
 

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
-use crate::sema::kinds::Sign;
+use crate::sema::kinds::{Sign, TORSIONAL_DAMPING, TORSIONAL_STIFFNESS};
 use crate::source::Span;
 use crate::units::Dim;
 
@@ -24,9 +24,10 @@ pub struct Rotor {
     pub housing: Expr,
     /// One, until it breaks.
     pub intact: Expr,
+    pub housed_in: Option<Thing>,
 }
 
-const ABSENT: Rotor = Rotor { angle: Expr::ZERO, housing: Expr::ZERO, intact: Expr::ONE };
+const ABSENT: Rotor = Rotor { angle: Expr::ZERO, housing: Expr::ZERO, intact: Expr::ONE, housed_in: None };
 
 /// A transmission's relation, before its losses and limits.
 struct Relation {
@@ -38,7 +39,7 @@ struct Relation {
 
 impl Checker<'_> {
     pub fn shaft(&mut self, given: &Given) -> Option<Thing> {
-        let housing = given.thing("housing").map_or(Some(ABSENT), |housing| self.rotor(housing))?.angle;
+        let ((housing, mount), housed_in) = (self.housing_of(given)?, given.thing("housing").map(|it| it.0));
         if let (Some(span), None) = (given.span_of("shear_strength"), given.span_of("diameter")) {
             return self.error(Diagnostic::new(Code::MissingProperty, span, "`shear_strength` needs a `diameter`"));
         }
@@ -46,6 +47,7 @@ impl Checker<'_> {
         let angle = self.symbol(Symbol::ShaftAngle(shaft), 0.0);
         let (mut element, id) =
             self.blank(given, ElementKind::Shaft(angle, given.scalar("inertia").unwrap_or(Expr::ZERO)))?;
+        element.mount = mount;
         if let Some(drag) = given.scalar("drag") {
             let own = graph.sub(angle, housing);
             element.pushes.push(push(own, graph.neg(graph.mul(drag, self.speed_of(own)))));
@@ -58,7 +60,7 @@ impl Checker<'_> {
         }
         self.add_element(element, ElementNotes::turning(carried, angle));
         self.model.shafts.push(Shaft { name: given.name.clone(), span: given.span });
-        self.things.shafts.push((id, Rotor { angle, housing, intact }));
+        self.things.shafts.push((id, Rotor { angle, housing, intact, housed_in }));
         Some(Thing::Shaft(shaft))
     }
 
@@ -85,6 +87,13 @@ impl Checker<'_> {
             Thing::Shaft(shaft) => Some(self.things.shafts[shaft.0].1),
             _ => Some(Rotor { angle: self.rotor_angle(thing, span)?, ..ABSENT }),
         }
+    }
+
+    /// A rotor's angle in its housing, or a joint's travel; its dimension; and one, until it breaks.
+    pub(super) fn in_housing(&mut self, (thing, span): (Thing, Span), is_travel: bool) -> Option<(Expr, Dim, Expr)> {
+        let (coordinate, dim) = self.coordinate_of(thing, span, is_travel)?;
+        let rotor = if dim == Dim::ANGLE { self.rotor((thing, span))? } else { ABSENT };
+        Some((self.graph.sub(coordinate, rotor.housing), dim, rotor.intact))
     }
 
     /// One that is left out stands still.
@@ -140,7 +149,7 @@ impl Checker<'_> {
             is_rack && given.item("limit").and_then(|it| self.number(it)).is_some_and(|it| it.dim == Dim::FORCE);
         let limit =
             self.open_scalar(given, "limit", if is_force { Dim::FORCE } else { Dim::TORQUE }, Sign::Positive)?;
-        let kind = TieKind::Mesh { efficiency: efficiency?, backlash: backlash? };
+        let (kind, limit) = (self.mesh_kind(given, efficiency?, backlash?, is_rack)?, self.weakest_of(given, limit));
         let (mut element, id) = self.blank(given, ElementKind::Coupling)?;
         let efforts: Vec<Expr> = (0..terms.len()).map(|term| self.observed(Observed::Effort(id, term))).collect();
         if limit != Expr::ZERO {
@@ -156,6 +165,19 @@ impl Checker<'_> {
         element.tie = Some(Tie { terms, speed: Expr::ZERO, engaged, kind });
         self.add_coupling(given, element, notes, dim);
         Some(id)
+    }
+
+    fn mesh_kind(&mut self, given: &Given, efficiency: Expr, backlash: Expr, is_rack: bool) -> Option<TieKind> {
+        let dims = if is_rack { [Dim::STIFFNESS, Dim::DAMPING] } else { [TORSIONAL_STIFFNESS, TORSIONAL_DAMPING] };
+        let stiffness = self.open_scalar(given, "stiffness", dims[0], Sign::Positive)?;
+        let damping = self.open_scalar(given, "damping", dims[1], Sign::NotNegative)?;
+        match (given.span_of("stiffness"), given.span_of("damping")) {
+            (Some(_), _) => Some(TieKind::Elastic { efficiency, backlash, stiffness, damping }),
+            (None, Some(span)) => {
+                self.error(Diagnostic::new(Code::MissingProperty, span, "`damping` needs a `stiffness`"))
+            }
+            (None, None) => Some(TieKind::Mesh { efficiency, backlash }),
+        }
     }
 
     /// The second rotor turns `ratio` times as far as the first, as seen from the carrier or a housing that they share.
@@ -177,7 +199,7 @@ impl Checker<'_> {
         let relation = self.rolling(given, self.graph.constant(sense * a as f64 / b as f64))?;
         self.check_gears(given, [a, b])?;
         let id = self.add_transmission(given, relation)?;
-        self.add_tooth_stresses(given, id, [a, b]);
+        self.add_tooth_stresses(given, id);
         let turning = if given.is_set("internal") { Turning::Alike(true) } else { Turning::Meshing };
         self.check_turning(given, &["a", "b"], "carrier", turning);
         Some(Thing::Element(id))
@@ -235,6 +257,7 @@ impl Checker<'_> {
     pub fn gearbox(&mut self, given: &Given) -> Option<Thing> {
         let (ratios, gear, graph) = (given.scalars("ratios")?, given.scalar("gear")?, self.graph);
         self.check_gear_choices(gear, ratios.len(), given.span_of("gear")?)?;
+        let gear = self.settable(given, "gear", gear, [0.0, ratios.len() as f64])?;
         let from = |number: usize| graph.sub(gear, graph.constant(number as f64 - 0.5));
         let ratio =
             (2..).zip(&ratios[1..]).fold(ratios[0], |lower, (number, &own)| graph.select(from(number), own, lower));

@@ -9,12 +9,27 @@ use crate::model::JointKind;
 use crate::units::Dim;
 
 const VIRTUAL: &[Property] = &[optional("virtual", Type::Flag, "`false`", "Exempts it from the `redundant` warning.")];
-const LIMITS: &[Property] = &[optional(
-    "limits",
-    Type::Range,
-    "none",
-    "Asserts that its angle or its travel stays in this range, as the unit says.",
-)];
+const LIMITS: &[Property] = &[
+    optional("stops", Type::Range, "none", "Rigid ends of its angle or its travel, as the unit says."),
+    optional(
+        "restitution",
+        Type::Scalar(Dim::NONE, Sign::NotNegative),
+        "`0`",
+        "The share of its speed with which it rebounds from those.",
+    ),
+    optional(
+        "friction",
+        Type::Open("a torque or a force"),
+        "`0`",
+        "Dry friction on its angle or its travel, which sticks.",
+    ),
+    optional(
+        "limits",
+        Type::Range,
+        "none",
+        "Asserts that its angle or its travel stays in this range, as the unit says.",
+    ),
+];
 
 const JOINT: Kind = Kind {
     class: Class::Joint,
@@ -188,6 +203,13 @@ const LOSSES: &[Property] = &[
         "none",
         "The load on its second member that breaks it.",
     ),
+    optional(
+        "stiffness",
+        Type::Open("a stiffness, above 0"),
+        "rigid",
+        "Makes it elastic in a study, at its second member.",
+    ),
+    optional("damping", Type::Open("a damping, at least 0"), "`0`", "For each unit of the rate of that strain."),
 ];
 const TRANSMISSION: Kind = Kind { class: Class::Transmission, arguments: TWO_ROTORS, properties: &[LOSSES], ..PLAIN };
 
@@ -196,28 +218,32 @@ pub const TRANSMISSIONS: &[Kind] = &[
         name: "shaft",
         class: Class::Shaft,
         doc: "A rotor with an angle and no geometry.",
-        properties: &[&[
-            optional("inertia", Type::Scalar(Dim::INERTIA, Sign::NotNegative), "`0`", "Its moment of inertia."),
-            optional(
-                "drag",
-                Type::Scalar(TORSIONAL_DAMPING, Sign::NotNegative),
-                "`0`",
-                "The torque lost for each unit of speed.",
-            ),
-            optional(
-                "housing",
-                ROTOR,
-                "the ground",
-                "The rotor that takes the reaction of its drag, drivers and brakes.",
-            ),
-            optional("diameter", LENGTH, "none", "That of its solid round section."),
-            optional(
-                "shear_strength",
-                Type::Scalar(Dim::PRESSURE, Sign::Positive),
-                "none",
-                "The stress that breaks it.",
-            ),
-        ]],
+        properties: &[
+            &[
+                optional("inertia", Type::Scalar(Dim::INERTIA, Sign::NotNegative), "`0`", "Its moment of inertia."),
+                optional(
+                    "drag",
+                    Type::Scalar(TORSIONAL_DAMPING, Sign::NotNegative),
+                    "`0`",
+                    "The torque lost for each unit of speed.",
+                ),
+                optional(
+                    "housing",
+                    Type::Thing(&super::HOUSINGS),
+                    "the ground",
+                    "What takes the reaction of its drag, drivers and brakes.",
+                ),
+                optional("axis", Type::Direction, "`z`", "Its direction in the frame of a housing that is a body."),
+                optional("diameter", LENGTH, "none", "That of its solid round section."),
+                optional(
+                    "shear_strength",
+                    Type::Scalar(Dim::PRESSURE, Sign::Positive),
+                    "none",
+                    "The stress that breaks it.",
+                ),
+            ],
+            super::forces::HEAT_CAPACITY,
+        ],
         build: |checker, given| checker.shaft(given),
         ..PLAIN
     },
@@ -241,6 +267,18 @@ pub const TRANSMISSIONS: &[Kind] = &[
                     Type::Scalar(Dim::PRESSURE, Sign::Positive),
                     "`200 GPa`",
                     "That of both gears.",
+                ),
+                optional(
+                    "allowable_stress",
+                    Type::Scalar(Dim::PRESSURE, Sign::Positive),
+                    "none",
+                    "The `bending_stress` that breaks it.",
+                ),
+                optional(
+                    "allowable_pressure",
+                    Type::Scalar(Dim::PRESSURE, Sign::Positive),
+                    "none",
+                    "The `contact_pressure` that breaks it.",
                 ),
             ],
             CARRIER,

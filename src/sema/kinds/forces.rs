@@ -35,6 +35,15 @@ pub const INERTIA: &[Property] = &[
     ),
 ];
 
+pub const HEAT_CAPACITY: &[Property] = &[optional(
+    "heat_capacity",
+    Type::Scalar(Dim::HEAT_CAPACITY, Sign::Positive),
+    "none",
+    "As a housing, the heat that raises its `temperature` by 1 K.",
+)];
+const THROTTLE: &[Property] =
+    &[optional("command", Type::Varying(Dim::NONE), "`1`", "The share of its value that acts, from 0 to 1.")];
+
 const ELEMENT: Kind = Kind { class: Class::Element, ..PLAIN };
 
 pub const SPRINGS: &[Kind] = &[
@@ -61,7 +70,7 @@ pub const SPRINGS: &[Kind] = &[
         doc: "A force along one sliding joint, or one that pushes two points apart.",
         arguments: SOME_ENDS,
         repeats_last: true,
-        properties: &[&[required("value", Type::Varying(Dim::FORCE), "Positive along the travel.")]],
+        properties: &[&[required("value", Type::Varying(Dim::FORCE), "Positive along the travel.")], THROTTLE],
         build: |checker, given| checker.line_force(given),
         ..ELEMENT
     },
@@ -122,6 +131,27 @@ pub const SPRINGS: &[Kind] = &[
         build: |checker, given| checker.bushing(given),
         ..ELEMENT
     },
+    Kind {
+        name: "contact",
+        doc: "In a study, pushes two things apart at each place where they overlap. `clearance()` excuses them.",
+        arguments: &[argument("a", Type::Thing(&super::TOUCHING)), argument("b", Type::Thing(&super::TOUCHING))],
+        properties: &[&[
+            required(
+                "stiffness",
+                Type::Scalar(Dim::STIFFNESS, Sign::Positive),
+                "The force of one place for each unit of its depth.",
+            ),
+            optional(
+                "damping",
+                Type::Scalar(Dim::DAMPING, Sign::NotNegative),
+                "`0`",
+                "For each unit of its rate. It never pulls.",
+            ),
+            optional("friction", Type::Scalar(Dim::NONE, Sign::NotNegative), "`0`", "Coulomb's coefficient."),
+        ]],
+        build: |checker, given| checker.contact(given),
+        ..ELEMENT
+    },
 ];
 
 const STALL: &[Property] = &[
@@ -137,7 +167,6 @@ const CAPACITY: &[Property] =
     &[required("capacity", Type::Scalar(Dim::TORQUE, Sign::NotNegative), "The most torque at a command of 1.")];
 const WATER: &[Property] = &[
     required("flow", FLOW, "The volume for each second."),
-    required("head", Type::Varying(Dim::LENGTH), "The height that the water falls or is lifted."),
     optional("efficiency", Type::Scalar(Dim::NONE, Sign::Positive), "`1`", "The share of the power that is not lost."),
     optional("density", DENSITY, "`1000 kg/m^3`", "The water's."),
     optional(
@@ -147,6 +176,13 @@ const WATER: &[Property] = &[
         "The acceleration of its fall.",
     ),
 ];
+const HEAD: Type = Type::Varying(Dim::LENGTH);
+const RATED_SPEED: &[Property] = &[optional(
+    "speed",
+    Type::Scalar(Dim::ANGULAR_SPEED, Sign::Positive),
+    "the same power at any speed above 1 rad/s",
+    "Its rated speed. The torque then grows with the square of the speed.",
+)];
 const DRIVER: Kind = Kind { arguments: ONE_ROTOR, ..ELEMENT };
 
 pub const DRIVERS: &[Kind] = &[
@@ -172,7 +208,11 @@ pub const DRIVERS: &[Kind] = &[
     Kind {
         name: "torque",
         doc: "A torque on a rotor; a load is negative.",
-        properties: &[&[required("value", Type::Varying(Dim::TORQUE), "From `time`, speeds and angles.")], STALL],
+        properties: &[
+            &[required("value", Type::Varying(Dim::TORQUE), "From `time`, speeds and angles.")],
+            THROTTLE,
+            STALL,
+        ],
         build: |checker, given| checker.torque(given),
         ..DRIVER
     },
@@ -186,10 +226,25 @@ pub const DRIVERS: &[Kind] = &[
     },
     Kind {
         name: "brake",
-        doc: "Dry friction between a rotor and its housing.",
-        properties: &[CAPACITY, &[optional("command", Type::Varying(Dim::NONE), "`0`", "From 0, released, to 1.")]],
+        doc: "Dry friction between a rotor and its housing, or along a sliding joint.",
+        properties: &[&[
+            required(
+                "capacity",
+                Type::Open("a torque, or a slide's force"),
+                "The most that it holds at a command of 1.",
+            ),
+            optional("command", Type::Varying(Dim::NONE), "`0`", "From 0, released, to 1."),
+        ]],
         build: |checker, given| checker.brake(given),
         ..DRIVER
+    },
+    Kind {
+        name: "ratchet",
+        doc: "In a study, lets one rotor or slide move only forward, or a second only forward of the first.",
+        arguments: ONE_ROTOR,
+        repeats_last: true,
+        build: |checker, given| checker.ratchet(given),
+        ..ELEMENT
     },
     Kind {
         name: "viscous",
@@ -227,23 +282,48 @@ pub const DRIVERS: &[Kind] = &[
     Kind {
         name: "water_turbine",
         doc: "Delivers efficiency·density·gravity·flow·head, as a torque over max(speed, 1 rad/s).",
-        properties: &[WATER, STALL],
+        properties: &[&[required("head", HEAD, "The height that the water falls.")], WATER, STALL],
         build: |checker, given| checker.water_turbine(given),
         ..DRIVER
     },
     Kind {
         name: "pump",
-        doc: "Takes density·gravity·flow·head / efficiency. Its torque fades to zero at standstill.",
+        doc: "Takes flow·pressure / efficiency. Its torque fades to zero at standstill.",
         properties: &[
+            &[
+                optional("head", HEAD, "that of the `pressure`", "The height that the water is lifted."),
+                optional("pressure", Type::Varying(Dim::PRESSURE), "density·gravity·head", "The rise in pressure."),
+            ],
             WATER,
-            &[optional(
-                "speed",
-                Type::Scalar(Dim::ANGULAR_SPEED, Sign::Positive),
-                "the same power at any speed above 1 rad/s",
-                "Its rated speed. The torque then grows with the square of the speed.",
-            )],
+            RATED_SPEED,
         ],
         build: |checker, given| checker.pump(given),
+        ..DRIVER
+    },
+    Kind {
+        name: "compressor",
+        doc: "Takes n/(n − 1)·inlet_pressure·flow·(ratio^((n − 1)/n) − 1) / efficiency, as a `pump` takes its power.",
+        properties: &[
+            &[
+                required("flow", FLOW, "The volume for each second, at the inlet."),
+                required("inlet_pressure", Type::Varying(Dim::PRESSURE), "Absolute."),
+                required("ratio", Type::Varying(Dim::NONE), "The outlet's pressure over that; at least 1."),
+                optional(
+                    "exponent",
+                    Type::Scalar(Dim::NONE, Sign::Positive),
+                    "`1.4`",
+                    "The polytropic n; 1 keeps the gas at one temperature.",
+                ),
+                optional(
+                    "efficiency",
+                    Type::Scalar(Dim::NONE, Sign::Positive),
+                    "`1`",
+                    "The share of the power that is not lost.",
+                ),
+            ],
+            RATED_SPEED,
+        ],
+        build: |checker, given| checker.compressor(given),
         ..DRIVER
     },
     Kind {
@@ -313,7 +393,7 @@ pub static FORCE_MEASURES: &[Function] = &[
         "force",
         "force(e) or force(pin, link)",
         1..=2,
-        "A spring's tension; or, as a vector, what a bushing puts on g, a joint on its second body or a pin on a link.",
+        "A spring's tension, or the normal force of a contact or a cam; or, as a vector, what a bushing puts on g, a joint on its second body or a pin on a link.",
         |c, call| c.force_measure(call),
     ),
     own!(
@@ -326,6 +406,21 @@ pub static FORCE_MEASURES: &[Function] = &[
     own!("thrust", "thrust(propeller)", "A propeller's thrust."),
     own!("bending_stress", "bending_stress(gear)", "The greater Lewis stress at the roots of the two gears' teeth."),
     own!("contact_pressure", "contact_pressure(gear)", "The Hertz pressure between the flanks at the pitch point."),
+    own!(
+        "lewis_force",
+        "lewis_force(gear)",
+        "The force along the pitch circle at which a tooth reaches its `allowable_stress`."
+    ),
+    row(
+        "temperature",
+        "temperature(housing)",
+        1..=1,
+        "How far the heat of its clutches and brakes has warmed it.",
+        |c, call| c.temperature(call),
+    ),
+    row("touching", "touching(contact)", 1..=1, "Whether its two things overlap.", |c, call| {
+        c.element_state(call, Observed::Touching)
+    }),
     row(
         "speed",
         "speed(e)",
@@ -339,15 +434,23 @@ pub static FORCE_MEASURES: &[Function] = &[
     row("work", "work(e)", 1..=1, "The work that a driver has done so far; negative for a load.", |c, call| {
         c.energy_of(call, true)
     }),
-    row("heat", "heat(e)", 1..=1, "The energy that an element or a shaft's drag has lost so far.", |c, call| {
-        c.energy_of(call, false)
-    }),
+    row(
+        "heat",
+        "heat(e)",
+        1..=1,
+        "The energy that an element, a joint or a shaft's drag has lost so far.",
+        |c, call| c.energy_of(call, false),
+    ),
     row("broken", "broken(e)", 1..=1, "Whether a transmission or a shaft has broken.", |c, call| {
         c.element_state(call, Observed::Broken)
     }),
-    row("slipping", "slipping(e)", 1..=1, "Whether a clutch or brake slips, or a motor is at its limit.", |c, call| {
-        c.element_state(call, Observed::Slipping)
-    }),
+    row(
+        "slipping",
+        "slipping(e)",
+        1..=1,
+        "Whether a clutch, a brake, a contact or a joint with friction slips, a ratchet runs on, or a motor is at its limit.",
+        |c, call| c.element_state(call, Observed::Slipping),
+    ),
     row("stalled", "stalled(e)", 1..=1, "Whether a driver has been too slow for too long.", |c, call| {
         c.element_state(call, Observed::Stalled)
     }),

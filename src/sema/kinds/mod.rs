@@ -173,6 +173,11 @@ pub const ROTORS: Wanted = Wanted {
     noun: "a shaft, a link, a planar body or a joint",
 };
 
+pub const HOUSINGS: Wanted = Wanted { noun: "a shaft, a link, a body or a joint", ..ROTORS };
+pub const TOUCHING: Wanted = Wanted {
+    classes: &[Class::Link, Class::Body, Class::Outline, Class::Solid, Class::Cam],
+    noun: "a body, a link or a shape",
+};
 pub const LAWS: Wanted = Wanted { classes: &[Class::Law], noun: "a law or a table" };
 pub const CAMS: Wanted = Wanted { classes: &[Class::Cam], noun: "a cam" };
 pub const CURVES: Wanted = Wanted { classes: &[Class::Curve], noun: "a curve or a surface" };
@@ -183,7 +188,7 @@ pub const ENDS: Wanted = Wanted {
 };
 pub const ELEMENTS: Wanted = Wanted {
     classes: &[Class::Element, Class::Transmission, Class::Shaft],
-    noun: "a spring, a driver, a coupling or a shaft",
+    noun: "a spring, a contact, a driver, a coupling or a shaft",
 };
 
 const LENGTH: Type = Type::Scalar(Dim::LENGTH, Sign::Positive);
@@ -224,7 +229,7 @@ pub static SECTIONS: &[(&str, &[Kind])] = &[
     ("Shafts and transmissions", constraints::TRANSMISSIONS),
     ("Laws and tables", laws::LAWS),
     ("Cams and curves", laws::CAMS),
-    ("Springs and loads", forces::SPRINGS),
+    ("Springs, loads and contacts", forces::SPRINGS),
     ("Drivers, clutches and brakes", forces::DRIVERS),
     ("Studies", forces::STUDIES),
 ];

@@ -64,6 +64,7 @@ pub const BODIES: &[Kind] = &[
             LAYER,
             MASS,
             INERTIA,
+            super::forces::HEAT_CAPACITY,
         ],
         build: |checker, given| checker.link(given),
         ..PLAIN
@@ -73,7 +74,7 @@ pub const BODIES: &[Kind] = &[
         class: Class::Body,
         doc: "A rigid body: fixed with `at`, free with `near`. With neither, it is free and drawn at the origin.",
         placing: Placing::AtOrNear,
-        properties: &[ORIENTATION, LAYER, MASS, INERTIA],
+        properties: &[ORIENTATION, LAYER, MASS, INERTIA, super::forces::HEAT_CAPACITY],
         build: |checker, given| checker.body(given),
         ..PLAIN
     },

@@ -27,7 +27,7 @@ impl Files for Shelf<'_> {
 fn run_with(files: &[(&str, &str)], overrides: &[Override]) -> (Analysed, Sources) {
     let mut sources = Sources::default();
     let root = sources.add(files[0].0, files[0].1);
-    (analyse(&mut sources, root, &Shelf(files), overrides, true), sources)
+    (analyse(&mut sources, root, &Shelf(files), overrides, true, false), sources)
 }
 
 fn run(text: &str) -> Analysed {

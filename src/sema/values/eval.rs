@@ -17,7 +17,7 @@ use crate::syntax::tree::{self, BinaryOp, ExprKind, Joiner, Name, UnaryOp, UnitF
 use crate::units::{self, Dim, Unit};
 
 /// Units beyond the language's first set. Each yields to a declared name, so that adding one breaks no file.
-const YIELDING_UNITS: [&str; 4] = ["h", "Hz", "kJ", "MW"];
+const YIELDING_UNITS: [&str; 5] = ["h", "Hz", "kJ", "MW", "K"];
 
 const COORDINATES: [&str; 3] = ["x", "y", "z"];
 const AXES: [&str; 3] = ["xaxis", "yaxis", "axis"];

@@ -38,6 +38,19 @@ impl Checker<'_> {
         }
     }
 
+    /// One element, or the stops and then the friction of a joint.
+    fn elements_named(&mut self, item: &Item) -> Option<Vec<ElementId>> {
+        let slot = match item.value {
+            Value::Thing(slot) if self.class(slot) == Class::Joint => slot,
+            _ => return self.element_named(item).map(|id| vec![id]),
+        };
+        let joint = self.thing(slot, item.span)?;
+        let own: Vec<_> =
+            self.things.of_joints.iter().filter(|it| Thing::Joint(it.0) == joint).map(|it| it.1).collect();
+        let error = Diagnostic::new(Code::WrongType, item.span, "this joint has no `stops` and no `friction`");
+        if own.is_empty() { self.error(error) } else { Some(own) }
+    }
+
     pub fn force_measure(&mut self, call: &Call) -> Option<Value> {
         if let [cam @ Item { value: Value::Thing(slot), .. }] = &call.arguments[..]
             && self.class(*slot) == Class::Cam
@@ -71,6 +84,7 @@ impl Checker<'_> {
             let known: Vec<&str> = measures.iter().map(|measure| measure.0).collect();
             let help = match name {
                 "bending_stress" | "contact_pressure" => "it takes a `gear` with `module` and `face_width`".to_owned(),
+                "lewis_force" => "it takes a `gear` with `allowable_stress`".to_owned(),
                 _ if known.is_empty() => "name a spring, a driver or a coupling".to_owned(),
                 _ => format!("it has `{}`", known.join("`, `")),
             };
@@ -83,8 +97,8 @@ impl Checker<'_> {
 
     /// Lets the sweep take a force at rest at time zero, if nothing more is needed to know it.
     fn resting(&mut self, force: Expr) -> Expr {
-        use Observed::{Broken, Speed, Stalled, Time};
-        let is_solved = |it: &Symbol| matches!(it, Symbol::Observed(what) if !matches!(what, Time | Speed(_) | Broken(_) | Stalled(_)));
+        use Observed::{Broken, Input, Speed, Stalled, Time};
+        let is_solved = |it: &Symbol| matches!(it, Symbol::Observed(what) if !matches!(what, Time | Speed(_) | Broken(_) | Stalled(_) | Input(..)));
         if !self.reads(force, |it| matches!(it, Symbol::Observed(_))) || self.reads(force, is_solved) {
             return force;
         }
@@ -118,6 +132,10 @@ impl Checker<'_> {
                 let velocity = self.world_frame(point)?.origin.map(|part| self.speed_of(part));
                 return Some(Number::new(self.graph.norm(velocity), Dim::SPEED).into());
             }
+            Value::Thing(slot) if self.class(slot) == Class::Shaft => {
+                let Thing::Shaft(shaft) = self.thing(slot, item.span)? else { return None };
+                return Some(Number::new(self.shaft_speed(shaft), Dim::ANGULAR_SPEED).into());
+            }
             Value::Number(number) => {
                 self.require_smooth(number.expr, Varies::WithPose, item.span, "`speed`")?;
                 (number.expr, number.dim)
@@ -130,6 +148,11 @@ impl Checker<'_> {
     pub fn element_power(&mut self, call: &Call) -> Option<Value> {
         let (id, graph) = (self.element_named(&call.arguments[0])?, self.graph);
         self.spread_gravity_over_all(id)?;
+        if self.model.elements[id.0].contact.is_some() {
+            return self.error(
+                Diagnostic::new(Code::WrongType, call.span, "a contact has no one `power`").help("ask for its `heat`"),
+            );
+        }
         let pushes = self.model.elements[id.0].pushes.iter().map(|it| (graph.add(it.elastic, it.other), it.coordinate));
         let outlets: Vec<_> = self.things.elements[id.0].outlet.map_or_else(|| pushes.collect(), |outlet| vec![outlet]);
         let power =
@@ -143,8 +166,8 @@ impl Checker<'_> {
 
     /// A driver's `work`, or else the `heat` of something that is none.
     pub fn energy_of(&mut self, call: &Call, is_work: bool) -> Option<Value> {
-        let id = self.element_named(&call.arguments[0])?;
-        let element = &self.model.elements[id.0];
+        let ids = self.elements_named(&call.arguments[0])?;
+        let element = &self.model.elements[ids[0].0];
         if is_work != (element.kind == ElementKind::Driver) {
             let message = match is_work {
                 true => format!("`{}` is no driver: ask for its `heat`, or for `potential()`", element.name),
@@ -152,7 +175,8 @@ impl Checker<'_> {
             };
             return self.error(Diagnostic::new(Code::WrongType, call.span, message));
         }
-        let work = self.observed(Observed::Work(id));
+        let graph = self.graph;
+        let work = graph.sum(ids.into_iter().map(|id| self.observed(Observed::Work(id))));
         Some(Number::new(if is_work { work } else { self.graph.neg(work) }, Dim::ENERGY).into())
     }
 
@@ -161,7 +185,10 @@ impl Checker<'_> {
     }
 
     pub fn element_state(&mut self, call: &Call, state: fn(ElementId) -> Observed) -> Option<Value> {
-        let id = self.element_named(&call.arguments[0])?;
+        let id = self.elements_named(&call.arguments[0])?.pop()?;
+        if matches!(state(id), Observed::Touching(_)) && self.model.elements[id.0].contact.is_none() {
+            return self.wrong_type(&call.arguments[0], "a `contact`");
+        }
         let (left, right, span) = (self.observed(state(id)), self.graph.constant(0.5), call.span);
         let holds = Comparison {
             left,
@@ -176,7 +203,7 @@ impl Checker<'_> {
     }
 
     /// Builds every thing of the file, so that no force or mass is missed.
-    fn build_everything(&mut self) -> Option<()> {
+    pub fn build_everything(&mut self) -> Option<()> {
         let mut todo = vec![self.scope(ScopeId::ROOT).slots.clone()];
         while let Some(slots) = todo.pop().filter(|_| !self.things.is_complete) {
             for slot in slots.map(SlotId) {

@@ -27,7 +27,7 @@ const SAME: f64 = 1e-9;
 pub struct Cam {
     pub shape: ShapeId,
     slot: SlotId,
-    constraint: usize,
+    pub constraint: usize,
     /// Where its law is named.
     law_span: Span,
     input: Mount,

@@ -120,6 +120,7 @@ def main() -> None:
         ("two meshes of 10,000 triangles", rings(), "", None),
         ("a chain of 1,000 loops", thousand, "", None),
         ("a chain of 10,000 loops", process(MECH, "check", chain, "--set", "n=10000"), "1,000 loops", thousand),
+        ("a live step of `car.mech`, of 1/240 s", stage["car_step"], "", None),
         ("parsing and checking 100,000 lines", stage["lines_100000"], "", None),
         ("the same for 10,000 lines", stage["lines_10000"], "100,000 lines", stage["lines_100000"]),
     ]

@@ -10,6 +10,7 @@ use parry2d_f64::query::contact;
 use parry2d_f64::shape::ConvexPolygon;
 
 const JANSEN: &str = include_str!("../tests/cases/bench/jansen_bars.mech");
+const CAR: &str = include_str!("../examples/car.mech");
 const TRIAD: &str = include_str!("../tests/cases/planar/triad.mech");
 
 /// Prints the least time of several runs, for each of the things that a run counts if `per_item`.
@@ -78,6 +79,16 @@ fn parry_queries() -> impl FnMut() -> usize {
     }
 }
 
+/// Steps of 1/240 s through the pull-away and the shift, each with the speeds read.
+fn car_steps() -> impl FnMut() -> usize {
+    let open = || mechcheck::Checker::new().simulate_text("car.mech", CAR, None).expect("the example runs");
+    let mut cars: Vec<_> = (0..200).map(|_| open()).collect();
+    move || {
+        let mut car = cars.pop().unwrap_or_else(open);
+        (0..6 * 240).filter(|_| car.step(1.0 / 240.0).is_ok() && car.speeds().all(|it| it.1.is_finite())).count()
+    }
+}
+
 fn main() {
     let (jansen, leg, triad) = (Compiled::new(JANSEN), mechanism(JANSEN), mechanism(TRIAD));
     time("verdicts", false, || jansen.verdicts(false));
@@ -85,6 +96,7 @@ fn main() {
     time("parry", false, parry_queries());
     time("leg_position", true, || leg.positions(100_000));
     time("triad_position", true, || triad.positions(100_000));
+    time("car_step", true, car_steps());
     for lines in [10_000, 100_000] {
         let text = long_file(lines);
         time(&format!("lines_{lines}"), false, || usize::from(Compiled::new(&text).diagnostics() == 0));

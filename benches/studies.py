@@ -95,6 +95,7 @@ def main() -> None:
     for steps in (5_000, 20_000, 80_000):
         seconds, tip = exudyn_tip(steps)
         print(f"double four-bar, Exudyn in {steps} steps: {seconds:.3f} s, off by {abs(tip - exact):.1e} m")
+    print(f"5 s of twenty boxes: {timed(MECH, 'check', 'benches/workloads/twenty_boxes.mech')[0]:.2f} s")
     print(f"a net of 10,224 springs settles: {timed(MECH, 'check', 'benches/workloads/spring_net.mech')[0]:.2f} s")
 
 

@@ -43,6 +43,8 @@ pub struct Mover<'a> {
     pub contacts: Option<Contacts<'a>>,
     /// The rows that are to hold. Those that do not follow from the others are active.
     pub is_held: Vec<bool>,
+    /// Among rows of one duty, those that were last found to be pressed come first.
+    urgency: Vec<u64>,
     /// The position at which each row is kept, unless it has a speed.
     pub anchors: Vec<f64>,
     /// A value for each unknown and then for each row: what is asked of the KKT system, and then its answer.
@@ -75,6 +77,7 @@ impl<'a> Mover<'a> {
             kkt,
             contacts: Contacts::new(equations, start),
             is_held: equations.rows.iter().map(|row| row.duty == Duty::Structure).collect(),
+            urgency: vec![0; equations.rows.len()],
             anchors: vec![0.0; equations.rows.len()],
             work: vec![0.0; equations.size() + equations.rows.len()],
             pose: laws.pose.clone(),
@@ -174,7 +177,7 @@ impl<'a> Mover<'a> {
             Duty::Loss { .. } | Duty::Elastic { .. } => 5,
         };
         let mut held: Vec<usize> = (0..rows.len()).filter(|&row| self.is_held[row]).collect();
-        held.sort_by_key(rank);
+        held.sort_by_key(|row| (rank(row), std::cmp::Reverse(self.urgency[*row])));
         let (structure, ties) = held.split_at(held.partition_point(|row| rank(row) == 0));
         let mut echelon = Echelon::new(self.equations.size());
         echelon.absorb(structure.iter().map(|&row| (row, self.kkt.row(row).collect())), |_| false);
@@ -186,6 +189,11 @@ impl<'a> Mover<'a> {
             self.find_spins();
         }
         echelon
+    }
+
+    /// Has a flank that is pressed, but follows from other rows, take the place of one of those.
+    pub fn urge(&mut self, row: usize) {
+        self.urgency[row] = self.urgency.iter().max().map_or(0, |most| most + 1);
     }
 
     /// The fault of a held row that the active ones keep from holding.

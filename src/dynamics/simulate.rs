@@ -41,6 +41,9 @@ const DIP: f64 = 0.25;
 /// Shares of the budget, each with how many budgets a run may be heading for by then. Starts are often slow.
 const HOPELESS: [[f64; 2]; 2] = [[0.1, 50.0], [0.02, 2000.0]];
 
+/// Things that drop on each other take nearly all their work in the first moments, so those count this many times.
+const SETTLING: f64 = 40.0;
+
 /// The last time before an event and the next time there is, with the element at stake.
 type Crossing = ([f64; 2], ElementId);
 
@@ -250,13 +253,14 @@ impl<'a> Run<'a> {
 
     fn step(&mut self, stop: f64) -> Result<Arc, Fault> {
         let (now, duration) = (self.mover.time(), self.modes.duration);
+        let promise = if self.mover.contacts.is_some() { SETTLING } else { 1.0 };
         loop {
             self.stepper.length = self.stepper.length.min(duration / FEWEST_STEPS).min(self.lookout.longest);
             let used = self.mover.budget_used(self.effort);
             let is_runaway = largest(self.mover.speeds().iter().copied()) * duration > RUNAWAY;
             if is_runaway || self.stepper.length < self.stepper.shortest(now) {
                 return Err(self.divergence());
-            } else if is_hopeless(used, if self.is_endless { 1.0 } else { now / duration }) {
+            } else if is_hopeless(used, if self.is_endless { 1.0 } else { promise * now / duration }) {
                 return Err(Fault::Exhausted);
             } else if let Some(arc) = self.stepper.attempt(&mut self.mover, stop) {
                 if self.lookout.approves(&mut Course { stepper: &self.stepper, arc: &arc, mover: &mut self.mover }) {

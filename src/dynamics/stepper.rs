@@ -66,11 +66,16 @@ const HIGHEST_SHARE: f64 = 0.1;
 const FINEST_WITHIN: f64 = 1e-10;
 /// Only this share of a place loosens its tolerance: a shaft's angle matters as much after many turns.
 const PLACE_SHARE: f64 = 1e-4;
+/// The energy of other things loosens the tolerance on a speed by no more than this.
+const MOST_LENT: f64 = 100.0;
 
 /// The sizes against which errors are measured.
 pub struct Scales {
     /// For each unknown, the greatest speed so far; at least one unit in the whole run.
     pub speeds: Vec<f64>,
+    /// Whether each belongs to a body that has a contact. Its speed is measured against the energy of them all, since a
+    /// contact makes it tremble in ways that nothing else does.
+    is_carried: Vec<bool>,
     /// For each unknown, its own entry in the masses.
     masses: Vec<f64>,
     pub energy: f64,
@@ -124,7 +129,14 @@ impl Stepper {
         let slots = places
             .chain((equations.speeds.index()..).take(size))
             .chain(equations.accounts.iter().map(|it| it.0.index()));
-        let scales = Scales { speeds: vec![1.0 / duration; size], masses: vec![0.0; size], energy: f64::MIN_POSITIVE };
+        let mut is_carried = vec![false; size];
+        equations.layout.carriers.iter().flat_map(|it| &it.columns).for_each(|&column| is_carried[column] = true);
+        let scales = Scales {
+            is_carried,
+            speeds: vec![1.0 / duration; size],
+            masses: vec![0.0; size],
+            energy: f64::MIN_POSITIVE,
+        };
         let (slots, springs): (Vec<usize>, _) = (slots.collect(), Springs::new(equations, tolerance));
         Self {
             judged: slots.len(),
@@ -181,7 +193,15 @@ impl Stepper {
 
     /// The size against which an error in a slot is measured, unless the slot itself is larger.
     fn usual(&self, index: usize, size: usize) -> f64 {
-        index.checked_sub(size).map_or(1.0, |at| self.scales.speeds.get(at).copied().unwrap_or(self.scales.energy))
+        let Scales { speeds, is_carried, masses, energy } = &self.scales;
+        match index.checked_sub(size) {
+            None => 1.0,
+            Some(at) if at >= size => *energy,
+            Some(at) if is_carried[at] && masses[at] > 0.0 => {
+                (energy / masses[at]).sqrt().clamp(speeds[at], MOST_LENT * speeds[at])
+            }
+            Some(at) => speeds[at],
+        }
     }
 
     /// Shortens the next step to about the period of the stiffest spring, so that no first swing is damped away.

@@ -4,7 +4,7 @@
 //! change those that prove wrong. Knocks are perfectly plastic but on stops, which follow Newton's rule, and friction is Coulomb's.
 
 use super::equations_of_motion::{Catch, Duty, Tally};
-use super::guards::{Grip, Mode, Modes};
+use super::guards::{Grip, Modes};
 use super::mover::Mover;
 use super::{Change, Event, Fault, Party};
 use crate::model::ElementId;
@@ -215,21 +215,24 @@ impl Modes {
             mover.choose_rows();
             mover.kkt.factor_metric();
             mover.find_jolt(&rebounds);
-            let wrong = rebounds.iter().filter(|&&(row, rebound)| {
-                let Mode { grip, flank, .. } = self.rows[row];
-                let after = flank
-                    * (slips[row] - rebound
-                        + mover.kkt.row(row).map(|(column, slope)| slope * mover.work[column]).sum::<f64>());
-                match (grip, mover.kkt.is_active[row]) {
-                    (Grip::Held, true) => flank * mover.work[equations.size() + row] > 0.0,
-                    (Grip::Held, false) => after < -self.speed_noise(mover, row),
-                    _ => after > self.speed_noise(mover, row),
-                }
-            });
+            let closing = |&(row, rebound): &(usize, f64)| {
+                let jolt: f64 = mover.kkt.row(row).map(|(column, slope)| slope * mover.work[column]).sum();
+                self.rows[row].flank * (slips[row] - rebound + jolt) / self.speed_noise(mover, row)
+            };
+            let wrong =
+                rebounds.iter().filter(|&it @ &(row, _)| match (self.rows[row].grip, mover.kkt.is_active[row]) {
+                    (Grip::Held, true) => self.rows[row].flank * mover.work[equations.size() + row] > 0.0,
+                    (Grip::Held, false) => closing(it) < -1.0,
+                    _ => closing(it) > 1.0,
+                });
+            let is_spare = |row: usize| self.rows[row].grip == Grip::Held && !mover.kkt.is_active[row];
+            let pressed = rebounds.iter().find(|it| is_spare(it.0) && closing(it) > FIGHT).map(|it| it.0);
             let wrong: Vec<usize> =
                 wrong.map(|it| it.0).take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
-            if wrong.is_empty() {
-                break;
+            match (&wrong[..], pressed) {
+                ([], None) => break,
+                ([], Some(row)) => mover.urge(row),
+                _ => {}
             }
             for row in wrong {
                 self.rows[row].grip = if self.rows[row].grip == Grip::Held { Grip::Free } else { Grip::Held };
@@ -296,7 +299,9 @@ impl Modes {
             let wanted = open.iter().map(|&row| (row, self.better_grip(mover, row)));
             let wrong = wanted.filter(|&(row, grip)| grip != self.rows[row].grip);
             let wrong: Vec<(usize, Grip)> = wrong.take(if round < BOLD_ROUNDS { usize::MAX } else { 1 }).collect();
-            let mut is_settled = wrong.is_empty();
+            let pressed = open.iter().copied().find(|&row| wrong.is_empty() && self.is_pressed(mover, row));
+            let mut is_settled = wrong.is_empty() && pressed.is_none();
+            pressed.into_iter().for_each(|row| mover.urge(row));
             wrong.into_iter().for_each(|(row, grip)| self.rows[row].grip = grip);
             for row in
                 (0..rows.len()).filter(|&row| mover.laws.has_losses && matches!(rows[row].duty, Duty::Mesh { .. }))
@@ -311,6 +316,13 @@ impl Modes {
         }
         self.find_pinned(mover, open);
         unresisted.map_or(Ok(()), |var| Err(Fault::NoInertia(var)))
+    }
+
+    /// Whether a flank follows from other rows, and those are about to push it through.
+    fn is_pressed(&self, mover: &Mover, row: usize) -> bool {
+        matches!((mover.equations.rows[row].duty, self.rows[row].grip), (Duty::Mesh { .. }, Grip::Held))
+            && !mover.kkt.is_active[row]
+            && self.rows[row].flank * mover.gain(row) > FIGHT * self.gain_noise(mover, row)
     }
 
     fn find_pinned(&mut self, mover: &mut Mover, mut still: Vec<usize>) {

@@ -76,6 +76,7 @@ impl Checker<'_> {
     pub fn finish(mut self, is_indexed: bool) -> Analysed {
         self.derive_profiles();
         self.check_contacts();
+        self.loosen_studies();
         self.list_live_measures();
         self.seat_free_pins();
         self.check_layers();

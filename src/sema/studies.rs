@@ -7,21 +7,33 @@ use super::names::Maker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
 use crate::model::{
-    Assertion, Condition, ElementKind, JointKind, Report, Study, StudyId, StudyKind, Symbol, Tie, TieKind,
+    Assertion, Condition, Element, ElementKind, JointKind, Report, Study, StudyId, StudyKind, Symbol, Tie, TieKind,
 };
 use crate::source::Span;
 use crate::syntax::tree::{Statement, StatementKind};
 use crate::units::Dim;
 
+/// Without contacts and with them. Their forces have kinks, which make a close tolerance dear.
+const USUAL_TOLERANCES: [f64; 2] = [1e-8, 1e-6];
 const TOLERANCES: std::ops::RangeInclusive<f64> = 1e-13..=1e-2;
 
 impl Checker<'_> {
+    /// Gives the usual tolerance to each run with a contact that states none.
+    pub fn loosen_studies(&mut self) {
+        for &index in &self.things.usual_studies {
+            let acts = |it: &Element| it.contact.is_some() && it.study.is_none_or(|study| study.0 == index);
+            if let StudyKind::Simulate { tolerance, .. } = &mut self.model.studies[index].kind {
+                *tolerance = USUAL_TOLERANCES[usize::from(self.model.elements.iter().any(acts))];
+            }
+        }
+    }
+
     pub fn study(&mut self, given: &Given) -> Option<Thing> {
         let mut stated = |name: &str| {
             let stated = given.scalar(name).zip(given.span_of(name));
             stated.map(|(value, span)| self.constant(value, span, &format!("`{name}`")))
         };
-        let kind = match (stated("duration"), stated("tolerance").unwrap_or(Some(1e-8))?) {
+        let kind = match (stated("duration"), stated("tolerance").unwrap_or(Some(USUAL_TOLERANCES[0]))?) {
             (None, _) => StudyKind::Settle,
             (Some(duration), tolerance) if TOLERANCES.contains(&tolerance) => {
                 StudyKind::Simulate { duration: duration?, tolerance }
@@ -29,6 +41,7 @@ impl Checker<'_> {
             _ => return self.bad_value(given.span_of("tolerance")?, "`tolerance` runs from 1e-13 to 0.01"),
         };
         let (name, span) = (given.name.clone(), given.span);
+        self.things.usual_studies.extend(given.span_of("tolerance").is_none().then_some(self.model.studies.len()));
         self.model.studies.push(Study { name, span, kind, assertions: Vec::new(), reports: Vec::new() });
         Some(Thing::Study(StudyId(self.model.studies.len() - 1)))
     }

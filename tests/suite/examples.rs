@@ -1,10 +1,13 @@
 //! The examples do what their comments say.
 
+use std::path::PathBuf;
+
 use crate::support::{files, mech};
 
 #[test]
 fn all_but_jansens_leg_pass_without_a_warning() {
-    for path in files("examples", "mech").iter().filter(|path| !path.ends_with("jansen.mech")) {
+    let is_due = |path: &&PathBuf| !path.ends_with("jansen.mech") && !path.parent().unwrap().ends_with("library");
+    for path in files("examples", "mech").iter().filter(is_due) {
         let run = mech(&["check", "--deny", "warnings", path.to_str().unwrap()]);
         assert!(run.status == 0 && !run.stdout.contains("no assertions"), "{}{}", run.stdout, run.stderr);
     }

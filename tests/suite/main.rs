@@ -10,6 +10,7 @@ mod endurance;
 mod examples;
 mod exchange;
 mod integrations;
+mod live;
 mod lsp;
 mod machines;
 mod markdown;

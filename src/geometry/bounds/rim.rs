@@ -137,10 +137,19 @@ impl Other {
 impl Rim {
     pub fn new(mut corners: Vec<Point>, mut shifts: Vec<Vec<Point>>, error: f64) -> Self {
         shifts.iter_mut().chain([&mut corners]).for_each(|line| line.push(line[0]));
-        let (count, play) = (corners.len() - 1, |index: usize| shifts.iter().map(|it| norm(it[index])).sum::<f64>());
+        let count = corners.len() - 1;
+        let play = |index: usize, way: Point| shifts.iter().map(|it| dot(it[index], way).abs()).sum::<f64>();
+        let toward = |point: Point| scale(1.0 / norm(point).max(f64::MIN_POSITIVE), point);
+        let farthest = |index: usize| match toward(corners[index]) {
+            [0.0, 0.0] => shifts.iter().map(|it| norm(it[index])).sum(),
+            [x, y] => norm([norm(corners[index]) + play(index, [x, y]), play(index, [-y, x])]),
+        };
         let edges = || corners.windows(2).map(|two| [two[0], two[1]]);
-        let outer = (0..count).map(|it| norm(corners[it]) + play(it)).fold(0.0, f64::max) * (1.0 + ROUNDING) + error;
-        let room = edges().enumerate().map(|(it, edge)| from_segment([0.0; 2], edge) - play(it).max(play(it + 1)));
+        let outer = (0..count).map(farthest).fold(0.0, f64::max) * (1.0 + ROUNDING) + error;
+        let room = edges().enumerate().map(|(index, edge @ [from, to])| {
+            let way = toward(sub(from, scale(-share_along([0.0; 2], edge), sub(to, from))));
+            (dot(from, way) - play(index, way)).min(dot(to, way) - play(index + 1, way))
+        });
         let inner =
             if is_inside([0.0; 2], edges()) { room.fold(outer, f64::min) - error - ROUNDING * outer } else { 0.0 };
         let (mut radii, mut waiting) =
@@ -269,7 +278,8 @@ impl PlacedRim<'_, Taylor> {
             .unwrap_or(round)
     }
 
-    /// As [`extent_terms`]. A run reaches at least as far as its ends, and at most as far as its capsule.
+    /// As [`extent_terms`], of the polygon that its error rounds. A run reaches at least as far as its ends, and at most
+    /// as far as its capsule.
     pub fn extent(&self, direction: &Moving) -> Vec<Taylor> {
         let (rim, local) = (self.rim, [0, 1].map(|axis| inner(&self.frame.axes[axis], direction)));
         let way = [local[0].centre(), local[1].centre()];
@@ -281,17 +291,21 @@ impl PlacedRim<'_, Taylor> {
             let enough = (rim.outer * turn * turn / 32.0).max(OF_EXCESS * (most - reach) / length);
             match run.halves().filter(|_| rim.radii[run.index] > enough).map(|halves| halves.map(measured)) {
                 Some([a, b]) => waiting.extend(if a.0 > b.0 { [b, a] } else { [a, b] }),
-                None => cover.push(run),
+                None => cover.push((reach, run)),
             }
         }
+        let drift = 2.0 * rim.outer * (turn + self.build.iter().map(Number::drift).sum::<f64>() + ROUNDING);
+        let is_rival =
+            |&(reach, run): &(f64, Run)| reach + length * (rim.radii[run.index] * (1.0 + turn) + drift) >= most;
+        let cover: Vec<Run> = cover.into_iter().filter(is_rival).map(|it| it.1).collect();
         let doubted = |piece: &Piece<Taylor>| Piece {
-            disc: Taylor::within(Interval::new(-rim.error, piece.disc.centre())),
+            disc: Taylor::within(Interval::new(rim.error, piece.disc.centre())),
             ..piece.clone()
         };
         let unmoved = Frame { origin: [0.0; 3].map(Taylor::constant), axes: self.frame.axes.clone() };
         let of = |form: &Form<Taylor>| extent_terms(Placed { frame: &unmoved, form }, direction);
         let mut terms = of(&Form::Outline(self.capsules(&cover).pieces().iter().map(doubted).collect()));
-        terms.extend((rim.inner > 0.0).then(|| of(&disc(rim.inner))).into_iter().flatten());
+        terms.extend((rim.inner > 0.0).then(|| of(&disc(rim.inner + 2.0 * rim.error))).into_iter().flatten());
         let round = highest(&of(&rim.disc()));
         if highest(&terms) > round && terms.iter().all(Taylor::is_known) {
             let reached = terms.iter().map(|term| term.range().lo).fold(f64::MIN, f64::max);

@@ -116,7 +116,9 @@ impl Scene<'_> {
         let tape = Tape::new(graph, &path);
         let tolerance = |var: Var| {
             let (value, range) = (self.value(var), self.value(var).range());
-            (var, range, &value.offset(-range.mid()) * &Taylor::constant(range.radius()).recip())
+            let coordinate = &value.offset(-range.mid()) * &Taylor::constant(range.radius()).recip();
+            let is_resolved = coordinate.remainder() < 1.0;
+            (var, range, if is_resolved { coordinate } else { Taylor::within(Interval::new(-1.0, 1.0)) })
         };
         let tolerances =
             tape.inputs().filter(|&var| matches!(system.role(var), Role::Tolerance)).map(tolerance).collect();

@@ -188,11 +188,12 @@ impl Posed {
 
     /// Terms whose greatest is how far it reaches that way, and how far they may be blurred.
     pub fn extent(&self, direction: &[Taylor; 3]) -> (Vec<Taylor>, f64) {
-        if let Some(profile) = &self.profile {
-            return (profile.placed(self.frame()).extent(direction), profile.blur());
-        }
-        let blurred = Taylor::within(Interval::new(-self.blur(), 0.0));
-        (extent_terms(self.placed(), direction).iter().map(|term| term + &blurred).collect(), self.blur())
+        let (terms, blur) = match &self.profile {
+            Some(profile) => (profile.placed(self.frame()).extent(direction), profile.blur()),
+            None => (extent_terms(self.placed(), direction), self.blur()),
+        };
+        let blurred = Taylor::within(Interval::new(-blur, 0.0));
+        (terms.iter().map(|term| term + &blurred).collect(), blur)
     }
 
     /// See [`Forms::blur`].

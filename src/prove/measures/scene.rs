@@ -357,6 +357,7 @@ impl<'a> Scene<'a> {
         let terms = |item: Rc<Posed>| {
             let (terms, blur) = item.extent(&direction);
             self.note_blur(blur);
+            self.inquiry.spend_times(self.cell, item.weight());
             terms
         };
         items.into_iter().flat_map(|item| terms(self.posed(item))).collect()

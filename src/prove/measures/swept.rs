@@ -8,8 +8,8 @@ use crate::model::{BodyId, Solid};
 
 /// How far apart the bounds on an area may be, as a share of it.
 const AREA_GAP: f64 = 1e-3;
-/// A profile is followed to this share of that.
-const PROFILE_SHARE: f64 = 0.1;
+/// A profile is followed to this share of its size. The cost of its union grows with the cube of its corners.
+const PROFILE_SHARE: f64 = 1e-3;
 
 impl Prover<'_> {
     pub fn swept_area(&self, body: BodyId) -> Fact {
@@ -17,7 +17,7 @@ impl Prover<'_> {
         let is_exact = std::cell::Cell::new(true);
         let shapes = |cell: &std::rc::Rc<crate::prove::Cell>| {
             let scene = Scene::new(&inquiry, cell, &cell.domain);
-            let outlines = items.iter().map(|&item| scene.posed(item).outline(PROFILE_SHARE * AREA_GAP));
+            let outlines = items.iter().map(|&item| scene.posed(item).outline(PROFILE_SHARE));
             let outlines = outlines.inspect(|it| is_exact.set(is_exact.get() && it.2));
             outlines.map(|(frame, form, _)| (frame, form)).collect()
         };

@@ -85,6 +85,8 @@ pub struct Things {
     housings: housings::Housings,
     /// Whether it is compiled for a run that is driven from outside.
     pub is_live: bool,
+    /// The studies that state no `tolerance`.
+    pub usual_studies: Vec<usize>,
     pub laws: Vec<laws::Law>,
     /// By the slots that declare them.
     segments: FxHashMap<SlotId, laws::Segment>,

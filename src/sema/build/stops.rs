@@ -45,6 +45,10 @@ impl Checker<'_> {
 
     /// A body's shapes are known only once all of it is built.
     pub fn check_contacts(&mut self) {
+        // A shape that has a mistake is left out of its body.
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            return;
+        }
         for index in 0..self.model.elements.len() {
             let (element, is_bare) = (
                 &self.model.elements[index],

@@ -355,7 +355,12 @@ pub const STUDIES: &[Kind] = &[
         doc: "Follows the motion in time from the drawing, and checks its own statements along the way.",
         properties: &[&[
             required("duration", Type::Scalar(Dim::TIME, Sign::Positive), "How long it runs."),
-            optional("tolerance", Type::Scalar(Dim::NONE, Sign::Positive), "`1e-8`", "The relative error of a step."),
+            optional(
+                "tolerance",
+                Type::Scalar(Dim::NONE, Sign::Positive),
+                "`1e-8`, or `1e-6` with a contact",
+                "The relative error of a step.",
+            ),
         ]],
         build: |checker, given| checker.study(given),
         ..STUDY

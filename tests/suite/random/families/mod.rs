@@ -1,6 +1,7 @@
 //! The families of mechanisms. Each draws a design from its random numbers alone, and writes it in a view.
 
 mod chains;
+mod contacts;
 mod dents;
 mod drawings;
 mod drivetrains;
@@ -123,6 +124,10 @@ pub const FAMILIES: &[Family] = &[
     flat("face_cam", laws::face_cam).costly(2),
     flat("curve", laws::curve).costly(3),
     flat("surface", laws::surface).costly(2),
+    flat("skid", contacts::skid).costly(2),
+    flat("rebound", contacts::rebound),
+    flat("wind_up", contacts::wind_up),
+    flat("plant", contacts::plant),
 ];
 
 fn linkage(

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from compare import MECH, ROOT, Cost, process
 
 CASES = ROOT / "tests/cases/scale"
@@ -77,14 +78,39 @@ def sampled_pairs(folder: Path) -> Cost:
     return Cost(min(float(json.loads(run)["seconds"]) for run in runs))
 
 
+def table_of_pairs(folder: Path, robot: str) -> tuple[str, Cost, str, Cost]:
+    """Also makes sure that no pair is undecided, and that FCL finds none of those that never meet in collision."""
+    urdf = next(folder.parent.rglob(f"{robot}.urdf")).resolve()
+    theirs = json.loads(subprocess.run([sys.executable, folder / "peer_pairs.py", urdf], stdout=subprocess.PIPE, check=True).stdout)
+    ours = json.loads(subprocess.run([MECH, "pairs", urdf, "--format", "json"], capture_output=True, check=True).stdout)["pairs"]
+    met = {frozenset((pair["a"], pair["b"])) for pair in theirs["pairs"] if pair["share"] > 0}
+    assert not [it for it in ours if it["verdict"] == "undecided" or it["verdict"] == "never" and {it["a"], it["b"]} in met]
+    return f"`mech pairs` on the {robot.title()}: {len(ours)} pairs", process(MECH, "pairs", urdf, status=0), "FCL at 10,000 poses", Cost(theirs["seconds"])
+
+
+def large_mesh() -> Cost:
+    """A torus of 500,000 triangles, in binary STL."""
+    turns = np.arange(500) * math.tau / 500
+    ring = 3 + np.cos(turns)
+    grid = np.stack([np.outer(np.cos(turns), ring), np.outer(np.sin(turns), ring), np.outer(np.ones(500), np.sin(turns))], axis=-1)
+    a, b, c, d = (np.roll(grid, shift, (0, 1)).reshape(-1, 3) for shift in ((0, 0), (1, 0), (1, 1), (0, 1)))
+    records = np.zeros(500_000, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    records["corners"] = np.concatenate([np.stack([a, b, c], 1), np.stack([a, c, d], 1)])
+    with tempfile.TemporaryDirectory() as name:
+        (path := Path(name) / "ring.stl").write_bytes(bytes(80) + len(records).to_bytes(4, "little") + records.tobytes())
+        return check(f'units m\nmesh ring {{ file: "{path}" }}\nball b {{ radius: 1 }}\nassert clearance(ring, b) >= 0.9', 0)
+
+
 def main() -> None:
     rows: list[tuple[str, Cost, str, Cost | None]] = []
     for folder in map(Path, sys.argv[1:]):
         ours = process(MECH, "check", folder.resolve() / "panda.mech", status=1)
         rows.append(("the Franka Panda's 28 pairs", ours, "FCL at 10,000 poses", sampled_pairs(folder)))
+        rows += [table_of_pairs(folder, robot) for robot in ("panda", "fanuc")]
     rows += [
         ("a boom with 200 tolerances", boom(100), "20 tolerances", boom(10)),
         ("1,000 geared bodies", paddles(40), "100 bodies", paddles(4)),
+        ("a mesh of 500,000 triangles and one clearance", large_mesh(), "", None),
         ("a miss of 5% with 12 drives", snake(), "", None),
         ("a cam: pressure angle, curvature and a clearance", cam(), "", None),
         ("an arm on a table of 500 rows", short := arm_on_table(500), "", None),

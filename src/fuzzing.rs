@@ -93,11 +93,12 @@ pub fn import(bytes: &[u8]) {
         }
         Err(errors) => show(&sources, &errors),
     }
-    let request = contour::Request { unit: Some(1e-3), select: None, tolerance: Some(1e-4) };
+    let request = contour::Request { unit: Some(1e-3), select: None, tolerance: Some(1e-4), fills_holes: false };
     if let Ok(region) = contour::read(bytes, request) {
         assert!(region.error.is_finite() && !region.pieces.is_empty());
     }
-    if let Ok(mesh) = geometry::Mesh::from_stl(bytes, 1e-3) {
+    let soups = ["a.stl", "a.obj"].map(|name| crate::meshes::read(bytes, name.as_ref(), &crate::source::NoFiles));
+    for mesh in soups.iter().flatten().filter_map(|soup| geometry::Mesh::from_facets(&soup.facets).ok()) {
         assert!(mesh.vertices().iter().flatten().all(|coordinate| coordinate.is_finite()));
     }
 }

@@ -25,6 +25,7 @@
 //! | feature, each on by default | what it adds |
 //! | --- | --- |
 //! | `fs` | `Checker::check_file`, and the files that a source names. Without it, each of those is a diagnostic. |
+//! | `meshes` | Meshes in OBJ, glTF, GLB and 3MF, beside STL and DAE. |
 //! | `threads` | Studies that run side by side. Results are the same without it. |
 //! | `cli` | The `mech` command, with its language server, pictures, imports and exports. |
 #![warn(missing_docs)]
@@ -46,6 +47,8 @@ mod math;
 mod geometry;
 
 mod contour;
+
+mod meshes;
 
 mod syntax;
 

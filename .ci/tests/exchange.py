@@ -51,7 +51,8 @@ def area(polyline) -> float:
 class Drawings(unittest.TestCase):
     def sheet(self, source: str, *options: str):
         document = ezdxf.read(io.StringIO(export(source, "dxf", *options)))
-        self.assertEqual([error.message for error in document.audit().errors], [])
+        audit = document.audit()
+        self.assertEqual([entry.message for entry in audit.errors + audit.fixes], [])
         self.assertEqual(document.units, ezdxf.units.MM)
         return document.modelspace()
 

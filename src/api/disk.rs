@@ -26,6 +26,10 @@ impl Files for Disk {
         read(path).map_err(|error| error.to_string())
     }
 
+    fn has(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
     fn is_past_limit(&self, path: &Path) -> bool {
         matches!(size_of_file(path), Err(ReadError::NotAFile | ReadError::TooLarge))
     }

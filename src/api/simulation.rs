@@ -279,9 +279,9 @@ impl Simulation {
             let program: Program = check::compile(&self.source.path, &text, &Disk, &self.options);
             program.diagnostics.iter().find(|it| it.is_error()).map(|it| it.message.clone()).map_or(Ok(program), Err)
         };
-        let (program, is_condition) = match attempt(measure) {
-            Ok(program) => (program, false),
-            Err(why) => (attempt(&format!("if ({measure}) then 1 else 0")).map_err(|_| why)?, true),
+        let (program, is_condition) = match attempt(&format!("if ({measure}) then 1 else 0")) {
+            Ok(program) => (program, true),
+            Err(_) => (attempt(measure)?, false),
         };
         let reading =
             program.model.studies.iter().find(|it| it.name == "_reading").filter(|it| it.assertions.is_empty());

@@ -7,7 +7,7 @@ use super::jumps::Leap;
 use super::messages::assumptions::worded;
 use super::messages::refuted::Failure;
 use super::messages::undecided::Doubt;
-use super::{Check, Margin, Stretches, Verdict};
+use super::{Check, Margin, Setting, Stretches, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::math::{Expr, Interval};
 use crate::model::{Assertion, Condition};
@@ -27,6 +27,16 @@ struct Clause<'a, 'p> {
     is_wedged: bool,
 }
 
+/// What the kernel has made of the clauses of an assertion. `shown` is the one that decides.
+struct Ruled<'a, 'p> {
+    verdict: Verdict,
+    shown: usize,
+    assumptions: Vec<String>,
+    clauses: Vec<Clause<'a, 'p>>,
+    inquiry: Rc<Inquiry<'p>>,
+    narrowing: Narrowing<'p>,
+}
+
 impl Clause<'_, '_> {
     fn evidence(&self) -> Evidence<'_, Cell> {
         Evidence { lower: self.least.lower, best: self.least.best.as_ref(), jump: self.is_made }
@@ -34,7 +44,8 @@ impl Clause<'_, '_> {
 }
 
 impl<'p> Evaluator<'p> {
-    pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
+    /// Searches each clause, and has the kernel rule on what is found.
+    fn rule<'a>(&self, assertion: &'a Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Ruled<'a, 'p>> {
         let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
         let (inquiry, narrowing) = self.prepare(&subjects, &assertion.filter, diagnostics)?;
         for gauge in assertion.condition.comparisons().into_iter().map(|comparison| self.gauge(comparison)) {
@@ -54,13 +65,27 @@ impl<'p> Evaluator<'p> {
             None => self.assumptions(&clauses.iter().map(|clause| clause.margin).collect::<Vec<_>>(), &narrowing, None),
         };
         let ruled = kernel::Verdict::on(&clauses.iter().map(Clause::evidence).collect::<Vec<_>>(), assumed)?;
-        let shown = &clauses[ruled.margin()];
         let verdict = match ruled.ruling() {
             Ruling::Proved => Verdict::Proved,
             Ruling::Conditional => Verdict::Conditional,
             Ruling::Refuted => Verdict::Refuted,
             Ruling::Undecided => Verdict::Undecided,
         };
+        let (shown, assumptions) = (ruled.margin(), ruled.assumptions().iter().map(|&it| worded(it)).collect());
+        Some(Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing })
+    }
+
+    /// The verdict alone, and the worst pose that was found on the way to it.
+    pub fn decide(&self, assertion: &Assertion) -> Option<(Verdict, Vec<Setting>)> {
+        let Ruled { verdict, shown, clauses, .. } = self.rule(assertion, Aim::Decide, &mut Vec::new())?;
+        let Clause { inquiry, objective, least, .. } = &clauses[shown];
+        Some((verdict, least.best.iter().flat_map(|best| self.settings(inquiry, objective, best)).collect()))
+    }
+
+    pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
+        let Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing } =
+            self.rule(assertion, aim, diagnostics)?;
+        let shown = &clauses[shown];
         let has_passed = matches!(verdict, Verdict::Proved | Verdict::Conditional);
         let bound = |it: &Clause| match it.leap.is_some() && !it.evidence().has_passed() {
             true => f64::NEG_INFINITY,
@@ -72,7 +97,7 @@ impl<'p> Evaluator<'p> {
             text: assertion.text.clone(),
             context: assertion.context.clone(),
             verdict,
-            assumptions: ruled.assumptions().iter().map(|&it| worded(it)).collect(),
+            assumptions,
             margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
             at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
             fails_over: Vec::new(),

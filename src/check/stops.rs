@@ -85,6 +85,12 @@ impl Program {
             model.drives[drive.0].range = Some([low - below, high + above]);
             model.stopped.extend((below + above > 0.0).then_some(drive));
         }
+        self.narrow_to_stops();
+    }
+
+    /// Lets each statement leave out what lies beyond the stops, where a drive reaches past them.
+    pub fn narrow_to_stops(&mut self) {
+        let model = &mut self.model;
         for stop in model.stops.iter().filter(|_| !model.stopped.is_empty()) {
             let Stopper::Joint(_, span) = stop.of else { continue };
             let within = Condition::Compare(Comparison {

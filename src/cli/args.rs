@@ -44,13 +44,15 @@ pub enum Command {
     Run(Run),
     /// Find a stack of the links with the fewest planes
     Layers(Layers),
+    /// Prove which pairs of bodies never meet, and give a pose for each pair that does
+    Pairs(Pairs),
     /// Find the range of a parameter over which every assertion holds
     Size(Size),
     /// Write a self-contained web page on which the mechanism moves
     View(View),
     /// Draw one pose, or the whole motion, as SVG at true scale
     Draw(Draw),
-    /// Translate an Adams or MotionSolve deck into a .mech file
+    /// Translate URDF, MJCF, or an Adams or MotionSolve deck into a .mech file
     Import(Import),
     /// Write the parts for cutting, or the assembled model for a simulator
     Export(Export),
@@ -137,6 +139,42 @@ pub struct Layers {
 }
 
 #[derive(Args)]
+#[command(mut_arg("file", |file| file.help("A .mech file, a URDF or MJCF file, or `-` for standard input")))]
+pub struct Pairs {
+    #[command(flatten)]
+    pub model: Model,
+    /// The gap that a pair must keep, such as `5mm`
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub margin: Option<String>,
+    /// How to print the table
+    #[arg(long, default_value = "human")]
+    pub format: TableFormat,
+    /// Fail if a pair that this SRDF calls `Never` can meet
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub against: Option<PathBuf>,
+    #[command(flatten)]
+    pub packages: Packages,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TableFormat {
+    Human,
+    Json,
+    Srdf,
+}
+
+#[derive(Args)]
+pub struct Packages {
+    /// The folder of a package that a URDF names, if it is in none above that file; may be repeated
+    #[arg(long, value_name = "NAME=FOLDER", value_parser = assignment)]
+    pub package: Vec<(String, String)>,
+}
+
+#[derive(Args)]
 pub struct Size {
     #[command(flatten)]
     pub model: Model,
@@ -163,6 +201,11 @@ pub struct View {
     /// Play this `simulate` or `settle`; by default the first, unless there is a drive
     #[arg(long, value_name = "NAME")]
     pub study: Option<String>,
+    /// List each pair of bodies that can meet, with its pose; a URDF or MJCF file always gets this
+    #[arg(long, conflicts_with = "study")]
+    pub pairs: bool,
+    #[command(flatten)]
+    pub packages: Packages,
     /// Write the page again whenever the file, or one that it names, is saved
     #[arg(long, requires = "path")]
     pub watch: bool,
@@ -182,9 +225,17 @@ pub struct Draw {
 
 #[derive(Args)]
 pub struct Import {
-    /// An .adm or MotionSolve XML file, or `-` for standard input
+    /// A URDF, MJCF, .adm or MotionSolve XML file, or `-` for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub deck: PathBuf,
+    /// An SRDF, whose disabled pairs become `ignore`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub srdf: Option<PathBuf>,
+    /// A CSV file with a column for each joint to follow, in place of a drive over its limits
+    #[arg(long = "path", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub trajectory: Option<PathBuf>,
+    #[command(flatten)]
+    pub packages: Packages,
     #[command(flatten)]
     pub output: Output,
 }

@@ -6,16 +6,32 @@ use super::args::{self, Target};
 use super::output::{self, Console};
 use super::{Status, inputs, inspect, picture};
 use crate::api::Error;
-use crate::exchange;
-use crate::source::{Sources, decode};
+use crate::api::disk::Disk;
+use crate::exchange::{self, robot};
+use crate::source::Sources;
 use crate::units::Dim;
 
 pub fn import(args: &args::Import, console: &Console) -> Result<Status, Error> {
-    let name = inputs::name(&args.deck);
-    let bytes = inputs::read(&args.deck).map_err(|error| Error::unreadable(&name, error))?;
     let mut sources = Sources::default();
-    let deck = sources.add(name, decode(&bytes));
-    match exchange::import(deck, sources.file(deck).text()) {
+    let deck = inputs::add(&mut sources, &args.deck)?;
+    let translated = if robot::is_robot(sources.file(deck).text()) {
+        let mut request = super::robot::request(&args.deck, &args.packages)?;
+        request.home = args.output.path.as_deref().filter(|path| !inputs::is_stream(path)).map(inputs::folder);
+        request.srdf = args.srdf.as_deref().map(|path| inputs::add(&mut sources, path)).transpose()?;
+        if let Some(path) = &args.trajectory {
+            request.trajectory = Some((
+                inputs::add(&mut sources, path)?,
+                inputs::folder(path).join(path.file_name().unwrap_or_default()),
+            ));
+        }
+        robot::import(&mut sources, deck, &Disk, &request)
+            .map(|it| exchange::Translated { text: it.text, warnings: it.warnings })
+    } else if args.srdf.is_some() || args.trajectory.is_some() || !args.packages.package.is_empty() {
+        return Err(Error::new("`--srdf`, `--path` and `--package` are for URDF and MJCF"));
+    } else {
+        exchange::import(deck, sources.file(deck).text())
+    };
+    match translated {
         Ok(model) => {
             output::deliver(args.output.path.as_deref(), &args.deck, model.text)?;
             Ok(console.show(&sources, &model.warnings))

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::api::disk::{self, ReadError};
 use crate::api::{Error, Input};
+use crate::source::{FileId, Sources, decode};
 
 /// Whether the path stands for standard input or output.
 pub fn is_stream(path: &Path) -> bool {
@@ -25,6 +26,18 @@ pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
 
 pub fn load(path: &Path) -> Result<Input, Error> {
     Input::new(name(path), read(path))
+}
+
+/// Reads a file that is no `.mech` file.
+pub fn add(sources: &mut Sources, path: &Path) -> Result<FileId, Error> {
+    let bytes = read(path).map_err(|error| Error::unreadable(name(path), error))?;
+    Ok(sources.add(name(path), decode(&bytes)))
+}
+
+/// The absolute path of the folder that a file is in.
+pub fn folder(file: &Path) -> PathBuf {
+    let whole = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    crate::sema::tidy(whole.parent().unwrap_or(&whole))
 }
 
 /// Each file once, in the order given, with folders searched in the order of their names. Never empty.

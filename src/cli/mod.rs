@@ -9,8 +9,10 @@ mod inputs;
 mod inspect;
 mod interrupt;
 mod output;
+mod pairs;
 mod picture;
 mod progress;
+mod robot;
 mod run;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -55,6 +57,7 @@ fn run(command: Command, console: &Console) -> Result<Status, Error> {
         Command::Trace(args) => inspect::trace(&args, console),
         Command::Run(args) => run::run(&args, console),
         Command::Layers(args) => inspect::layers(&args, console),
+        Command::Pairs(args) => pairs::run(&args, console),
         Command::Size(args) => inspect::size(&args, console),
         Command::View(args) => picture::view(&args, console),
         Command::Draw(args) => picture::draw(&args, console),

@@ -16,7 +16,7 @@ use crate::diagnostic::suggest;
 use crate::model::StudyId;
 use crate::source::Files;
 use crate::units::{self, Dim};
-use crate::{draw, report};
+use crate::{commands, draw, report};
 
 const POLL: Duration = Duration::from_millis(100);
 /// How often the files are looked at during a check.
@@ -27,11 +27,18 @@ pub fn draw(args: &args::Draw, console: &Console) -> Result<Status, Error> {
     if extension.is_some_and(|it| ["png", "jpg", "jpeg", "gif", "pdf"].iter().any(|other| it == *other)) {
         return Err(Error::new("`mech draw` writes SVG only; name a `.svg` file"));
     }
-    make(&args.picture, &Disk, None, console, |program, outcome| {
-        let settings = args.at.iter().map(|(name, value)| setting(name, value, program, outcome));
-        let at = settings.collect::<Result<Vec<_>, _>>()?;
-        Ok(if args.animate { draw::animation(program, outcome) } else { draw::drawing(program, outcome, &at) })
-    })
+    make(
+        &args.picture,
+        (&args::Packages { package: Vec::new() }, Some(false)),
+        &Disk,
+        None,
+        console,
+        |program, outcome| {
+            let settings = args.at.iter().map(|(name, value)| setting(name, value, program, outcome));
+            let at = settings.collect::<Result<Vec<_>, _>>()?;
+            Ok(if args.animate { draw::animation(program, outcome) } else { draw::drawing(program, outcome, &at) })
+        },
+    )
 }
 
 pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
@@ -41,7 +48,14 @@ pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
         Ok(draw::page(program, outcome, named.or(is_only_studied.then_some(StudyId(0))), watch))
     };
     let write = |files: &dyn Files, watch: Option<Watch>| {
-        make(&args.picture, files, watch.clone(), console, |program, outcome| page(program, outcome, watch))
+        make(
+            &args.picture,
+            (&args.packages, args.pairs.then_some(true)),
+            files,
+            watch.clone(),
+            console,
+            |program, outcome| page(program, outcome, watch),
+        )
     };
     let file = &args.picture.model.file;
     if !args.watch {
@@ -62,19 +76,31 @@ pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
 }
 
 /// A failure is worth a picture, so only a file that does not describe a whole mechanism fails the command.
+/// Unless `shows_pairs` says, only a robot gets the pairs that can meet.
 fn make(
     args: &args::Picture,
+    (packages, shows_pairs): (&args::Packages, Option<bool>),
     files: &dyn Files,
     watch: Option<Watch>,
     console: &Console,
     picture: impl FnOnce(&Program, &Outcome) -> Result<String, Error>,
 ) -> Result<Status, Error> {
     let checker = args.budget.limit(args.model.overrides.checker());
-    let program = checker.compile_with(&inputs::load(&args.model.file)?, files)?;
+    let Some(opened) = super::robot::open(&args.model.file, packages, files, console)? else {
+        return Ok(Status::Failed);
+    };
+    let program = checker.compile_with(&opened.input, files)?;
     if !program.model.is_whole {
         return Ok(console.show(&program.sources, &program.diagnostics).max(Status::Failed));
     }
-    let outcome = with_progress(1, |progress| checker.prove(&program, watch.clone().or(progress.watch(0))));
+    let outcome = with_progress(1, |progress| {
+        let watch = watch.clone().or(progress.watch(0));
+        let mut outcome = checker.prove(&program, watch.clone());
+        let pairs =
+            shows_pairs.unwrap_or(opened.is_robot).then(|| commands::pairs(&program, 0.0, &checker.options(watch)));
+        pairs.iter().flatten().for_each(|pairs| commands::pairs_as_outcome(&program, pairs, &mut outcome));
+        outcome
+    });
     let goes_on = || watch.as_ref().is_none_or(|watch| watch(1.0));
     let Some(text) = goes_on().then(|| picture(&program, &outcome)).filter(|_| goes_on()) else {
         return Ok(Status::Passed);
@@ -171,6 +197,10 @@ impl Files for Watched {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         self.stamps().push((path.to_owned(), stamp(path)));
         Disk.read(path)
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        Disk.has(path)
     }
 
     fn is_past_limit(&self, path: &Path) -> bool {

@@ -49,29 +49,36 @@ fn stack_text(program: &Program, stack: Vec<(&Body, usize)>, fewest: usize) -> S
     let mut text = format!("// {}: {claim}\n", counted(planes, "plane"));
     let mut by_place: BTreeMap<Span, Vec<(&Body, usize)>> = BTreeMap::new();
     stack.into_iter().for_each(|entry| by_place.entry(entry.0.span).or_default().push(entry));
-    let mut trees = BTreeMap::new();
+    let (mut trees, mut listed) = (BTreeMap::new(), vec![Vec::new(); planes]);
     for (span, entries) in by_place {
         let tree = trees
             .entry(span.file)
             .or_insert_with(|| crate::syntax::parse(span.file, program.sources.file(span.file).text()).0);
-        let is_uniform = entries.iter().all(|entry| entry.1 == entries[0].1);
-        match declaration_at(&tree.statements, span).filter(|_| is_uniform) {
+        let is_stacked = tree
+            .statements
+            .iter()
+            .any(|it| matches!(&it.kind, StatementKind::Declaration(it) if it.kind.text == "stack"));
+        match declaration_at(&tree.statements, span).filter(|_| span.file.0 == 0 && !is_stacked) {
             Some(statement) => text += &format!("{}\n", with_layer(program, statement, entries[0].1)),
-            // One declaration makes all of these, so they need a parameter.
-            None => entries.iter().for_each(|(body, layer)| text += &format!("// {}: layer {layer}\n", body.name)),
+            None => entries.iter().for_each(|&(body, layer)| {
+                listed[layer - 1].push(if body.has_path { body.name.clone() } else { format!("{:?}", body.name) })
+            }),
         }
+    }
+    if listed.iter().any(|bodies| !bodies.is_empty()) {
+        let rows: String = listed.iter().map(|bodies| format!("  [{}],\n", bodies.join(", "))).collect();
+        text += &format!("stack(\n{rows})\n");
     }
     text
 }
 
+/// Unless it is in a part or a loop, where one declaration can make many bodies.
 fn declaration_at(statements: &[Statement], span: Span) -> Option<&Statement> {
     let statement =
         statements.iter().find(|statement| statement.span.start <= span.start && span.end <= statement.span.end)?;
     match &statement.kind {
         StatementKind::Declaration(_) if span.end <= statement.header.end => Some(statement),
         StatementKind::Declaration(declaration) => declaration_at(&declaration.block.as_ref()?.statements, span),
-        StatementKind::For { block, .. } => declaration_at(&block.statements, span),
-        StatementKind::Part(part) => declaration_at(&part.block.statements, span),
         _ => None,
     }
 }

@@ -25,7 +25,7 @@ pub fn clipped(marks: Marks, windows: &Marks) -> Result<Option<Marks>, Fault> {
     }
     let loops_of = |fill: &[Path]| nest(fill.iter().filter_map(|it| loops::closed(it, GAP * size)).collect(), size);
     for fill in &windows.fills {
-        let Nest { outer, inner } = loops_of(fill)?;
+        let Nest { outer, inner, .. } = loops_of(fill)?;
         if !inner.is_empty() {
             return Ok(None);
         }

@@ -86,7 +86,8 @@ impl Fit {
     }
 
     /// Replaces by its chord each arc of an anticlockwise loop whose whole disc lies inside, and returns those discs.
-    pub fn take_discs(self, path: &mut [Curve]) -> Vec<(Point, f64)> {
+    /// None of them reaches into the `holes`.
+    pub fn take_discs(self, path: &mut [Curve], holes: &[Curve]) -> Vec<(Point, f64)> {
         let slack = self.tolerance.min(1000.0 * self.noise);
         let size = diagonal(path.iter().flat_map(Curve::points));
         let circles: Vec<_> = path.iter().map(|curve| curve.circle(slack / 10.0).filter(|it| it.1 < size)).collect();
@@ -98,7 +99,9 @@ impl Fit {
             };
             if discs.iter().any(|&disc| is_same(disc, circle)) {
                 arcs.push(index);
-            } else if path.iter().zip(&circles).all(leaves_room) {
+            } else if path.iter().zip(&circles).all(leaves_room)
+                && holes.iter().all(|it| stays_off(it, circle.0, circle.1, 12))
+            {
                 discs.push(circle);
                 arcs.push(index);
             }

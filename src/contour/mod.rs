@@ -7,6 +7,7 @@ mod cover;
 mod curve;
 mod dxf;
 mod enclose;
+mod holes;
 mod loops;
 mod outlines;
 mod svg;
@@ -16,11 +17,12 @@ mod tests;
 use std::rc::Rc;
 
 use crate::diagnostic::Code;
-use crate::geometry::{Piece, PolygonFault, convex_pieces};
+use crate::geometry::{Bore, Piece, PolygonFault, convex_pieces, pieces_with_holes};
 use crate::source::decode;
 use crate::units::format_number;
 use curve::{Curve, Map, Path, Point, diagonal, mapped};
 use enclose::Fit;
+use holes::Area;
 
 /// Lines and curves in one drawing.
 const CURVES: usize = 20_000;
@@ -42,17 +44,20 @@ pub struct Request<'a> {
     /// The only DXF layer, or SVG element, to read.
     pub select: Option<&'a str>,
     pub tolerance: Option<f64>,
+    pub fills_holes: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Region {
     pub pieces: Vec<Piece<f64>>,
+    /// The material round each round hole, which the pieces leave to it.
+    pub bores: Vec<Bore<f64>>,
     /// How far outside the outline the pieces may reach.
     pub error: f64,
     /// Whether that is more than was asked for, or than the resolution.
     pub is_coarse: bool,
-    /// How many closed curves lay within others, and were filled.
-    pub holes: usize,
+    /// How many holes could not be kept, and were filled.
+    pub filled: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -165,8 +170,8 @@ pub fn read(bytes: &[u8], request: Request) -> Result<Region, Fault> {
         let own = (from_metres * point.push(1.0)).map(|entry| format_number((entry * 1e9).round() / 1e9, 6));
         format!("({}, {})", own[0], own[1])
     };
-    let (outlines, holes) = outlines::outlines(&marks, &place)?;
-    enclose(&outlines, holes, request.tolerance, &place)
+    let (areas, filled) = outlines::outlines(&marks, request.fills_holes, &place)?;
+    enclose(areas, filled, request.tolerance, &place)
 }
 
 fn size_of<'a>(paths: impl IntoIterator<Item = &'a Path>) -> f64 {
@@ -174,17 +179,22 @@ fn size_of<'a>(paths: impl IntoIterator<Item = &'a Path>) -> f64 {
 }
 
 /// Loosens the tolerance until the corners are few enough.
-fn enclose(outlines: &[Path], holes: usize, tolerance: Option<f64>, place: Place) -> Result<Region, Fault> {
-    let size = size_of(outlines);
-    let reach = outlines.iter().flatten().map(|curve| curve.start().norm()).fold(size, f64::max);
+fn enclose(areas: Vec<Area>, filled: usize, tolerance: Option<f64>, place: Place) -> Result<Region, Fault> {
+    let size = size_of(areas.iter().map(|area| &area.outer));
+    let reach = areas.iter().flat_map(|area| &area.outer).map(|curve| curve.start().norm()).fold(size, f64::max);
     let wanted = tolerance.unwrap_or(FINEST * size);
     let mut fit = Fit { tolerance: wanted.max(100.0 * NOISE * reach), noise: NOISE * reach };
-    let mut outlines = outlines.to_vec();
-    let discs: Vec<_> = outlines.iter_mut().flat_map(|path| fit.take_discs(path)).collect();
+    let (mut plain, mut discs, mut bores) = (areas.clone(), Vec::new(), Vec::new());
+    for area in &mut plain {
+        // The discs keep off the holes as those are once they have been widened.
+        bores.extend(area.take_bores(fit, size)?);
+        discs.extend(fit.take_discs(&mut area.outer, &area.holes.concat()));
+    }
     let polygons = loop {
         let mut left = CORNERS;
-        let polygon = |path: &Path| fit.corners(path, left).inspect(|corners| left -= corners.len());
-        match outlines.iter().map(polygon).collect::<Option<Vec<_>>>() {
+        let mut polygon = |path: &Path| fit.corners(path, left).inspect(|corners| left -= corners.len());
+        let loops = |area: &Area| area.loops().map(&mut polygon).collect::<Option<Vec<_>>>();
+        match plain.iter().map(loops).collect::<Option<Vec<_>>>() {
             Some(polygons) => break polygons,
             None if fit.tolerance < ROUGH * size => fit.tolerance *= 4.0,
             None => return Err(Fault::too_large()),
@@ -201,16 +211,26 @@ fn enclose(outlines: &[Path], holes: usize, tolerance: Option<f64>, place: Place
             .any(|(centre, radius)| points.iter().all(|point| (point - centre).norm() <= radius + 100.0 * fit.noise))
     };
     let mut pieces: Vec<_> = discs.iter().map(|&(centre, radius)| piece(vec![centre], radius)).collect();
-    for corners in polygons {
+    for (index, loops) in polygons.into_iter().enumerate().filter(|it| !it.1.is_empty()) {
+        let corners = loops.concat();
+        let flat: Vec<_> = corners.iter().map(|it| [it.x, it.y]).collect();
+        let starts: Vec<usize> = (1..loops.len()).map(|count| loops[..count].iter().map(Vec::len).sum()).collect();
         let rings =
-            convex_pieces(&corners.iter().map(|it| [it.x, it.y]).collect::<Vec<_>>()).map_err(|fault| match fault {
-                PolygonFault::Crosses(edge, _) => {
-                    Fault::new(format!("its outline crosses itself after {}", place(corners[edge])))
+            match if starts.is_empty() { convex_pieces(&flat) } else { pieces_with_holes(&flat, &starts, |_| true) } {
+                Ok(rings) => rings,
+                Err(_) if !starts.is_empty() => {
+                    // Holes that touch or cross have no one meaning.
+                    let mut areas = areas;
+                    let lost: usize = areas[index..].iter_mut().map(|area| std::mem::take(&mut area.holes).len()).sum();
+                    return enclose(areas, filled + lost, tolerance, place);
                 }
-                _ => Fault::new(format!("the outline through {} has no area", place(corners[0]))),
-            })?;
+                Err(PolygonFault::Crosses(edge, _)) => {
+                    return Err(Fault::new(format!("its outline crosses itself after {}", place(corners[edge]))));
+                }
+                Err(_) => return Err(Fault::new(format!("the outline through {} has no area", place(corners[0])))),
+            };
         let cells = rings.iter().map(|ring| ring.iter().map(|&index| corners[index]).collect::<Vec<_>>());
         pieces.extend(cells.filter(|cell| !is_in_disc(cell)).map(|cell| piece(cell, 0.0)));
     }
-    Ok(Region { pieces, error: fit.tolerance, is_coarse: fit.tolerance > wanted, holes })
+    Ok(Region { pieces, bores, error: fit.tolerance, is_coarse: fit.tolerance > wanted, filled })
 }

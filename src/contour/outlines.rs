@@ -3,6 +3,7 @@
 use super::cover::{Cover, traced};
 use super::curve::{Curve, Path, Point, bounds, left_of, reversed};
 use super::enclose::Fit;
+use super::holes::{Area, Areas};
 use super::{CORNERS, Fault, GAP, Marks, NOISE, Place, ROUGH, Stroke, loops, size_of};
 
 /// So many layers are tried, for one that would read by itself.
@@ -16,29 +17,60 @@ pub struct Nest {
     /// Those that lie in no other.
     pub outer: Vec<Path>,
     pub inner: Vec<Path>,
+    /// For each of those, the outer ones that hold it.
+    holders: Vec<Vec<usize>>,
 }
 
-/// The loops that hold all the material, anticlockwise, and the number of holes in them.
-pub fn outlines(marks: &Marks, place: Place) -> Result<(Vec<Path>, usize), Fault> {
+impl Nest {
+    /// The loops within an outer one.
+    pub fn within(&self, outer: usize) -> Vec<Path> {
+        self.inner.iter().zip(&self.holders).filter(|it| it.1.contains(&outer)).map(|it| it.0.clone()).collect()
+    }
+}
+
+/// The areas that hold all the material, and the number of holes that could not be kept.
+///
+/// A line that closes within an outline is a hole. What is painted never is, but may have holes of its own.
+pub fn outlines(marks: &Marks, fills_holes: bool, place: Place) -> Result<(Vec<Area>, usize), Fault> {
     let size = size_of(marks.paths());
     let chains = loops::join(marks.strokes.iter().map(|stroke| stroke.path.clone()).collect(), GAP * size);
-    let Nest { outer: mut outlines, inner } = nest(chains.closed, size)?;
-    let mut holes = inner.len() + marks.cut_holes;
-    if marks.fills.is_empty() && chains.open.is_empty() && !outlines.is_empty() {
-        return Ok((outlines, holes));
-    }
-    let mut covers = outlines.iter().map(|path| Cover::new(path, size)).collect::<Result<Vec<_>, _>>()?;
-    let stroked = covers.len();
+    let (stroked, mut areas) = (nest(chains.closed, size)?, Areas::default());
+    let mut outlines: Vec<_> =
+        (0..stroked.outer.len()).map(|it| (stroked.outer[it].clone(), stroked.within(it))).collect();
+    let needs_covers = !marks.fills.is_empty() || !chains.open.is_empty();
+    let covers = stroked.outer.iter().filter(|_| needs_covers).map(|path| Cover::new(path, size));
+    let (mut covers, mut is_hole) = (covers.collect::<Result<Vec<_>, _>>()?, vec![false; outlines.len()]);
+    let rings = stroked.outer.iter().filter(|_| !marks.fills.is_empty()).map(|path| ring_round(path, size));
+    let rings = rings.collect::<Result<Vec<_>, _>>()?;
+    let mut painted = Vec::new();
     for fill in &marks.fills {
-        let mut beyond = Vec::new();
-        for path in fill.iter().filter_map(|path| loops::closed(path, GAP * size)) {
-            let line = traced(&path, size)?;
-            beyond.extend((!covers[..stroked].iter().any(|cover| cover.covers(&line))).then_some(path));
+        let own = nest(fill.iter().filter_map(|path| loops::closed(path, GAP * size)).collect(), size)?;
+        for (index, path) in own.outer.iter().enumerate() {
+            let (inside, mut within) = (Inside::new(path, size)?, own.within(index));
+            for held in (0..rings.len()).filter(|&it| inside.holds(&rings[it])) {
+                is_hole[held] = true;
+                within.extend([outlines[held].0.clone()].into_iter().chain(outlines[held].1.clone()));
+            }
+            painted.push((path.clone(), within, inside));
         }
-        let Nest { outer, inner } = nest(beyond, size)?;
-        holes += inner.len();
-        outer.iter().try_for_each(|path| Cover::new(path, size).map(|cover| covers.push(cover)))?;
-        outlines.extend(outer);
+    }
+    for (path, mut within, inside) in painted {
+        let line = traced(&path, size)?;
+        let holder = (0..covers.len()).find(|&it| is_hole.get(it) != Some(&true) && covers[it].covers(&line));
+        if holder.is_some_and(|it| outlines[it].1.is_empty() || fills_holes) {
+            continue;
+        }
+        // A hatch repeats the outline that it fills, and shares its holes.
+        for held in holder.filter(|&it| it < rings.len()).map(|it| stroked.within(it)).unwrap_or_default() {
+            within.extend(inside.holds(&ring_round(&held, size)?).then_some(held));
+        }
+        covers.push(Cover::new(&path, size)?);
+        outlines.push((path, within));
+    }
+    let is_cut = marks.cut_holes > 0;
+    for (_, (outer, within)) in outlines.into_iter().enumerate().filter(|it| is_hole.get(it.0) != Some(&true)) {
+        areas.filled += if is_cut { within.len() } else { 0 };
+        areas.add(outer, if fills_holes || is_cut { Vec::new() } else { within }, size, 0)?;
     }
     // A stray line within the outline is a marking. One outside may be the real outline, with a gap in it.
     for path in &chains.open {
@@ -48,7 +80,8 @@ pub fn outlines(marks: &Marks, place: Place) -> Result<(Vec<Path>, usize), Fault
             return Err(stray(marks, path, &chains.forks, crosses, place));
         }
     }
-    if outlines.is_empty() { Err(Fault::new("it has no closed outline")) } else { Ok((outlines, holes)) }
+    let filled = if fills_holes { 0 } else { areas.filled + marks.cut_holes };
+    if areas.list.is_empty() { Err(Fault::new("it has no closed outline")) } else { Ok((areas.list, filled)) }
 }
 
 /// What is the matter with an open curve that no outline holds.
@@ -90,21 +123,28 @@ fn best_layer(marks: &Marks, gap: f64) -> Option<&str> {
     closed.map(|(layer, chains)| (layer, size_of(&chains.closed))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
 }
 
+/// A closed line that keeps to the right of a loop, and near it.
+fn ring_round(path: &[Curve], size: f64) -> Result<Vec<Point>, Fault> {
+    let corners = Fit { tolerance: ROUGH * size, noise: NOISE * size }
+        .corners(path, 50 * CORNERS)
+        .ok_or_else(Fault::too_large)?;
+    Ok([&corners[..], &corners[..1]].concat())
+}
+
 /// A loop is inner only if it is certainly within an outer one.
 pub fn nest(closed: Vec<Path>, size: f64) -> Result<Nest, Fault> {
-    let rough = Fit { tolerance: ROUGH * size, noise: NOISE * size };
-    let around = |path: &[Curve]| rough.corners(path, 50 * CORNERS).ok_or_else(Fault::too_large);
     let mut closed: Vec<(f64, Path)> = closed.into_iter().map(|path| (area(&path), path)).collect();
     closed.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
     let (mut nest, mut insides) = (Nest::default(), Vec::<Inside>::new());
     for (area, path) in closed {
         let path = if area < 0.0 { reversed(&path) } else { path };
-        let corners = around(&path)?;
-        let ring = [&corners[..], &corners[..1]].concat();
-        if insides.iter().any(|inside| inside.holds(&ring)) {
+        let ring = ring_round(&path, size)?;
+        let holders: Vec<usize> = (0..insides.len()).filter(|&it| insides[it].holds(&ring)).collect();
+        if !holders.is_empty() {
             nest.inner.push(path);
+            nest.holders.push(holders);
         } else {
-            insides.push(Inside::new(around(&reversed(&path))?));
+            insides.push(Inside::new(&path, size)?);
             nest.outer.push(path);
         }
     }
@@ -141,7 +181,7 @@ pub fn notches(paths: &[Path], is_even_odd: bool) -> Result<usize, Fault> {
 }
 
 /// Roughly, and positive if the loop runs anticlockwise.
-fn area(path: &[Curve]) -> f64 {
+pub fn area(path: &[Curve]) -> f64 {
     let samples = path.iter().flat_map(|curve| (0..=32).map(|step| curve.at(f64::from(step) / 32.0) - path[0].start()));
     samples.collect::<Vec<_>>().windows(2).map(|two| two[0].perp(&two[1]) / 2.0).sum()
 }
@@ -153,8 +193,9 @@ struct Inside {
 }
 
 impl Inside {
-    fn new(corners: Vec<Point>) -> Inside {
-        Inside { bounds: bounds(corners.iter().copied()), corners }
+    fn new(path: &[Curve], size: f64) -> Result<Inside, Fault> {
+        let corners = ring_round(&reversed(path), size)?;
+        Ok(Inside { bounds: bounds(corners.iter().copied()), corners })
     }
 
     /// Whether a line through these points starts in the polygon, and never crosses its edge.

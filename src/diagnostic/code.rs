@@ -82,5 +82,6 @@ codes! {
     Suspect = "suspect", Warning;
     Approximate = "approximate", Warning;
     LeftOut = "left-out", Warning;
+    OpenMesh = "open-mesh", Warning;
     NothingTested = "nothing-tested", Warning;
 }

@@ -199,7 +199,7 @@ impl Sketch<'_> {
             }
             Form::Mesh(mesh) => {
                 let surface =
-                    Surface { vertices: self.place(frame, mesh.vertices()), triangles: mesh.triangles().to_vec() };
+                    Surface { vertices: self.place(frame, mesh.vertices()), triangles: mesh.own_triangles().to_vec() };
                 self.add_surface(body, look, surface);
             }
         }

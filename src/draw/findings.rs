@@ -13,7 +13,7 @@ use crate::source::Span;
 use crate::units::Dim;
 
 /// Each costs a pose and a plot.
-const MOST_FINDINGS: usize = 100;
+const MOST_FINDINGS: usize = 300;
 
 /// A check, a diagnostic, or a failed check and its diagnostic.
 pub struct Finding<'a> {

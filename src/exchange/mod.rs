@@ -1,4 +1,4 @@
-//! Other tools' files: solver decks in, and cutting files and solver models out.
+//! Other tools' files: solver decks and robots in, and cutting files and solver models out.
 //!
 //! Whatever one side cannot say in the other's terms is a `left-out` warning, and never dropped in silence.
 
@@ -7,6 +7,7 @@ mod import;
 mod names;
 mod numbers;
 mod rig;
+pub mod robot;
 
 pub use import::import;
 

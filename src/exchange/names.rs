@@ -1,6 +1,19 @@
-//! Gives out names that differ from one another.
+//! Names and properties for the source that an import writes.
 
 use rustc_hash::FxHashMap;
+
+/// Apart from the keywords, the words that a name must not be.
+const RESERVED: &str = "where because if then else or and not in at near x y z pi true false ground time axis";
+
+pub fn is_reserved(name: &str) -> bool {
+    crate::syntax::KEYWORDS.into_iter().chain(RESERVED.split(' ')).any(|word| word == name)
+}
+
+/// A block of properties on one line; nothing if there are none.
+pub fn block(properties: impl IntoIterator<Item = String>) -> String {
+    let properties: Vec<String> = properties.into_iter().collect();
+    if properties.is_empty() { String::new() } else { format!(" {{ {} }}", properties.join(", ")) }
+}
 
 /// For each name that is taken, the last number that was added to it.
 #[derive(Default)]

@@ -135,6 +135,6 @@ impl Snapshot {
             StatementKind::Broken(broken) => broken.kind.as_ref()?,
             _ => return None,
         };
-        kinds::kind(&name.text).filter(|_| self.find(&name.text, name.span, true).is_none())
+        if self.find(&name.text, name.span, true).is_some() { Some(&kinds::PLACEMENT) } else { kinds::kind(&name.text) }
     }
 }

@@ -42,7 +42,12 @@ impl System<'_> {
                 (Mobility::Planar, None) => {
                     let [cos, sin, _] = body.pose.axes[0].map(|entry| model.as_drawn(entry));
                     let name = format!("angle({})", body.name);
-                    let angle = self.add_quantity(name, Role::Freedom(Some(id)), Dim::ANGLE, libm::atan2(sin, cos));
+                    let angle = self.add_quantity(
+                        name,
+                        Role::Freedom(Some(id)),
+                        Dim::ANGLE,
+                        body.first_turn(libm::atan2(sin, cos)),
+                    );
                     angles[index] = Some(angle);
                     Frame { origin: self.free_origin(id, 2), ..self.graph.turn(angle) }
                 }

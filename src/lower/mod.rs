@@ -22,7 +22,7 @@ pub use jumps::{Jump, JumpSource, Site};
 pub use rates::Layer;
 pub use routes::Move;
 pub use sizes::Sizes;
-pub use solids::{Excuse, PairSet, Solids};
+pub use solids::{Choice, Excuse, PairSet, Solids};
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;

@@ -52,8 +52,29 @@ pub struct PairSet {
     pub first: Vec<usize>,
     /// The items that the first are paired with; `None` if they are paired among themselves.
     pub second: Option<Vec<usize>>,
-    /// Whether only tested pairs count.
-    pub is_filtered: bool,
+    pub choice: Choice,
+}
+
+/// Which pairs of a set count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// All: each side is one thing.
+    Whole,
+    /// Those that `clearance()` tests.
+    Tested,
+    /// All but those that are joined, whatever their layers.
+    Named,
+}
+
+impl PairSet {
+    pub fn between(first: Vec<usize>, second: Vec<usize>) -> Self {
+        Self { first, second: Some(second), choice: Choice::Whole }
+    }
+
+    /// Whether a side may be several things, of which only some pairs count.
+    pub fn is_filtered(&self) -> bool {
+        self.choice != Choice::Whole
+    }
 }
 
 impl System<'_> {
@@ -178,11 +199,15 @@ impl<'m> Solids<'m> {
 
     /// Whether `clearance()` tests two items.
     pub fn tests_items(&self, a: usize, b: usize) -> bool {
+        self.is_tested(self.owner(a), self.owner(b)) && !self.is_cam_pair(a, b) && !self.have_contact(a, b)
+    }
+
+    fn is_cam_pair(&self, a: usize, b: usize) -> bool {
         let follows = |item: usize, other: usize| match self.owner(other) {
             Solid::Pin(pin) => self.holders[pin.0].iter().any(|&body| self.is_followed_by(item, Solid::Body(body))),
             owner => self.is_followed_by(item, owner),
         };
-        self.is_tested(self.owner(a), self.owner(b)) && !follows(a, b) && !follows(b, a) && !self.have_contact(a, b)
+        follows(a, b) || follows(b, a)
     }
 
     pub fn have_contact(&self, a: usize, b: usize) -> bool {
@@ -203,15 +228,49 @@ impl<'m> Solids<'m> {
             Solid::Pin(pin) => self.pin_layers(pin).is_some(),
             _ => true,
         };
-        let all = || (0..self.count()).filter(is_exposed).collect();
+        let all = || (0..self.count()).filter(is_exposed).collect::<Vec<_>>();
+        let of_group = |group: usize| {
+            let mut items: Vec<usize> =
+                self.model.groups[group].members.iter().flat_map(|&it| self.items(it)).collect();
+            items.sort_unstable();
+            items.dedup();
+            items
+        };
+        let tested = |first, second| PairSet { first, second, choice: Choice::Tested };
         match query {
-            GapQuery::Between(a, b) => PairSet {
-                first: self.items_against(a, Some(b)),
-                second: Some(self.items_against(b, Some(a))),
-                is_filtered: false,
-            },
-            GapQuery::Around(solid) => PairSet { first: self.items(solid), second: Some(all()), is_filtered: true },
-            GapQuery::All => PairSet { first: all(), second: None, is_filtered: true },
+            GapQuery::Between(a, b) => PairSet::between(self.items_against(a, Some(b)), self.items_against(b, Some(a))),
+            GapQuery::Around(solid) => tested(self.items(solid), Some(all())),
+            GapQuery::Across(a, b) => PairSet { first: of_group(a), second: Some(of_group(b)), choice: Choice::Named },
+            GapQuery::Beyond(group) => {
+                let (own, pins) = (of_group(group), &self.model.groups[group].thin_pins);
+                let is_own = |item: &usize| {
+                    own.binary_search(item).is_ok()
+                        || matches!(self.owner(*item), Solid::Pin(pin) if pins.contains(&pin))
+                };
+                let others = all().into_iter().filter(|item| !is_own(item)).collect();
+                tested(own, Some(others))
+            }
+            GapQuery::All => tested(all(), None),
+        }
+    }
+
+    /// Whether a pair of items counts in a set.
+    pub fn counts(&self, set: &PairSet, [a, b]: [usize; 2]) -> bool {
+        match set.choice {
+            Choice::Whole => true,
+            Choice::Tested => self.tests_items(a, b),
+            Choice::Named => a != b && !self.are_joined(self.owner(a), self.owner(b)) && !self.is_cam_pair(a, b),
+        }
+    }
+
+    /// Whether two bodies or pins are one, or always meet at a pin.
+    fn are_joined(&self, a: Solid, b: Solid) -> bool {
+        match (a, b) {
+            (Solid::Body(first), Solid::Body(second)) => a == b || self.joining_pin(first, second).is_some(),
+            (Solid::Body(body), Solid::Pin(pin)) | (Solid::Pin(pin), Solid::Body(body)) => {
+                self.held[body.0].contains(&pin)
+            }
+            _ => a == b,
         }
     }
 
@@ -220,7 +279,7 @@ impl<'m> Solids<'m> {
         let others = |index: usize| set.second.as_deref().unwrap_or(&set.first[index + 1..]);
         ((0..set.first.len()).map(|index| others(index).len()).sum::<usize>() <= most).then_some(())?;
         let all = set.first.iter().enumerate().flat_map(|(index, &a)| others(index).iter().map(move |&b| [a, b]));
-        Some(all.filter(|&[a, b]| !set.is_filtered || self.tests_items(a, b)).collect())
+        Some(all.filter(|&pair| self.counts(set, pair)).collect())
     }
 
     pub fn has_diameter(&self, pin: PinId) -> bool {
@@ -250,9 +309,13 @@ impl<'m> Solids<'m> {
     /// The items of the two things, whole, that a pair of a set belongs to.
     pub fn things(&self, set: &PairSet, pair: [usize; 2]) -> [Vec<usize>; 2] {
         match &set.second {
-            Some(second) if !set.is_filtered => [set.first.clone(), second.clone()],
-            Some(_) if set.first.len() == 1 => [set.first.clone(), self.shapes(self.owner(pair[1]))],
-            _ => pair.map(|item| self.shapes(self.owner(item))),
+            Some(second) if !set.is_filtered() => [set.first.clone(), second.clone()],
+            // A list may name only some shapes of a body.
+            second => [(pair[0], Some(&set.first)), (pair[1], second.as_ref())].map(|(item, side)| {
+                let is_named =
+                    |own: &usize| *own == item || second.is_none() || side.is_some_and(|side| side.contains(own));
+                self.shapes(self.owner(item)).into_iter().filter(is_named).collect()
+            }),
         }
     }
 
@@ -262,7 +325,7 @@ impl<'m> Solids<'m> {
     pub fn is_compound(&self, set: &PairSet, pair: [usize; 2]) -> bool {
         let shapes = pair.map(|item| self.model.shapes.get(item));
         let has_company = match &set.second {
-            Some(second) if !set.is_filtered => set.first.len() * second.len() > 1,
+            Some(second) if !set.is_filtered() => set.first.len() * second.len() > 1,
             _ => shapes.iter().flatten().any(|shape| self.model.bodies[shape.body.0].shapes.len() > 1),
         };
         let has_mesh = shapes.iter().flatten().any(|shape| matches!(shape.form, Form::Mesh(_)));
@@ -339,7 +402,7 @@ impl<'m> Solids<'m> {
         self.lasting_excuse(a, b).is_none()
     }
 
-    fn share_a_layer(&self, a: Solid, b: Solid) -> bool {
+    pub fn share_a_layer(&self, a: Solid, b: Solid) -> bool {
         let layers = |body: BodyId| &self.model.bodies[body.0].layers;
         match (a, b) {
             (Solid::Body(a), Solid::Body(b)) => {

@@ -154,8 +154,9 @@ impl System<'_> {
     /// An unknown for the continuous angle of `(x, y)`.
     pub(super) fn add_winding(&mut self, name: String, y: Expr, x: Expr, link: Option<BodyId>) -> Var {
         let [drawn_y, drawn_x] = [y, x].map(|entry| self.value(entry, &self.drawn));
-        let var =
-            self.add_variable(name, Role::Winding { y, x, link }, Dim::ANGLE, libm::atan2(drawn_y + 0.0, drawn_x));
+        let drawn = libm::atan2(drawn_y + 0.0, drawn_x);
+        let drawn = link.map_or(drawn, |link| self.model.bodies[link.0].first_turn(drawn));
+        let var = self.add_variable(name, Role::Winding { y, x, link }, Dim::ANGLE, drawn);
         let length =
             Some(libm::hypot(drawn_x, drawn_y)).filter(|&length| link.is_none() && length > 0.0).unwrap_or(1.0);
         let (residual, side) = self.heading(self.graph.var(var), y, x);

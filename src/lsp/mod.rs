@@ -1,5 +1,6 @@
 //! The language server: the protocol, the open documents, and a worker for proofs. What it answers comes from `ide`.
 
+mod capabilities;
 mod convert;
 mod document;
 mod overlay;

@@ -2,16 +2,18 @@
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::Instant;
 
 use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::{Value, from_value, json};
 
+use super::capabilities::Client;
 use super::document::{Document, Progress};
 use super::requests::{self, Failure};
 use super::transport::{self, Malformed};
@@ -20,6 +22,8 @@ use super::workspace::Workspace;
 use super::{convert, uri};
 use crate::check::Outcome;
 
+/// The extensions of sources, meshes, drawings and tables.
+const WATCHED: &str = "mech,stl,obj,dae,gltf,glb,bin,3mf,dxf,svg,csv,tsv";
 const BUG: &str = "mech has a bug, so it gives no answer here; please report it with the file";
 
 enum Event {
@@ -53,7 +57,8 @@ pub fn serve() -> bool {
         output: io::BufWriter::new(io::stdout()),
         jobs,
         phase: Phase::New,
-        client: Value::Null,
+        client: Client::default(),
+        watched: FxHashSet::default(),
         workspace: Workspace::default(),
         waiting: Vec::new(),
         requests_sent: 0,
@@ -65,8 +70,9 @@ struct Server<W> {
     output: W,
     jobs: Sender<Job>,
     phase: Phase,
-    /// Its capabilities.
-    client: Value,
+    client: Client,
+    /// The files that it has been asked to watch one by one.
+    watched: FxHashSet<PathBuf>,
     workspace: Workspace,
     /// Requests whose answers will be better once a proof is done.
     waiting: Vec<Request>,
@@ -103,15 +109,13 @@ impl<W: Write> Server<W> {
         }
     }
 
-    fn client_can(&self, capability: &str) -> bool {
-        self.client.pointer(capability) == Some(&Value::Bool(true))
-    }
-
     fn refreshes_hints(&self) -> bool {
-        self.client_can("/workspace/inlayHint/refreshSupport")
+        self.client.can("/workspace/inlayHint/refreshSupport")
     }
 
     fn notify(&mut self, method: &str, params: impl Serialize) -> io::Result<()> {
+        let mut params = json!(params);
+        self.client.fit(method, &Value::Null, &mut params);
         Message::from(Notification::new(method.to_owned(), params)).write(&mut self.output)
     }
 
@@ -129,7 +133,8 @@ impl<W: Write> Server<W> {
     }
 
     fn request(&mut self, request: Request) -> io::Result<()> {
-        let result = match (self.phase, &*request.method) {
+        let uri = request.params["textDocument"]["uri"].clone();
+        let mut result = match (self.phase, &*request.method) {
             (Phase::New, "initialize") => Ok(self.initialize(&request.params)),
             (Phase::New, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` must come first".to_owned())),
             (Phase::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server is shut down".to_owned())),
@@ -146,6 +151,7 @@ impl<W: Write> Server<W> {
             (_, method) => catch_unwind(AssertUnwindSafe(|| requests::answer(&self.workspace, method, request.params)))
                 .unwrap_or_else(|_| Err((ErrorCode::InternalError, BUG.to_owned()))),
         };
+        result.iter_mut().for_each(|value| self.client.fit(&request.method, &uri, value));
         self.reply(request.id, result)
     }
 
@@ -155,10 +161,12 @@ impl<W: Write> Server<W> {
         self.workspace.folders = uris.map(|folder| uri::to_path(folder).into()).collect();
         self.workspace.folders.sort();
         self.workspace.folders.dedup();
-        self.client = params["capabilities"].clone();
+        self.client = Client(params["capabilities"].clone());
         self.phase = Phase::Running;
         let server = json!({ "name": "mech", "version": env!("CARGO_PKG_VERSION") });
-        json!({ "capabilities": requests::capabilities(), "serverInfo": server })
+        let mut offer = requests::capabilities();
+        self.client.fit_offer(&mut offer);
+        json!({ "capabilities": offer, "serverInfo": server })
     }
 
     fn should_wait(&self, request: &Request) -> bool {
@@ -182,7 +190,7 @@ impl<W: Write> Server<W> {
     /// A notification has no reply, so a malformed one is only logged.
     fn note(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         let handled = match &*method {
-            "initialized" => Ok(self.watch_files()),
+            "initialized" => Ok(self.watch(vec![json!(format!("**/*.{{{WATCHED},{}}}", WATCHED.to_uppercase()))])),
             "textDocument/didOpen" => from_value(params).map(|params| self.open(params)),
             "textDocument/didChange" => from_value(params).map(|params| self.change(params)),
             "textDocument/didClose" => from_value(params).map(|params| self.close(params)),
@@ -197,14 +205,34 @@ impl<W: Write> Server<W> {
         })
     }
 
-    fn watch_files(&mut self) -> io::Result<()> {
-        if !self.client_can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+    fn watch(&mut self, patterns: Vec<Value>) -> io::Result<()> {
+        if patterns.is_empty() || !self.client.can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
             return Ok(());
         }
-        let options = json!({ "watchers": [{ "globPattern": "**/*.{mech,stl,STL}" }] });
-        let registration =
-            json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
+        let options = json!({ "watchers": patterns.iter().map(|it| json!({ "globPattern": it })).collect::<Value>() });
+        let id = format!("files-{}", self.requests_sent);
+        let registration = json!({ "id": id, "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
         self.ask("client/registerCapability", json!({ "registrations": [registration] }))
+    }
+
+    /// Those that lie outside the workspace, or have an unusual extension, are watched one by one.
+    fn watch_named(&mut self, paths: &[PathBuf]) -> io::Result<()> {
+        let is_usual = |path: &Path| path.extension().is_some_and(|own| WATCHED.split(',').any(|it| own == it));
+        let is_covered =
+            |path: &Path| is_usual(path) && self.workspace.folders.iter().any(|folder| path.starts_with(folder));
+        let is_relative = self.client.can("/workspace/didChangeWatchedFiles/relativePatternSupport");
+        let pattern = |path: &PathBuf| match is_relative {
+            true => Some(
+                json!({ "baseUri": uri::from_path(path.parent()?.to_str()?), "pattern": path.file_name()?.to_str()? }),
+            ),
+            false => Some(json!(path.to_str()?)),
+        };
+        let patterns = paths
+            .iter()
+            .filter(|&path| !is_covered(path) && self.watched.insert(path.clone()))
+            .filter_map(pattern)
+            .collect();
+        self.watch(patterns)
     }
 
     fn open(&mut self, params: lsp::DidOpenTextDocumentParams) -> io::Result<()> {
@@ -289,6 +317,7 @@ impl<W: Write> Server<W> {
     }
 
     fn accept(&mut self, Proof { uri, ticket, outcome, reads }: Proof) -> io::Result<()> {
+        self.watch_named(if ticket.is_valid() { &reads } else { &[] })?;
         let Some(document) = self.workspace.documents.get_mut(&uri).filter(|_| ticket.is_valid()) else {
             return Ok(());
         };

@@ -18,8 +18,8 @@ pub use forces::{
 };
 pub use symbol::{Count, GapQuery, Solid, Symbol};
 pub use things::{
-    Body, Constraint, ConstraintKind, DRAWN_SQUARE, Drive, Equation, Feature, FeatureKind, Joint, JointKind, Link,
-    Mobility, Param, Pin, Placement, Sense, Shaft, Shape, Tolerance,
+    Body, Constraint, ConstraintKind, DRAWN_SQUARE, Drive, Equation, Feature, FeatureKind, Group, HALF_TURN_SLACK,
+    Holes, Joint, JointKind, Link, Mobility, Param, Pin, Placement, Sense, Shaft, Shape, Tolerance, first_turn,
 };
 
 pub use unit::LengthUnit;
@@ -71,6 +71,7 @@ pub struct Model {
     pub ignored: Vec<(BodyId, BodyId)>,
     /// The same for a pin and a body, or two pins.
     pub ignored_pins: Vec<(PinId, Solid)>,
+    pub groups: Vec<Group>,
     pub masses: Vec<Mass>,
     pub elements: Vec<Element>,
     pub studies: Vec<Study>,

@@ -89,6 +89,10 @@ pub enum GapQuery {
     Between(Solid, Solid),
     /// The least over the tested pairs of one solid.
     Around(Solid),
+    /// The least over each of one group against each of another. These index [`super::Model::groups`].
+    Across(usize, usize),
+    /// The least over the tested pairs of a group with all that is not in it.
+    Beyond(usize),
     /// The least over all tested pairs.
     All,
 }

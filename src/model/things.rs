@@ -3,8 +3,10 @@
 //! A thing's `name` is its full path, such as `b[3].conrod`, and its `span` is that of its name, or of its kind if it
 //! has none.
 
+use std::f64::consts::{PI, TAU};
+
 use super::{BodyId, PinId, ShapeId};
-use crate::geometry::Form;
+use crate::geometry::{Bore, Form};
 use crate::math::{Expr, Frame, Var};
 use crate::source::Span;
 use crate::units::Dim;
@@ -21,7 +23,25 @@ pub struct Body {
     pub shapes: Vec<ShapeId>,
     /// In rising order. Empty for a body that is in every layer.
     pub layers: Vec<i64>,
+    /// Its angle starts within half a turn of this: the angle of the part that it is placed with.
+    pub datum: f64,
+    /// Whether its name can be written outside the loop or the part that declares it.
+    pub has_path: bool,
 }
+
+impl Body {
+    /// The angle at which it starts, of those that differ from this one by whole turns.
+    pub fn first_turn(&self, angle: f64) -> f64 {
+        first_turn(angle, self.datum)
+    }
+}
+
+/// `angle`, shifted by whole turns to within half a turn of `datum`. Rounding must not turn 180° into −180°.
+pub fn first_turn(angle: f64, datum: f64) -> f64 {
+    angle + TAU * ((datum + PI + HALF_TURN_SLACK - angle) / TAU).floor()
+}
+
+pub const HALF_TURN_SLACK: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mobility {
@@ -102,7 +122,25 @@ pub struct Shape {
     pub form: Form<Expr>,
     /// For a polygon whose corners have tolerances: those corners in order. `form` is cut for the nominal build only.
     pub ring: Option<Vec<[Expr; 2]>>,
+    pub holes: Holes,
     pub profile: Option<super::Profile>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Holes {
+    /// The index in the shape's `ring` at which each hole starts.
+    pub starts: Vec<usize>,
+    /// The material round each round hole. After its first `plain` pieces, the form has equal sectors that hold these.
+    pub bores: Vec<Bore<Expr>>,
+    pub plain: usize,
+}
+
+/// What a part or a list stands for in a `clearance`.
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub members: Vec<super::Solid>,
+    /// The pins without a diameter that its parts declare.
+    pub thin_pins: Vec<PinId>,
 }
 
 #[derive(Clone, Debug)]

@@ -63,7 +63,7 @@ impl Obstacles {
             if first.is_empty() || second.is_empty() || !solids.can_collide(a, b) {
                 return false;
             }
-            let pairs = PairSet { first, second: Some(second), is_filtered: false };
+            let pairs = PairSet::between(first, second);
             let size = prover.system().sizes.of_smallest([a, b]).unwrap_or(model.size);
             let least = inquiry.least(&Objective::of_gap(prover, pairs, 1.0 / (RESOLUTION * size)), Aim::Decide);
             found.is_certain &=

@@ -15,6 +15,16 @@ pub fn headline(code: Code) -> &'static str {
     markdown(code).lines().next().unwrap_or_default()
 }
 
+/// What the section says before its first example, on one line.
+pub fn description(code: Code) -> String {
+    markdown(code)
+        .lines()
+        .take_while(|line| !line.starts_with("```"))
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// The section as plain text, with its examples indented.
 pub fn explain(code: Code) -> String {
     let mut out = format!("{}[{}]\n\n", code.severity().as_str(), code.as_str());

@@ -8,6 +8,8 @@ mod human;
 mod json;
 mod junit;
 mod paint;
+#[cfg(feature = "cli")]
+mod pairs;
 mod place;
 mod results;
 mod sarif;
@@ -26,6 +28,8 @@ pub use csv::Csv;
 pub use explain::{explain, list_codes};
 pub use human::diagnostics;
 pub use paint::{Paint, Tone};
+#[cfg(feature = "cli")]
+pub use pairs::PairTable;
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
 pub use tally::summary;

@@ -34,6 +34,7 @@ fn rule(code: Code) -> Value {
     json!({
         "id": code.as_str(),
         "shortDescription": { "text": explain::headline(code) },
+        "fullDescription": { "text": explain::description(code) },
         "help": { "text": explain::explain(code), "markdown": explain::markdown(code) },
         "defaultConfiguration": { "level": code.severity().as_str() },
     })

@@ -39,6 +39,8 @@ pub enum Task<'a> {
     Indices(SlotId),
     /// A part's parameter, whose value is written in the given scope.
     Argument(&'a tree::Expr, ScopeId),
+    /// Places the instance of a part that this slot declares.
+    Placement(SlotId, (&'a tree::Declaration, &'a tree::Part)),
     /// A loop's variable, or anything else that is settled from the start.
     Settled,
 }
@@ -97,12 +99,15 @@ impl<'a> Slot<'a> {
 
     /// Its name, or else the start of its statement.
     pub fn span(&self) -> Span {
+        if let Task::Placement(_, (declaration, _)) = self.task {
+            return declaration.name.as_ref().map_or(declaration.kind.span, |name| name.span);
+        }
         self.name.map(|name| name.span).or(self.statement().map(|statement| statement.header)).unwrap_or_default()
     }
 
     /// Whether the mechanism depends on it.
     pub fn builds(&self) -> bool {
-        self.statement().is_some_and(builds)
+        self.statement().is_some_and(builds) || matches!(self.task, Task::Placement(..))
     }
 }
 
@@ -248,12 +253,12 @@ impl<'a> Checker<'a> {
     fn run(&mut self, slot: SlotId) {
         self.nesting += SLOT_NESTING;
         let (reading, places_read) = (self.sites.reading.take(), self.sites.places_read.take());
-        let calls = std::mem::take(&mut self.calls);
+        let (calls, is_evaluating) = (std::mem::take(&mut self.calls), std::mem::take(&mut self.sites.is_evaluating));
         let is_named =
             self.slot(slot).indexer.is_none_or(|indexer| self.force(indexer, self.slot(slot).span()).is_some());
         let value = self.proceed().and_then(|()| self.compute(slot)).filter(|_| is_named);
         self.nesting -= SLOT_NESTING;
-        (self.sites.reading, self.calls) = (reading, calls);
+        (self.sites.reading, self.sites.is_evaluating, self.calls) = (reading, is_evaluating, calls);
         self.slot_mut(slot).places_read = self.sites.places_read.replace(places_read).min(2);
         if self.is_deferring {
             return;
@@ -288,6 +293,7 @@ impl<'a> Checker<'a> {
             Task::Statement(statement) => statement,
             Task::Indices(target) => return self.work_out_indices(target).map(|()| Value::Thing(slot)),
             Task::Argument(value, written_in) => return self.eval(value, written_in),
+            Task::Placement(instance, source) => return self.place_part(slot, instance, source),
             Task::Settled => return None,
         };
         self.check_place(slot, statement)?;
@@ -319,7 +325,9 @@ impl<'a> Checker<'a> {
         if std::mem::replace(&mut self.slot_mut(slot).is_in_cycle, true) {
             return None;
         }
-        let subject = self.slot(slot).name.map_or("this loop".to_owned(), |name| format!("`{}`", name.text));
+        let nameless =
+            if let Task::Placement(..) = self.slot(slot).task { "the place of this part" } else { "this loop" };
+        let subject = self.slot(slot).name.map_or(nameless.to_owned(), |name| format!("`{}`", name.text));
         let mut error = Diagnostic::new(Code::Cycle, span, format!("{subject} depends on itself"))
             .label("needed here, before it is known")
             .help("give one of these a value that needs none of the others");

@@ -81,7 +81,8 @@ impl Checker<'_> {
             Symbol::Clearance(GapQuery::Around(solid)) | Symbol::Extent(solid, _) => vec![solid],
             _ => Vec::new(),
         });
-        let held: FxHashSet<Solid> = links.map(|pin| Solid::Pin(pin.0)).chain(measured).collect();
+        let listed = model.groups.iter().flat_map(|group| group.members.iter().copied());
+        let held: FxHashSet<Solid> = links.map(|pin| Solid::Pin(pin.0)).chain(measured).chain(listed).collect();
         for (index, pin) in model.pins.iter().enumerate() {
             let is_carried = matches!(pin.placement, Placement::On(body, _) if !self.is_fixed(body));
             let takes_room = pin.through || pin.diameter != Expr::ZERO;

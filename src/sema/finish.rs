@@ -47,6 +47,7 @@ pub fn empty_model(program: &Program) -> Model {
         tolerances: Vec::new(),
         ignored: Vec::new(),
         ignored_pins: Vec::new(),
+        groups: Vec::new(),
         ties: Vec::new(),
         masses: Vec::new(),
         elements: Vec::new(),
@@ -75,6 +76,9 @@ impl Checker<'_> {
     /// The model still lacks its graph.
     pub fn finish(mut self, is_indexed: bool) -> Analysed {
         self.derive_profiles();
+        self.fill_groups();
+        self.suspect_mesh_units();
+        self.warn_of_faceted_contacts();
         self.check_contacts();
         self.loosen_studies();
         self.list_live_measures();
@@ -161,7 +165,7 @@ impl Checker<'_> {
         }
     }
 
-    fn shapes_of(&self, solid: Solid) -> Vec<ShapeId> {
+    pub fn shapes_of(&self, solid: Solid) -> Vec<ShapeId> {
         match solid {
             Solid::Body(body) => self.model.bodies[body.0].shapes.clone(),
             Solid::Shape(shape) => vec![shape],
@@ -191,6 +195,21 @@ impl Checker<'_> {
         if let Symbol::Clearance(GapQuery::Between(a, b)) | Symbol::Overlap(a, b) = symbol {
             self.require_more_than_a_cam(a, b, late.span)?;
             self.require_more_than_a_cam(b, a, late.span)?;
+        }
+        let groups = match symbol {
+            Symbol::Clearance(GapQuery::Across(a, b)) => vec![a, b],
+            Symbol::Clearance(GapQuery::Beyond(group)) => vec![group],
+            _ => Vec::new(),
+        };
+        for (group, &span) in groups.into_iter().zip(&late.arguments) {
+            let takes_room = |&solid: &Solid| matches!(solid, Solid::Pin(_)) || !self.shapes_of(solid).is_empty();
+            if !self.model.groups[group].members.iter().any(takes_room) {
+                let error = Diagnostic::new(Code::BadValue, span, "nothing in this has a shape to measure");
+                return self
+                    .model
+                    .is_whole
+                    .then(|| self.error(error.help("give its links a `width`, or put shapes in its bodies")))?;
+            }
         }
         let outcomes: Vec<_> = solids_of(&symbol)
             .into_iter()
@@ -320,7 +339,7 @@ impl Checker<'_> {
             for symbol in symbols.into_iter().filter_map(|expr| self.symbol_of(expr)) {
                 let shapes = solids_of(symbol).into_iter().flat_map(|solid| self.shapes_of(solid));
                 extend_params(&mut listed, params_of(&mut shapes.map(|shape| self.params.shape_slots[shape.0])));
-                if let Symbol::Clearance(GapQuery::All | GapQuery::Around(_)) = symbol {
+                if matches!(symbol, Symbol::Clearance(query) if !matches!(query, GapQuery::Between(..))) {
                     extend_params(&mut listed, of_all_shapes.iter().copied());
                 }
             }

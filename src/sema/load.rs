@@ -57,7 +57,7 @@ pub fn beside(sources: &Sources, from: FileId, name: &str) -> PathBuf {
 }
 
 /// Drops `.` and `name/..`, so that one file has one path.
-fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

@@ -22,8 +22,9 @@ mod tests;
 mod unsigned;
 mod values;
 
+pub use build::table_file;
 pub use index::{Definition, Index, Role};
-pub use load::{beside, no_such_param};
+pub use load::{beside, no_such_param, tidy};
 
 use crate::diagnostic::Diagnostic;
 use crate::math::Graph;

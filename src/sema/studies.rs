@@ -95,7 +95,7 @@ impl Checker<'_> {
             let Some(frame) = self.centred_frame(thing) else {
                 return self.bad_value(written, format!("a shaft has no `{name}`: give it a `speed`"));
             };
-            for (axis, part) in vector.into_iter().enumerate() {
+            for (axis, part) in self.in_world(vector, name == "spin", written)?[1].into_iter().enumerate() {
                 let along = Frame::IDENTITY.axes[axis];
                 let terms =
                     if name == "spin" { self.spin_terms(&frame, along) } else { vec![(frame.origin[axis], Expr::ONE)] };

@@ -1,6 +1,6 @@
 //! From the drawing to a pose that meets every equation.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 use super::conflict::tries;
 use super::placing::{BRIEF_EFFORT, FULL_EFFORT, find_pose, guessed_senses};
@@ -188,10 +188,11 @@ fn choose_turns(system: &System, binding: &[usize], state: &mut State) {
         }
     };
     derive(system, state);
-    for var in system.vars().filter(|&var| is_link_angle(var)) {
-        // Rounding must not turn 180° into −180°.
-        let turns = ((PI + 1e-9 - state[var.index()]) / TAU).floor();
-        shift(state, var, turns);
+    for var in system.vars() {
+        if let Role::Winding { link: Some(body), .. } | Role::Freedom(Some(body)) = *system.role(var) {
+            let angle = state[var.index()];
+            shift(state, var, ((system.model.bodies[body.0].first_turn(angle) - angle) / TAU).round());
+        }
     }
     let mut drives: Vec<_> = (system.drives.iter().zip(&system.model.drives))
         .filter_map(|(&var, drive)| {

@@ -14,6 +14,11 @@ pub trait Files {
     /// The bytes of the file at `path`, or the reason why there are none, worded for the user.
     fn read(&self, path: &Path) -> Result<Vec<u8>, String>;
 
+    /// Whether there is a file at `path`, though it may not be one that can be read.
+    fn has(&self, path: &Path) -> bool {
+        self.read(path).is_ok()
+    }
+
     /// Whether a file that could not be read was refused for being too large, or possibly endless.
     fn is_past_limit(&self, _path: &Path) -> bool {
         false

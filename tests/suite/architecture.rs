@@ -11,7 +11,7 @@ const ORDER: &[&[&str]] = &[
     &["units"],
     &["math"],
     &["geometry"],
-    &["contour"],
+    &["contour", "meshes"],
     &["syntax"],
     &["model"],
     &["sema"],

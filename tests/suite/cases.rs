@@ -37,8 +37,8 @@ macro_rules! folders {
 }
 
 folders!(
-    bench, cams, contact, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts, soundness,
-    spatial, springs
+    assemblies, bench, cams, contact, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts,
+    soundness, spatial, springs
 );
 
 fn check_folder(folder: &str) {

@@ -24,6 +24,9 @@ fn crank_angle(args: &[&str]) -> f64 {
 #[test]
 fn every_example_and_error_draws_well_formed_svg() {
     for path in [files("examples", "mech"), files("tests/cases/errors", "mech")].concat() {
+        if path.parent().unwrap().ends_with("library") {
+            continue;
+        }
         let run = mech(&["draw", path.to_str().unwrap()]);
         if run.status == 1 && path.parent().unwrap().ends_with("errors") {
             assert!(run.stdout.is_empty() && run.stderr.starts_with("error["), "{path:?}: {run:?}");

@@ -43,7 +43,7 @@ pub fn warnings(program: &Program) -> Vec<Diagnostic> {
 }
 
 fn is_filtered_gap(symbol: &Symbol) -> bool {
-    matches!(symbol, Symbol::Clearance(GapQuery::All | GapQuery::Around(_)))
+    matches!(symbol, Symbol::Clearance(query) if !matches!(query, GapQuery::Between(..)))
 }
 
 /// The name of a measure that no `where` narrows.
@@ -97,6 +97,13 @@ fn name(model: &Model, solid: Solid) -> &str {
 
 fn nothing_tested(model: &Model, solids: &Solids, query: GapQuery, span: Span) -> Option<Diagnostic> {
     let set = solids.pairs(query);
+    if let GapQuery::Across(..) = query {
+        let mut pairs = set.first.iter().flat_map(|&a| set.second.iter().flatten().map(move |&b| [a, b]));
+        let warning = Diagnostic::new(Code::NothingTested, span, "this `clearance` tests no pair");
+        let help = "a body is not tested against itself, a link that shares a pin with it, or its own cam";
+        return (!pairs.any(|pair| solids.counts(&set, pair)))
+            .then(|| warning.label("so it cannot find a collision").help(help));
+    }
     let owners = |items: &[usize]| {
         let mut owners: Vec<Solid> = items.iter().map(|&item| solids.owner(item)).collect();
         owners.sort_unstable();

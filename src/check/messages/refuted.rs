@@ -158,7 +158,14 @@ impl Evaluator<'_> {
         let error = error
             .also(a_span, format!("this {}", self.noun(items[0])))
             .also(b_span, if value < 0.1 * resolution { "meets this one" } else { "comes too near this one" });
-        (error, self.remedies(items, set.is_filtered, notation.amount((limit - value).max(resolution), dim)))
+        (
+            error,
+            self.remedies(
+                items,
+                set.choice == crate::lower::Choice::Tested,
+                notation.amount((limit - value).max(resolution), dim),
+            ),
+        )
     }
 
     /// Whether a measure is a clearance, or the lowest of one.

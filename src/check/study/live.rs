@@ -225,7 +225,8 @@ impl Reader<'_, '_> {
             }
             Symbol::Observed(what) => equations.observed(what),
             Symbol::Clearance(query) => {
-                self.gaps.push(Objective::of_gap(self.stage.prover, self.stage.prover.solids.pairs(query), 1.0));
+                let pairs = crate::lower::Solids::new(self.model, system.study).pairs(query);
+                self.gaps.push(Objective::of_gap(self.stage.prover, pairs, 1.0));
                 graph.var(Var(FIRST_GAP + self.gaps.len() as u32 - 1))
             }
             Symbol::Tolerance(id) => system.quantity(system.tolerances[id.0]),

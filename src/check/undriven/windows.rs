@@ -211,10 +211,10 @@ impl Evaluator<'_> {
         };
         let loose: Vec<bool> = (0..solids.count()).map(is_loose).collect();
         let counts = |a: usize, b: usize| {
-            (loose[a] || loose[b]) && (set.second.is_some() || a < b) && (!set.is_filtered || solids.tests_items(a, b))
+            (loose[a] || loose[b]) && (set.second.is_some() || a < b) && solids.counts(set, [a, b])
         };
         let pairs = set.first.iter().flat_map(|&a| second.iter().filter(move |&&b| counts(a, b)).map(move |&b| [a, b]));
-        let alone = |[a, b]: [usize; 2]| PairSet { first: vec![a], second: Some(vec![b]), is_filtered: false };
+        let alone = |[a, b]: [usize; 2]| PairSet::between(vec![a], vec![b]);
         pairs.take(MOST_PAIRS).map(alone).collect()
     }
 }

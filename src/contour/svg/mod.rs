@@ -204,10 +204,10 @@ impl<'a> Reader<'a> {
             let gap = super::GAP * super::size_of([*path]);
             path.first().zip(path.last()).is_some_and(|(first, last)| (first.start() - last.end()).norm() > gap)
         };
-        let fill: Vec<Path> = paths.iter().filter(|_| paint.fills()).filter(is_open).cloned().collect();
         let cut_holes = if paint.fills() { notches(&paths, paint.is_even_odd)? } else { 0 };
-        let strokes = paths.into_iter().map(|path| Stroke { path, layer: None }).collect();
-        Ok(Marks { strokes, fills: Vec::from_iter((!fill.is_empty()).then_some(fill)), cut_holes })
+        let fills = if paint.fills() { super::holes::painted(paths.clone(), paint.is_even_odd)? } else { Vec::new() };
+        let lines = paths.iter().filter(|path| !paint.fills() || is_open(path));
+        Ok(Marks { strokes: lines.map(|path| Stroke { path: path.clone(), layer: None }).collect(), fills, cut_holes })
     }
 
     /// An `svg` within another, or a `symbol`. The `use` that names it may give its size.

@@ -55,8 +55,8 @@ fn a_hatch_or_a_bend_line_within_its_outline_adds_nothing() {
     let ring = |radius| format!("92 1 93 1 72 2 10 0 20 0 40 {radius} 50 0 51 360 73 1");
     let hatch = format!("0 HATCH 91 2 {} {} 75 0", ring(3), ring(1));
     let drawn = region(&dxf(&format!("0 CIRCLE 40 3 {hatch} 0 SOLID 11 1 22 1 0 LINE 10 -3 11 3")));
-    assert_eq!((drawn.pieces.len(), drawn.holes), (1, 0));
-    assert_eq!(region(&dxf(&hatch)).holes, 1);
+    assert_eq!((drawn.pieces.len(), drawn.bores.len()), (1, 0));
+    assert_eq!(region(&dxf(&hatch)).bores.len(), 1);
 }
 
 #[test]

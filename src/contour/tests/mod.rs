@@ -171,11 +171,19 @@ fn a_periodic_spline_follows_its_basis_functions() {
 }
 
 #[test]
-fn holes_are_filled_and_islands_are_kept() {
-    let plate = "<rect width='4' height='4'/><circle cx='2' cy='2' r='1'/><path d='M1 1H3'/>";
-    let found = region(&svg(&format!("{plate}<circle id='ear' cx='4' cy='2' r='1'/>")));
-    assert_eq!((found.holes, found.pieces.len()), (1, 2));
-    assert_eq!(outside(&found, &[Point::new(2.0, -2.0), Point::new(6.0, -2.0)]), [0.0, 1.0]);
+fn a_loop_is_a_hole_unless_it_is_painted_or_in_a_hole() {
+    let plate = |inside: &str| {
+        region(&svg(&format!("<rect width='9' height='9'/><path d='M1 1H3'/><g fill='none' stroke='red'>{inside}</g>")))
+    };
+    let is_solid = |found: &Region, x: f64| outside(found, &[Point::new(x, -4.0)]) == [0.0];
+    let window = "<rect x='2' y='2' width='5' height='5'/>";
+    let island = plate(&format!("{window}{window}<rect x='3' y='3' width='2' height='2'/>"));
+    assert_eq!([1.0, 2.5, 4.0, 6.0, 8.0].map(|x| is_solid(&island, x)), [true, false, true, false, true]);
+    assert!(is_solid(&plate(&window.replace("/>", " fill='white'/>")), 4.0));
+    let bored = plate("<circle cx='4' cy='4' r='1'/>");
+    assert!(!is_solid(&bored, 4.0) && (bored.bores[0].inner - 1.0).abs() < 1e-12 && bored.pieces.len() < 12);
+    let crossed = plate(&format!("{window}<circle cx='7' cy='4' r='1'/>"));
+    assert_eq!((crossed.filled, crossed.pieces.len(), island.filled), (2, 1, 0));
 }
 
 #[test]
@@ -184,7 +192,7 @@ fn a_layer_can_be_selected_and_a_unit_given() {
     let Fault { reason, help, .. } = read(drawing.as_bytes(), Request::default()).unwrap_err();
     assert!(reason.contains("crosses its outline: a curve on the layer `Axes` runs from (-9, 0) and stops at (9, 0)"));
     assert!(help.is_some_and(|help| help.contains("centre line") && help.contains("`select: \"Cut\"`")));
-    let request = Request { select: Some("cut"), unit: Some(0.5), tolerance: None };
+    let request = Request { select: Some("cut"), unit: Some(0.5), tolerance: None, fills_holes: false };
     assert!((read(drawing.as_bytes(), request).unwrap().pieces[0].disc - 1.5).abs() < 1e-12);
 }
 

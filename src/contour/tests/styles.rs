@@ -91,15 +91,18 @@ fn a_clip_that_is_flush_or_clear_changes_nothing() {
     assert_spans(&clipped(page, "<rect y='-1' width='5' height='2'/>"), [0.0, -1.0, 1.0, 1.0]);
     assert_spans(&clipped(page, "<circle r='9'/>"), [-1.0, -1.0, 1.0, 1.0]);
     assert_spans(&clipped(page, &format!("{UNIT}<rect x='1' width='5' height='1'/>")), [-1.0, -1.0, 1.0, 1.0]);
-    let washer = clipped("<rect y='-9' width='9' height='18'/>", "<circle r='2'/><circle r='1'/>");
-    assert_eq!(region(&washer).holes, 1);
+    let washer = clipped(
+        "<rect y='-9' width='9' height='18'/>",
+        "<g fill='none' stroke='red'><circle r='2'/><circle r='1'/></g>",
+    );
+    assert_eq!(region(&washer).filled, 1);
 }
 
 #[test]
 fn a_cut_out_at_the_edge_counts_as_a_hole() {
     let holes = |rule: &str, second: &str| {
         let path = format!("<path fill-rule='{rule}' d='M0 0h4v4h-4z {second}'/>");
-        region(&clipped("<circle r='99'/>", &path)).holes
+        region(&clipped("<circle r='99'/>", &path)).filled
     };
     assert_eq!(holes("evenodd", "M3 1h1v1h-1z"), 1);
     assert_eq!(holes("evenodd", "M3.9 3.9h1v1h-1z"), 1);

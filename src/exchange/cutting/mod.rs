@@ -47,7 +47,25 @@ pub fn dxf(assembly: &Assembly, hole: Option<f64>) -> Result<Translated, Refusal
     }
     let mut bytes = Vec::new();
     drawing.save(&mut bytes).map_err(|error| Refusal::Usage(format!("cannot write the drawing: {error}")))?;
-    Ok(Translated { text: String::from_utf8_lossy(&bytes).into_owned(), warnings: sheet.warnings })
+    Ok(Translated { text: with_table_handles(&String::from_utf8_lossy(&bytes)), warnings: sheet.warnings })
+}
+
+/// The writer gives no handle to the head of a table, which R2000 asks for. They take those that are next free.
+fn with_table_handles(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().collect();
+    let (pairs, mut out) = (lines.as_chunks::<2>().0, String::new());
+    let seed = pairs.iter().position(|pair| pair[1] == "$HANDSEED").map(|name| name + 1);
+    let mut next = seed.and_then(|seed| u64::from_str_radix(pairs[seed][1], 16).ok()).unwrap_or(0);
+    let is_head = |index: usize| index > 0 && pairs[index - 1] == ["  0", "TABLE"];
+    let end = format!("{:X}", next + (0..pairs.len()).filter(|&index| is_head(index)).count() as u64);
+    for (index, &[code, value]) in pairs.iter().enumerate() {
+        out.extend([code, "\r\n", if Some(index) == seed { &end } else { value }, "\r\n"]);
+        if is_head(index) {
+            out += &format!("  5\r\n{next:X}\r\n");
+            next += 1;
+        }
+    }
+    out
 }
 
 /// It has no date and no random identity, so that one model always gives the same bytes.

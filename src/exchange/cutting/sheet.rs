@@ -7,20 +7,24 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::{Form, Piece};
 use crate::math::Expr;
-use crate::model::{Body, BodyId, JointKind, Placement};
+use crate::model::{Body, BodyId, JointKind, Placement, Shape};
 use crate::source::Span;
 use crate::units::Dim;
 
 const PER_METRE: f64 = 1e3;
+/// Another shape may reach this share of a hole's radius from its centre, as the sectors of an equal hole do.
+const CLEAR: f64 = 0.99;
 /// The width of a letter, as a share of its height, in a wide font.
 const LETTER_WIDTH: f64 = 0.9;
+
+/// A centre and a radius. A radius of zero is only marked.
+type Hole = (Point, f64);
 
 pub struct Blank {
     pub label: String,
     /// Outer boundaries and windows.
     pub rings: Vec<Vec<Edge>>,
-    /// Centres and radii. A radius of zero is only marked.
-    pub holes: Vec<(Point, f64)>,
+    pub holes: Vec<Hole>,
     bounds: [Point; 2],
     /// What takes the body's own coordinates to the sheet's.
     pub shift: Point,
@@ -88,9 +92,12 @@ impl Sheet {
     }
 
     fn blank(&mut self, assembly: &Assembly, body: &Body) -> Option<(Blank, Vec<Patch>)> {
-        let (mut patches, mut tracks) = (Vec::new(), Vec::new());
+        let (mut patches, mut tracks, mut holes) = (Vec::new(), Vec::new(), Vec::new());
         for shape in body.shapes.iter().map(|shape| &assembly.model.shapes[shape.0]) {
+            let drilled = drilled(assembly, body, shape);
+            holes.extend(drilled.iter().flat_map(|it| it.1.clone()));
             let forms = match &shape.profile {
+                _ if drilled.is_some() => drilled.into_iter().map(|it| it.0).collect(),
                 Some(profile) => profile.walls.iter().map(|wall| Form::within(wall)).collect(),
                 None => vec![shape.form.map(|&size| assembly.value(size))],
             };
@@ -121,10 +128,7 @@ impl Sheet {
             1 => format!("{}, layer {}", body.name, layers[0]),
             _ => format!("{}, layers {}", body.name, layers.join(" ")),
         };
-        Some((
-            Blank { label, rings, holes: Vec::new(), bounds, shift: Point::zeros(), label_at: Point::zeros() },
-            patches,
-        ))
+        Some((Blank { label, rings, holes, bounds, shift: Point::zeros(), label_at: Point::zeros() }, patches))
     }
 
     fn leave_out(&mut self, span: Span, message: String) {
@@ -165,6 +169,32 @@ impl Sheet {
         let arms = [Point::x(), Point::y()].map(|arm| arm * self.letter_height / 4.0);
         centres.flat_map(move |centre| arms.map(|arm| [centre - arm, centre + arm]))
     }
+}
+
+/// A shape with its round holes filled, and those holes. `None` unless they all go right through its body.
+fn drilled(assembly: &Assembly, body: &Body, shape: &Shape) -> Option<(Form<f64>, Vec<Hole>)> {
+    let (value, size) = (|&size: &Expr| assembly.value(size), assembly.model.size);
+    let (frame, bores) =
+        (shape.frame.map(value), shape.holes.bores.iter().map(|bore| bore.map(value)).collect::<Vec<_>>());
+    let mut pieces = shape.form.map(value).pieces().get(..shape.holes.plain)?.to_vec();
+    pieces.extend(bores.iter().map(|bore| bore.cylinder(bore.centre, &0.0)));
+    let form = bores.first().filter(|_| is_level(&frame))?.form(pieces);
+    let hole = |bore: &crate::geometry::Bore<f64>| {
+        let [x, y, _] = frames::point_from(&frame, [bore.centre[0], bore.centre[1], 0.0]);
+        (Point::new(x, y) * PER_METRE, bore.inner * PER_METRE)
+    };
+    let holes: Vec<_> = bores.iter().map(hole).collect();
+    let others = body.shapes.iter().map(|it| &assembly.model.shapes[it.0]).filter(|other| !std::ptr::eq(*other, shape));
+    let others: Vec<Patch> =
+        others.filter_map(|it| flat_patches(&it.form.map(value), &it.frame.map(value), size)).flatten().collect();
+    let covers = |patch: &Patch, &(centre, radius): &(Point, f64)| {
+        patch.contains(centre)
+            || union::boundary(std::slice::from_ref(patch), 0.0)
+                .iter()
+                .flatten()
+                .any(|edge| edge.distance(centre) < CLEAR * radius)
+    };
+    (!holes.iter().any(|hole| others.iter().any(|patch| covers(patch, hole)))).then_some((form, holes))
 }
 
 fn is_level(frame: &Pose) -> bool {

@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Translated;
-use super::names::Names;
+use super::names::{Names, block, is_reserved};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::report::{abridged, printable};
 use crate::source::{FileId, Span};
@@ -32,8 +32,6 @@ use units::Units;
 
 /// The most diagnostics that are shown.
 const SHOWN: usize = 50;
-/// Apart from the keywords, the words that a label must not become.
-const RESERVED: &str = "where because if then else or and not in at near x y z pi true false ground time axis";
 
 #[derive(Default)]
 struct Importer<'r> {
@@ -75,7 +73,7 @@ pub fn import(file: FileId, deck: &str) -> Result<Translated, Vec<Diagnostic>> {
     Ok(Translated { text: syntax::format(&text).unwrap_or(text), warnings: abridge(importer.diagnostics) })
 }
 
-fn abridge(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(super) fn abridge(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(Diagnostic::span);
     if let Some(first) = diagnostics.get(SHOWN) {
         let kind = if first.is_error() { "errors" } else { "warnings, each with a comment in the result" };
@@ -97,19 +95,12 @@ fn name_for(record: &Record, names: &mut Names) -> String {
     let words: Vec<&str> =
         label.split(|it| !unicode_ident::is_xid_continue(it) || it == '·').filter(|word| !word.is_empty()).collect();
     let name = words.join("_");
-    let is_reserved = syntax::KEYWORDS.into_iter().chain(RESERVED.split(' ')).any(|word| word == name);
     names.fresh(&match name.chars().next() {
         None => default,
         _ if name.eq_ignore_ascii_case(&default) => default,
-        Some(first) if is_reserved || !unicode_ident::is_xid_start(first) => format!("{kind}_{name}"),
+        Some(first) if is_reserved(&name) || !unicode_ident::is_xid_start(first) => format!("{kind}_{name}"),
         Some(_) => name,
     })
-}
-
-/// A block of properties on one line; nothing if there are none.
-fn block(properties: impl IntoIterator<Item = String>) -> String {
-    let properties: Vec<String> = properties.into_iter().collect();
-    if properties.is_empty() { String::new() } else { format!(" {{ {} }}", properties.join(", ")) }
 }
 
 impl<'r> Importer<'r> {
@@ -118,7 +109,9 @@ impl<'r> Importer<'r> {
         self.require_unique_ids(records);
         if of_kind("PART").next().is_none() {
             let error = Diagnostic::new(Code::BadDeck, start, "this file holds no rigid part");
-            self.note(error.help("`mech import` reads an Adams or MotionSolve .adm deck, or MotionSolve XML"));
+            self.note(
+                error.help("`mech import` reads URDF, MJCF, an Adams or MotionSolve .adm deck, or MotionSolve XML"),
+            );
         }
         let stated = of_kind("UNITS").next();
         if let Some(record) = stated {

@@ -33,7 +33,7 @@ impl Rig<'_> {
             let hull = |points: Vec<Vector>| Tag::new("mesh").with("vertex", spaced(&points.concat(), 0.0));
             match shape.form.map(|&size| assembly.value(size)) {
                 Form::Mesh(surface) => {
-                    let faces: Vec<_> = surface.triangles().concat().iter().map(u32::to_string).collect();
+                    let faces: Vec<_> = surface.own_triangles().concat().iter().map(u32::to_string).collect();
                     geoms.push(mesh(hull(surface.vertices().to_vec()).with("face", faces.join(" "))));
                 }
                 Form::Outline(pieces) => {

@@ -49,7 +49,7 @@ pub fn motionsolve(assembly: &Assembly) -> Translated {
     if rig.gravity != [0.0; 3] {
         out.add(
             Tag::new("Force_Gravity")
-                .with_each(["igrav", "jgrav", "kgrav"], tidy_all(&rig.gravity.map(|it| it / metres), 0.0)),
+                .with_each(["grav_x", "grav_y", "grav_z"], tidy_all(&rig.gravity.map(|it| it / metres), 0.0)),
         );
     }
     Translated { text: out.finish(), warnings }

@@ -57,9 +57,9 @@ fn is_inside<T: Number>(body: &Body<T>, point: Vector) -> bool {
     let mut hits = SmallVec::<[Hit; 8]>::new();
     mesh.tree().walk(is_in_line, |facet| match piercing(mesh.facet(facet).map(|at| body.place(at)), point) {
         0 => {}
-        way => hits.push((facet, way)),
+        way => hits.extend((facet < mesh.own_triangles().len()).then_some((facet, way))),
     });
-    mesh.is_solid(&hits)
+    mesh.is_solid(crate::geometry::frames::point_in(&body.still, point), &hits)
 }
 
 /// A local point of each connected part of a form.

@@ -4,6 +4,7 @@
 //! hold the polygon, and they are the polygon for as long as each piece stays convex.
 
 use super::form::{Form, Piece};
+use super::holes::{pieces_with_holes, sides};
 use super::polygon::{Point, pieces_on_all_corners};
 use crate::geometry::bounds::moving::Number;
 use crate::geometry::space::ROUNDING;
@@ -20,13 +21,21 @@ pub struct Cut {
     pub inner: Option<Form<Taylor>>,
 }
 
-/// The pieces of a polygon with these corners, as lists of their indices.
-pub fn nominal_pieces(corners: &[Point]) -> Vec<Vec<usize>> {
-    pieces_on_all_corners(corners, |_| true).unwrap_or_default()
+fn pieces(corners: &[Point], holes: &[usize], may_join: impl Fn([usize; 3]) -> bool) -> Option<Vec<Vec<usize>>> {
+    if holes.is_empty() {
+        pieces_on_all_corners(corners, may_join)
+    } else {
+        pieces_with_holes(corners, holes, may_join).ok()
+    }
+}
+
+/// The pieces of a polygon with these corners, as lists of their indices. Its holes start at `holes`.
+pub fn nominal_pieces(corners: &[Point], holes: &[usize]) -> Vec<Vec<usize>> {
+    pieces(corners, holes, |_| true).unwrap_or_default()
 }
 
 /// Keeps the `nominal` pieces if they serve. `heights` makes the outline a prism between them.
-pub fn cut(corners: &[[Taylor; 2]], heights: Option<&[Taylor; 2]>, nominal: &[Vec<usize>]) -> Cut {
+pub fn cut(corners: &[[Taylor; 2]], holes: &[usize], heights: Option<&[Taylor; 2]>, nominal: &[Vec<usize>]) -> Cut {
     let size = corners.iter().flatten().map(Number::size).fold(0.0, f64::max);
     let stays_convex = |[a, b, c]: [usize; 3]| {
         let step = |to: usize, k: usize| &corners[to][k] - &corners[b][k];
@@ -55,8 +64,8 @@ pub fn cut(corners: &[[Taylor; 2]], heights: Option<&[Taylor; 2]>, nominal: &[Ve
         return Cut { outer: form(nominal), inner: None };
     }
     let centres: Vec<Point> = corners.iter().map(|[x, y]| [x.centre(), y.centre()]).collect();
-    let pieces = pieces_on_all_corners(&centres, stays_convex);
-    let edges = || (0..corners.len()).map(|i| vec![i, (i + 1) % corners.len()]).collect::<Vec<_>>();
+    let pieces = pieces(&centres, holes, stays_convex);
+    let edges = || sides(corners.len(), holes).into_iter().map(Vec::from).collect::<Vec<_>>();
     Cut {
         inner: (!pieces.as_deref().is_some_and(is_exact)).then(|| form(&edges())),
         outer: form(&pieces.unwrap_or_else(|| vec![(0..corners.len()).collect()])),
@@ -75,8 +84,8 @@ mod tests {
             corners[3][1] = crown;
             corners
         };
-        let nominal = nominal_pieces(&corners(Taylor::constant(1.0)).map(|it| it.map(|entry| entry.centre())));
-        cut(&corners(Taylor::variable(Basis::get(0, 1), 0, crown)), None, &nominal)
+        let nominal = nominal_pieces(&corners(Taylor::constant(1.0)).map(|it| it.map(|entry| entry.centre())), &[]);
+        cut(&corners(Taylor::variable(Basis::get(0, 1), 0, crown)), &[], None, &nominal)
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! it.
 
 use super::form::Piece;
-use super::stl::Facet;
+use super::mesh::Facet;
 use crate::geometry::bounds::moving::Number;
 use crate::geometry::space::{
     AXES, ROUNDING, Vector, abs, add, combine, cross, dot, greatest, norm, perpendiculars, scale, sub, unit,

@@ -10,11 +10,15 @@ use rustc_hash::FxHashMap;
 
 pub use super::plane::Point;
 use super::plane::{dot, sub};
+use crate::geometry::space::{self, Vector};
 
 /// Points this close, as a share of the largest coordinate, differ only by the rounding of a few operations.
 const COINCIDENT: f64 = 8.0 * f64::EPSILON;
 /// Flipping can take quadratic time. Stopping early only leaves thinner triangles.
 const FLIPS_PER_POINT: usize = 100;
+
+/// Clipping ears can take quadratic time, so a face with more corners than this becomes a fan.
+const MOST_CLIPPED: usize = 10_000;
 
 /// Why a list of points is no polygon. Indices are into that list.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +27,8 @@ pub enum PolygonFault {
     NoArea,
     /// The edges that start at these two points cross or touch.
     Crosses(usize, usize),
+    /// The hole that starts at this point lies outside the outline.
+    Outside(usize),
 }
 
 /// Cuts a simple polygon of either winding into few convex pieces, each an anticlockwise list of indices.
@@ -74,6 +80,22 @@ pub fn pieces_on_all_corners(points: &[Point], may_join: impl Fn([usize; 3]) -> 
     cells.fatten();
     cells.merge(may_join);
     Some([cells.into_rings(), slivers].concat())
+}
+
+/// Cuts a face in space into triangles that face as it does. Together they have the face's own edges as their rim.
+pub fn triangulate(corners: &[Vector]) -> Vec<[usize; 3]> {
+    let count = corners.len();
+    let fan = || (2..count).map(|last| [0, last - 1, last]).collect::<Vec<_>>();
+    let area =
+        |&[a, b, c]: &[usize; 3]| space::cross(space::sub(corners[b], corners[a]), space::sub(corners[c], corners[a]));
+    let cut = || {
+        let normal = space::unit(fan().iter().map(area).reduce(space::add)?)?;
+        fan().iter().any(|triangle| space::dot(area(triangle), normal) < 0.0).then_some(())?;
+        let axes = space::perpendiculars(normal);
+        let flat: Vec<Point> = corners.iter().map(|&corner| axes.map(|axis| space::dot(axis, corner))).collect();
+        pieces_on_all_corners(&flat, |_| false)?.into_iter().map(|piece| piece.try_into().ok()).collect()
+    };
+    (4..=MOST_CLIPPED).contains(&count).then(cut).flatten().unwrap_or_else(fan)
 }
 
 /// The corners of the convex hull, anticlockwise.
@@ -157,8 +179,12 @@ fn corners(points: &[Point]) -> Result<Vec<usize>, PolygonFault> {
 
 /// The starts of two edges that meet without being neighbours.
 fn crossing(points: &[Point], ring: &[usize]) -> Option<(usize, usize)> {
-    let count = ring.len();
-    let ends = |edge: usize| (points[ring[edge]], points[ring[(edge + 1) % count]]);
+    crossing_among(points, &(0..ring.len()).map(|i| [ring[i], ring[(i + 1) % ring.len()]]).collect::<Vec<_>>())
+}
+
+/// The same among any edges, each given by its two points.
+pub(super) fn crossing_among(points: &[Point], sides: &[[usize; 2]]) -> Option<(usize, usize)> {
+    let ends = |edge: usize| (points[sides[edge][0]], points[sides[edge][1]]);
     let bounds = |edge: usize| {
         let (a, b) = ends(edge);
         (edge, [a[0].min(b[0]), a[0].max(b[0]), a[1].min(b[1]), a[1].max(b[1])])
@@ -167,13 +193,13 @@ fn crossing(points: &[Point], ring: &[usize]) -> Option<(usize, usize)> {
         let (first, second) = (turn(a, b, c), turn(a, b, d));
         first.min(second) <= 0.0 && first.max(second) >= 0.0
     };
-    let mut edges: Vec<_> = (0..count).map(bounds).collect();
+    let mut edges: Vec<_> = (0..sides.len()).map(bounds).collect();
     edges.sort_by(|a, b| a.1[0].total_cmp(&b.1[0]));
     for (position, &(i, [_, right, bottom, top])) in edges.iter().enumerate() {
         for &(j, [_, _, low, high]) in edges[position + 1..].iter().take_while(|other| other.1[0] <= right) {
-            let apart = low > top || high < bottom || i.abs_diff(j) == 1 || i.abs_diff(j) == count - 1;
+            let apart = low > top || high < bottom || sides[i].iter().any(|end| sides[j].contains(end));
             if !apart && straddles(ends(i), ends(j)) && straddles(ends(j), ends(i)) {
-                return Some((ring[i], ring[j]));
+                return Some((sides[i][0], sides[j][0]));
             }
         }
     }
@@ -212,6 +238,17 @@ fn clip_ears(points: &[Point], ring: &[usize]) -> Option<Vec<[usize; 3]>> {
         }
     }
     Some(triangles)
+}
+
+/// Joins anticlockwise triangles into few convex pieces, at the corners that `may_join` allows.
+pub(super) fn merged(
+    points: &[Point],
+    triangles: &[[usize; 3]],
+    may_join: impl Fn([usize; 3]) -> bool,
+) -> Vec<Vec<usize>> {
+    let mut cells = Cells::new(points, triangles);
+    cells.merge(may_join);
+    cells.into_rings()
 }
 
 /// Anticlockwise cells that tile a polygon: for each directed edge, the corners before and after it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::random::any_frames;
 use super::*;
-use crate::geometry::shapes::stl::Facet;
+use crate::geometry::shapes::mesh::Facet;
 
 /// The surface of a union of unit cubes, scaled by `size`.
 fn voxel_facets(cells: &[[i32; 3]], size: f64) -> Vec<Facet> {
@@ -211,7 +211,7 @@ fn the_room_between_bodies_that_touch_is_empty() {
 fn doubling_hides_neither_a_hole_nor_a_seam() {
     let doubled = |facets: &[Facet]| [facets, &reversed(facets)].concat();
     let mut facets = cube(0.0, 1.0);
-    assert!(Mesh::from_facets(&doubled(&facets[2..])).unwrap_err().contains("open: 4 of"));
+    assert_eq!(Mesh::from_facets(&doubled(&facets[2..])).unwrap().gaps().unwrap().0, 4);
     facets[0][0][0] += 1e-8;
     facets.push([[0.0; 3], [1.0, 0.0, 0.0], [0.0, -1.0, -1.0]]);
     assert_eq!(buried(&doubled(&facets), &[[0.5; 3], [-0.5; 3]]), [true, false]);

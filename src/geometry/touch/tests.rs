@@ -46,8 +46,10 @@ fn depths_agree_with_epa_and_points_lie_in_both() {
         let deepest = greatest(own.points.iter(), |it| it.depth).unwrap();
         assert!(
             (own.gap - found(&pose).gap).abs() < 1e-6 && (deepest.depth + own.gap).abs() < 1e-5,
-            "{round}: {}",
-            own.gap
+            "{round}: {} for {}, and a depth of {}",
+            own.gap,
+            found(&pose).gap,
+            deepest.depth
         );
         let probe = Form::Solid(vec![Piece::hull(&[deepest.at])]);
         for (form, frame) in forms.iter().zip([&WORLD, &pose]) {

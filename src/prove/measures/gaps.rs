@@ -58,7 +58,7 @@ impl Scene<'_> {
     /// The pairs whose boxes come within `radius`, at least. Returns whether those are all of them.
     fn pairs_within(&self, set: &PairSet, radius: f64) -> (Vec<[usize; 2]>, bool) {
         let solids = &self.inquiry.prover.solids;
-        let counts = |&[a, b]: &[usize; 2]| !set.is_filtered || solids.tests_items(a, b);
+        let counts = |&pair: &[usize; 2]| solids.counts(set, pair);
         let is_near = |&[a, b]: &[usize; 2]| self.posed(a).apart_from(&self.posed(b)) <= radius;
         if let Some(second) = &set.second {
             let is_few = set.first.len() * second.len() <= MOST_LISTED;
@@ -216,7 +216,8 @@ impl Scene<'_> {
 
     /// A number that the gap exceeds, if a few plates make that cheap to tell. Above `enough`, it may be cruder.
     pub fn crude_gap(&self, set: &PairSet, enough: f64) -> Option<f64> {
-        let second = set.second.as_ref().filter(|it| !set.is_filtered && set.first.len() * it.len() <= MOST_LISTED)?;
+        let second =
+            set.second.as_ref().filter(|it| !set.is_filtered() && set.first.len() * it.len() <= MOST_LISTED)?;
         set.first.iter().flat_map(|&a| second.iter().map(move |&b| [a, b])).try_fold(NO_PAIR, |least, pair| {
             let [first, second] = self.pair(pair);
             let (plates, apart) = (first.plates(&second)?, first.apart_from(&second));
@@ -286,7 +287,7 @@ impl Scene<'_> {
                 let mut floors = first.floor(&second, enough);
                 least = lowest(&floors);
                 if is_compound && least < -self.touch(pair) {
-                    let owners = |pair: [usize; 2]| pair.map(|item| set.is_filtered.then(|| solids.owner(item)));
+                    let owners = |pair: [usize; 2]| pair.map(|item| set.is_filtered().then(|| solids.owner(item)));
                     let known = overlaps.iter().position(|it| owners(it.0) == owners(pair));
                     floors.extend(known.map(|index| overlaps.swap_remove(index).1));
                     overlaps.extend(floors.drain(..).reduce(|a, b| a.min(&b)).map(|term| (pair, term)));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::profile::{Profiled, Rimmed};
 use crate::geometry::{
-    Contact, Form, Lying, Placed, Plate, Plates, comes_within, contact, cut, extent_terms, gap_ceiling, gap_floor,
-    nominal_pieces, reach,
+    Bore, Contact, Form, Lying, Pierced, Placed, Plate, Plates, Whole, comes_within, contact, cut, extent_terms,
+    gap_ceiling, gap_floor, nominal_pieces, reach,
 };
 use crate::lower::System;
 use crate::math::{Expr, Frame, Interval, Tape, Taylor, Var, with_slots};
@@ -29,19 +29,32 @@ pub struct Forms {
     pub inner: Option<Form<Taylor>>,
     /// How far `outer` may reach beyond the shape, where that is more than the resolution. So may `inner`.
     pub blur: f64,
+    /// What it really is, if it has round holes.
+    pub pierced: Option<Pierced>,
 }
 
 impl Forms {
     pub fn new(outer: Form<Taylor>, inner: Option<Form<Taylor>>) -> Self {
-        Self { centre: outer.map(Taylor::centre), outer, inner, blur: 0.0 }
+        Self { centre: outer.map(Taylor::centre), outer, inner, blur: 0.0, pierced: None }
+    }
+
+    /// For a form that is the shape, unless it has these bores after so many plain pieces.
+    fn with_bores(outer: Form<Taylor>, plain: usize, bores: Vec<Bore<Taylor>>) -> Self {
+        Self { pierced: (!bores.is_empty()).then(|| Pierced::new(&outer, plain, bores)), ..Self::new(outer, None) }
+    }
+
+    fn within(&self) -> Option<&Form<Taylor>> {
+        self.inner.as_ref().or(self.pierced.as_ref().map(|it| &it.within))
     }
 }
 
 /// How to place one item.
 pub struct ItemTapes {
     frame: Tape,
-    /// The numbers of the form, in the order in which `map` visits them, if a tolerance changes any.
+    /// The numbers of the form and its bores, in the order in which `map` visits them, if a tolerance changes any.
     sizes: Option<Tape>,
+    plain: usize,
+    bores: Vec<Bore<f64>>,
     form: Rc<Forms>,
     /// If it is a plate: that, with x and y of its origin and of its x axis.
     plate: Option<(Rc<Plate>, Tape)>,
@@ -54,11 +67,12 @@ pub struct Ring {
     /// The x and y of each corner, after the two heights if it has any.
     tape: Tape,
     is_prism: bool,
+    holes: Vec<usize>,
     nominal: Vec<Vec<usize>>,
 }
 
 impl Ring {
-    fn new(system: &System, corners: &[[Expr; 2]], form: &Form<Expr>) -> Self {
+    fn new(system: &System, corners: &[[Expr; 2]], holes: &[usize], form: &Form<Expr>) -> Self {
         let heights = match form {
             Form::Solid(pieces) => {
                 [pieces[0].points.first(), pieces[0].points.last()].iter().flatten().map(|it| it[2]).collect()
@@ -67,13 +81,18 @@ impl Ring {
         };
         let tape = Tape::new(&system.graph, &[&heights, corners.as_flattened()].concat());
         let drawn = tape.evaluate(|var| system.drawn[var.index()]);
-        Self { nominal: nominal_pieces(drawn[heights.len()..].as_chunks().0), is_prism: !heights.is_empty(), tape }
+        Self {
+            nominal: nominal_pieces(drawn[heights.len()..].as_chunks().0, holes),
+            holes: holes.to_vec(),
+            is_prism: !heights.is_empty(),
+            tape,
+        }
     }
 
     pub fn forms(&self, load: impl Fn(Var) -> Taylor) -> Forms {
         let values = self.tape.evaluate(load);
         let (heights, corners) = values.as_chunks().0.split_at(usize::from(self.is_prism));
-        let cut = cut(corners, heights.first(), &self.nominal);
+        let cut = cut(corners, &self.holes, heights.first(), &self.nominal);
         Forms::new(cut.outer, cut.inner)
     }
 }
@@ -92,21 +111,31 @@ impl ItemTapes {
     pub fn new(system: &System, (index, base): Seen) -> Self {
         let (item, graph) = (system.item(index, base), &system.graph);
         let mut sizes = Vec::new();
-        let centre = item.form.map(|&size| {
+        let mut note = |&size: &Expr| {
             sizes.push(size);
             graph.value(size).unwrap_or(f64::NAN)
-        });
+        };
+        let (shape, centre) = (system.model.shapes.get(index), item.form.map(&mut note));
+        let holes = shape.map(|shape| shape.holes.clone()).unwrap_or_default();
+        let bores: Vec<_> = holes.bores.iter().map(|bore| bore.map(|&size| note(&system.measure(size)))).collect();
+        let exact = |&size: &f64| Taylor::constant(size);
         let is_fixed = sizes.iter().all(|&size| graph.value(size).is_some());
         let Frame { origin, axes: [along, _, up] } = item.frame;
-        let rise = graph.value(up[2]).filter(|_| is_fixed && up[..2] == [Expr::ZERO; 2]);
+        let rise = graph.value(up[2]).filter(|_| is_fixed && bores.is_empty() && up[..2] == [Expr::ZERO; 2]);
         let plate = rise.and_then(|rise| Plate::new(&centre, rise < 0.0));
-        let mut ring = item.ring.map(|corners| Ring::new(system, &corners, &item.form));
-        let profile = system.model.shapes.get(index).and_then(|shape| shape.profile.as_ref());
+        let mut ring = item.ring.map(|corners| Ring::new(system, &corners, &holes.starts, &item.form));
+        let profile = shape.and_then(|shape| shape.profile.as_ref());
         Self {
             profile: profile.map(|it| Rc::new(Profiled::new(system, it, ring.take(), &centre))),
             frame: Tape::new(graph, &item.frame.entries().copied().collect::<Vec<_>>()),
             sizes: (!is_fixed).then(|| Tape::new(graph, &sizes)),
-            form: Rc::new(Forms { outer: centre.map(|&size| Taylor::constant(size)), centre, inner: None, blur: 0.0 }),
+            form: Rc::new(Forms::with_bores(
+                centre.map(exact),
+                holes.plain,
+                bores.iter().map(|it| it.map(exact)).collect(),
+            )),
+            plain: holes.plain,
+            bores,
             plate: plate
                 .filter(|_| profile.is_none())
                 .map(|plate| (Rc::new(plate), Tape::new(graph, &[origin[0], origin[1], along[0], along[1]]))),
@@ -145,7 +174,9 @@ impl ItemTapes {
             (Some(ring), _) => Rc::new(ring.forms(&load)),
             (_, Some(sizes)) => {
                 let mut sizes = sizes.evaluate(&load).into_iter();
-                Rc::new(Forms::new(self.form.centre.map(|_| sizes.next().unwrap_or_else(Taylor::unknown)), None))
+                let mut next = |_: &f64| sizes.next().unwrap_or_else(Taylor::unknown);
+                let form = self.form.centre.map(&mut next);
+                Rc::new(Forms::with_bores(form, self.plain, self.bores.iter().map(|it| it.map(&mut next)).collect()))
             }
             _ => Rc::clone(&self.form),
         };
@@ -183,14 +214,28 @@ impl Posed {
     }
 
     pub fn is_exact(&self) -> bool {
+        self.form().within().is_none()
+    }
+
+    /// Whether each piece of [`Self::placed_within`] lies in the same piece of [`Self::placed`].
+    pub fn has_like_pieces(&self) -> bool {
         self.form().inner.is_none()
+    }
+
+    /// The two with these forms, if either has round holes.
+    fn pierced<'a>(&'a self, other: &'a Self, place: fn(&Self) -> Placed<Taylor>) -> Option<[Whole<'a>; 2]> {
+        let holes = [self, other].map(|it| it.form.get().and_then(|form| form.pierced.as_ref()));
+        holes.iter().any(Option::is_some).then(|| [Whole(place(self), holes[0]), Whole(place(other), holes[1])])
     }
 
     /// Terms whose greatest is how far it reaches that way, and how far they may be blurred.
     pub fn extent(&self, direction: &[Taylor; 3]) -> (Vec<Taylor>, f64) {
         let (terms, blur) = match &self.profile {
             Some(profile) => (profile.placed(self.frame()).extent(direction), profile.blur()),
-            None => (extent_terms(self.placed(), direction), self.blur()),
+            None => {
+                let form = self.form().pierced.as_ref().map_or(&self.form().outer, |it| &it.filled);
+                (extent_terms(Placed { frame: self.frame(), form }, direction), self.blur())
+            }
         };
         let blurred = Taylor::within(Interval::new(-blur, 0.0));
         (terms.iter().map(|term| term + &blurred).collect(), blur)
@@ -203,7 +248,7 @@ impl Posed {
 
     /// The shape holds it.
     pub fn placed_within(&self) -> Placed<'_, Taylor> {
-        Placed { frame: self.frame(), form: self.form().inner.as_ref().unwrap_or(&self.form().outer) }
+        Placed { frame: self.frame(), form: self.form().within().unwrap_or(&self.form().outer) }
     }
 
     pub fn plates<'a>(&'a self, other: &'a Self) -> Option<Plates<'a>> {
@@ -238,6 +283,9 @@ impl Posed {
     }
 
     pub fn floor(&self, other: &Self, enough: f64) -> Vec<Taylor> {
+        if let Some([a, b]) = self.pierced(other, Self::placed) {
+            return a.floor(b, enough);
+        }
         let of_whole = || gap_floor(self.placed(), other.placed(), enough);
         match self.profile_first(other) {
             Some((profile, [own, other])) => profile.placed(own.frame()).floor(other.placed(), enough, of_whole),
@@ -247,7 +295,9 @@ impl Posed {
 
     /// Also gives how far the forms that were used may reach beyond the shapes.
     pub fn ceiling(&self, other: &Self) -> (Vec<Taylor>, f64) {
+        let pierced = self.pierced(other, Self::placed_within);
         let quick = match self.profile_first(other) {
+            _ if pierced.is_some() => pierced.map(|[a, b]| (a.ceiling(b), self.blur() + other.blur())),
             Some((profile, [own, other])) => profile
                 .placed(own.frame())
                 .ceiling(other.placed_within())
@@ -264,11 +314,15 @@ impl Posed {
         self.apart_from(other) <= distance
             && match self.profile_first(other) {
                 Some(_) => self.contact(other).gap <= distance,
+                None if self.pierced(other, Self::placed).is_some() => self.contact(other).gap <= distance,
                 None => self.at_centre(|a| other.at_centre(|b| comes_within(a, b, distance))),
             }
     }
 
     pub fn contact(&self, other: &Self) -> Contact {
+        if let Some([a, b]) = self.pierced(other, Self::placed) {
+            return a.contact(b);
+        }
         let quick = self.profile_first(other).and_then(|(profile, [own, second])| {
             let Contact { gap, on_a, on_b } = second.at_centre(|second| profile.contact(own.frame(), second))?;
             Some(if std::ptr::eq(own, self) {

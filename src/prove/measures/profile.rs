@@ -72,7 +72,7 @@ impl Rimmed {
             return Rc::clone(whole.get_or_init(|| {
                 let (centre, blur) = rim.whole().map_or_else(|| (coarse.clone(), 2.0 * error), |fine| (fine, blur));
                 let outer = centre.map(|&size| Taylor::constant(size));
-                Rc::new(Forms { inner: (blur > 0.0).then(|| outer.clone()), outer, centre, blur })
+                Rc::new(Forms { inner: (blur > 0.0).then(|| outer.clone()), outer, centre, blur, pierced: None })
             }));
         };
         let load =

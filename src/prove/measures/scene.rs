@@ -320,12 +320,16 @@ impl<'a> Scene<'a> {
                         .map(|item| self.posed(item))
                         .collect::<Vec<_>>()
                 });
-                if !a.iter().chain(&b).all(|item| item.is_exact()) {
+                if !a.iter().chain(&b).all(|item| item.has_like_pieces()) {
                     return Taylor::unknown();
                 }
-                let [a, b] = [&a, &b].map(|items| items.iter().map(|item| item.placed()).collect::<Vec<_>>());
-                self.inquiry.spend_times(self.cell, (OVERLAP_WEIGHT * a.len() * b.len()) as u64);
-                overlap(&a, &b)
+                let shared = |place: fn(&Posed) -> crate::geometry::Placed<Taylor>| {
+                    let [a, b] = [&a, &b].map(|items| items.iter().map(|item| place(item)).collect::<Vec<_>>());
+                    self.inquiry.spend_times(self.cell, (OVERLAP_WEIGHT * a.len() * b.len()) as u64);
+                    overlap(&a, &b)
+                };
+                let (most, is_exact) = (shared(Posed::placed), a.iter().chain(&b).all(|item| item.is_exact()));
+                if is_exact { most } else { most.hull(&shared(Posed::placed_within)) }
             }
             Opaque::Extent(solid, direction) => {
                 let direction =

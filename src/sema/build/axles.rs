@@ -157,7 +157,10 @@ impl Checker<'_> {
     /// A joint's first body is taken for its base.
     fn drawn_axle(&mut self, rotor: Thing) -> Axle {
         let upright = Axle { base: BodyId::GROUND, wheel: None, axis: WORLD.axes[2], place: None, is_reversed: false };
-        let Thing::Joint(joint) = rotor else { return Axle { wheel: self.body_of(rotor), ..upright } };
+        let Thing::Joint(joint) = rotor else {
+            let (wheel, sense) = (self.body_of(rotor), |body| self.flips(body).sense());
+            return Axle { wheel, axis: scale(wheel.map_or(1.0, sense), upright.axis), ..upright };
+        };
         let ([base, wheel], seat) =
             (self.model.joints[joint.0].sides.map(|side| self.grounded(side.0)), self.drawn_seat(joint));
         Axle { base, wheel: Some(wheel), axis: seat.axes[2], place: Some(seat.origin), ..upright }
@@ -240,7 +243,9 @@ impl Checker<'_> {
         while body != from {
             let (before, rotor) = *steps.get(&body)?;
             if let Some((rotor, sign)) = rotor {
-                turn = graph.add(turn, graph.times(sign, self.rotor_angle(rotor, span)?));
+                let angle =
+                    if let Thing::Body(body) = rotor { self.world_angle(body) } else { self.rotor_angle(rotor, span) };
+                turn = graph.add(turn, graph.times(sign, angle?));
             }
             body = before;
         }

@@ -1,12 +1,11 @@
 //! Pins, bodies, particles and features.
 
 use super::given::{Given, Place, Spot};
+use super::placing::Flips;
 use super::{BodyNotes, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
-use crate::model::{
-    Body, BodyId, Feature, FeatureKind, Joint, JointKind, Mobility, Pin, PinId, Placement, Solid, Symbol,
-};
+use crate::model::{Body, BodyId, Feature, FeatureKind, Joint, JointKind, Mobility, Pin, PinId, Placement, Symbol};
 use crate::sema::checker::{Checker, Slot, SlotId, State, Task};
 use crate::sema::names::ScopeId;
 use crate::sema::values::Value;
@@ -25,10 +24,11 @@ impl Checker<'_> {
             place: None,
             properties: Vec::new(),
         };
-        self.slot_mut(SlotId::GROUND).thing = Thing::Body(self.add_body(&given, Mobility::Fixed, Frame::IDENTITY));
+        self.slot_mut(SlotId::GROUND).thing =
+            Thing::Body(self.add_body(&given, Mobility::Fixed, (Frame::IDENTITY, Flips::default())));
     }
 
-    pub(super) fn add_body(&mut self, given: &Given, mobility: Mobility, drawing: Frame) -> BodyId {
+    pub(super) fn add_body(&mut self, given: &Given, mobility: Mobility, (drawing, flips): (Frame, Flips)) -> BodyId {
         let id = BodyId(self.model.bodies.len());
         let pose = if mobility == Mobility::Fixed { drawing } else { self.moving_pose(id, mobility, &drawing) };
         let is_at_origin = |place: Place| matches!(place.spot, Spot::Coordinates { at, .. } if at == [Expr::ZERO; 3]);
@@ -38,10 +38,22 @@ impl Checker<'_> {
         layers.sort_unstable();
         layers.dedup();
         let (name, span) = (given.name.clone(), given.span);
-        self.model.bodies.push(Body { name, span, mobility, pose, link: None, shapes: Vec::new(), layers });
+        let (datum, has_path) = (self.angle_datum(), self.has_path(given.slot));
+        self.model.bodies.push(Body {
+            name,
+            span,
+            mobility,
+            pose,
+            link: None,
+            shapes: Vec::new(),
+            layers,
+            datum,
+            has_path,
+        });
         self.things.bodies.push(BodyNotes {
             slot: given.slot,
             drawing,
+            flips,
             is_unplaced,
             centre: None,
             mass_at_origin: None,
@@ -71,25 +83,34 @@ impl Checker<'_> {
     pub fn body(&mut self, given: &Given) -> Option<Thing> {
         let holder = self.holder(given)?;
         let outer = self.things.bodies[holder.0].drawing;
+        let flips = self.flips(holder);
         if given.place.is_some_and(|place| place.is_fixed) {
             let local = self.local_frame(given, holder)?;
-            return self.attached_body(given, holder, local).map(Thing::Body);
+            return self.attached_body(given, holder, (local, flips.inherited()), false).map(Thing::Body);
         }
-        let turn = self.oriented(given, [Expr::ZERO; 3])?;
+        let turn = (self.oriented(given, [Expr::ZERO; 3], flips)?, flips.inherited());
+        let is_planar = given.place.is_some_and(|place| self.is_planar_spot(place.spot));
+        let (turn, flips) = if is_planar { self.righted(given, false, &outer, turn) } else { turn };
         let mut drawing = self.graph.compose(&outer, &turn);
-        let Some(place) = given.place else {
-            return Some(Thing::Body(self.add_body(given, Mobility::Spatial, drawing)));
-        };
-        drawing.origin = self.drawn_point(place.spot, holder)?;
-        let mobility = if self.is_planar_spot(place.spot) { Mobility::Planar } else { Mobility::Spatial };
-        if mobility == Mobility::Planar {
+        if let Some(place) = given.place {
+            drawing.origin = self.drawn_point(place.spot, holder)?;
+        }
+        if is_planar {
             self.require_flat(given, &drawing)?;
         }
-        Some(Thing::Body(self.add_body(given, mobility, drawing)))
+        Some(Thing::Body(self.add_body(
+            given,
+            if is_planar { Mobility::Planar } else { Mobility::Spatial },
+            (drawing, flips),
+        )))
+    }
+
+    fn is_flat(&mut self, drawing: &Frame) -> bool {
+        self.is_upright(drawing) && drawing.origin[2] == Expr::ZERO
     }
 
     fn require_flat(&mut self, given: &Given, drawing: &Frame) -> Option<()> {
-        if self.is_upright(drawing) && drawing.origin[2] == Expr::ZERO {
+        if self.is_flat(drawing) {
             return Some(());
         }
         let span = given.span_of("axis").unwrap_or(given.span);
@@ -98,13 +119,22 @@ impl Checker<'_> {
     }
 
     /// A body that is placed with `at`. It is welded to an enclosing body that moves.
-    fn attached_body(&mut self, given: &Given, holder: BodyId, local: Frame) -> Option<BodyId> {
-        let drawing = self.graph.compose(&self.things.bodies[holder.0].drawing, &local);
-        let mobility = self.model.bodies[holder.0].mobility;
-        if mobility == Mobility::Planar {
+    pub(super) fn attached_body(
+        &mut self,
+        given: &Given,
+        holder: BodyId,
+        local: (Frame, Flips),
+        is_placement: bool,
+    ) -> Option<BodyId> {
+        let outer = self.things.bodies[holder.0].drawing;
+        let (local, flips) = self.righted(given, is_placement, &outer, local);
+        let (drawing, mut mobility) = (self.graph.compose(&outer, &local), self.model.bodies[holder.0].mobility);
+        if mobility == Mobility::Planar && is_placement && !self.is_flat(&drawing) {
+            mobility = Mobility::Spatial;
+        } else if mobility == Mobility::Planar {
             self.require_flat(given, &drawing)?;
         }
-        let body = self.add_body(given, mobility, drawing);
+        let body = self.add_body(given, mobility, (drawing, flips));
         if mobility != Mobility::Fixed {
             let (name, sides) = (given.name.clone(), [(holder, local), (body, Frame::IDENTITY)]);
             self.model.joints.push(Joint { name, span: given.span, kind: JointKind::Weld, sides, is_virtual: false });
@@ -136,7 +166,9 @@ impl Checker<'_> {
     pub(super) fn seat_pin(&mut self, body: BodyId, local: [Expr; 3], span: Span) -> Option<(Placement, [Expr; 3])> {
         let (mobility, pose) = (self.model.bodies[body.0].mobility, self.model.bodies[body.0].pose);
         let placement = match mobility {
-            Mobility::Fixed if body == BodyId::GROUND || !self.is_upright(&pose) => Placement::Fixed,
+            Mobility::Fixed if body == BodyId::GROUND || self.is_placement(body) || !self.is_upright(&pose) => {
+                Placement::Fixed
+            }
             Mobility::Fixed | Mobility::Planar | Mobility::PlanarParticle => Placement::On(body, [local[0], local[1]]),
             Mobility::Spatial | Mobility::Particle => {
                 let message =
@@ -184,7 +216,7 @@ impl Checker<'_> {
                     self.require_flat(given, &Frame { axes, ..drawing })?;
                 }
                 let mobility = if is_planar { Mobility::PlanarParticle } else { Mobility::Particle };
-                (self.add_body(given, mobility, drawing), Frame::IDENTITY)
+                (self.add_body(given, mobility, (drawing, Flips::default())), Frame::IDENTITY)
             }
             Some(place) => {
                 let error = Diagnostic::new(Code::WrongType, place.span, "a point of a body is fixed in it");
@@ -201,22 +233,5 @@ impl Checker<'_> {
         self.model.features.push(feature);
         self.things.is_planar_feature.push(is_planar);
         self.model.features.len() - 1
-    }
-
-    pub fn ignore(&mut self, given: &Given) -> Option<Thing> {
-        let [a, b] = ["a", "b"].map(|name| match given.thing(name)? {
-            (Thing::Pin(pin), _) => Some(Solid::Pin(pin)),
-            (Thing::Cam(cam), span) => {
-                self.require_body(Thing::Shape(self.things.cams[cam].shape), span).map(Solid::Body)
-            }
-            (thing, span) => self.require_body(thing, span).map(Solid::Body),
-        });
-        match (a?, b?) {
-            (a, b) if a == b => return self.bad_value(given.span_of("b")?, "`ignore` takes two different things"),
-            (Solid::Pin(pin), other) | (other, Solid::Pin(pin)) => self.model.ignored_pins.push((pin, other)),
-            (Solid::Body(a), Solid::Body(b)) => self.model.ignored.push((a, b)),
-            (Solid::Shape(_), _) | (_, Solid::Shape(_)) => return None,
-        }
-        Some(Thing::Other)
     }
 }

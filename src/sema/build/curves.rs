@@ -48,7 +48,7 @@ impl Checker<'_> {
         let path = match self.path_of(given)? {
             Some(function) => {
                 let range = Item { value: Value::Range(given.shared_range("over")?), span: given.span_of("over")? };
-                self.written_path(function, &[range])?
+                self.written_path(function, &[range]).and_then(|path| self.reflected(given, path))?
             }
             None => self.spline_path(given)?,
         };
@@ -65,7 +65,13 @@ impl Checker<'_> {
             }
             None => self.grid_path(given.item("points")?)?,
         };
+        let path = self.reflected(given, path)?;
         self.add_curve(given, path)
+    }
+
+    fn reflected(&mut self, given: &Given, path: Path) -> Option<Path> {
+        let holder = self.holder(given)?;
+        Some(Path { point: self.flips(holder).inherited().reflect(self.graph, path.point), ..path })
     }
 
     /// The function of one that has a `path`, and nothing for one that has `points`.
@@ -205,8 +211,9 @@ impl Checker<'_> {
     pub fn distance_to_curve(&mut self, point: &Item, curve: &Item) -> Option<Value> {
         let (element, Thing::Curve(curve)) = (self.element(point), self.thing_of(curve, &CURVES)?) else { return None };
         let (element, graph, Curve { body, path, .. }) = (element?, self.graph, &self.model.curves[curve]);
-        let (pose, path) = (self.model.bodies[body.0].pose, *path);
-        let is_planar = path[2] == Expr::ZERO && self.is_upright(&pose) && element.axis[..2] == [Expr::ZERO; 2];
+        let (pose, path) = (self.in_own_frame(self.model.bodies[body.0].pose), *path);
+        let is_planar =
+            path[2] == Expr::ZERO && pose.axes[2][..2] == [Expr::ZERO; 2] && element.axis[..2] == [Expr::ZERO; 2];
         let mut own = graph.point_in(&pose, element.origin);
         match element.core() {
             Core::Point => {}

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::given::Given;
+use super::{Given, Thing};
 use crate::contour::{self, Fault, Region, Request};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::Piece;
-use crate::math::Expr;
+use crate::math::{Expr, Frame};
 use crate::sema::checker::Checker;
 use crate::sema::load::beside;
 use crate::source::Span;
@@ -25,22 +24,31 @@ impl Checker<'_> {
             (Some(_), _, Some((name, span))) => {
                 self.bad_value(span, format!("a polygon with `points` takes no `{name}`"))
             }
+            (None, Some(_), _) if given.span_of("holes").is_some() => {
+                self.bad_value(given.span_of("holes")?, "a polygon with a `file` takes its holes from that")
+            }
             _ => Some(()),
         }
     }
 
-    pub(super) fn drawn_pieces(&mut self, given: &Given) -> Option<Vec<Piece<Expr>>> {
+    pub(super) fn drawn_polygon(&mut self, given: &Given) -> Option<Thing> {
         let (name, span) = (given.text("file")?, given.span_of("file")?);
         let mut length = |name: &str| match given.scalar(name) {
             Some(value) => self.constant(value, given.span_of(name)?, &format!("the {name} of a drawing")).map(Some),
             None => Some(None),
         };
-        let request = Request { unit: length("unit")?, tolerance: length("tolerance")?, select: given.text("select") };
+        let request = Request {
+            unit: length("unit")?,
+            tolerance: length("tolerance")?,
+            select: given.text("select"),
+            fills_holes: given.is_set("fill_holes"),
+        };
         let path = beside(self.sources, span.file, name);
         let key = (
             path.clone(),
             [request.unit, request.tolerance].map(|it| it.map(f64::to_bits)),
             request.select.map(str::to_owned),
+            request.fills_holes,
         );
         if !self.things.drawings.contains_key(&key) {
             let region = self.read_drawing(&path, request, span);
@@ -48,14 +56,15 @@ impl Checker<'_> {
         }
         let region = self.things.drawings[&key].clone()?;
         self.spend(region.pieces.iter().map(|piece| piece.points.len()).sum(), span)?;
-        self.warn_of_excess(given, &region, span);
-        let graph = self.graph;
-        let exact = |piece: &Piece<f64>| Piece {
-            points: piece.points.iter().map(|point| point.map(|entry| graph.constant(entry))).collect(),
-            disc: graph.constant(piece.disc),
-            ball: Expr::ZERO,
-        };
-        Some(region.pieces.iter().map(exact).collect())
+        self.warn_of_excess(&region, span);
+        let (graph, holder) = (self.graph, self.holder(given)?);
+        let exact = |&entry: &f64| graph.constant(entry);
+        let reflect = |point| self.flips(holder).inherited().reflect(graph, point);
+        let mut pieces: Vec<_> = region.pieces.iter().map(|piece| piece.map(exact)).collect();
+        pieces.iter_mut().flat_map(|piece| &mut piece.points).for_each(|point| *point = reflect(*point));
+        let mut bores: Vec<_> = region.bores.iter().map(|bore| bore.map(exact)).collect();
+        bores.iter_mut().for_each(|bore| bore.centre[1] = reflect([Expr::ZERO, bore.centre[1], Expr::ZERO])[1]);
+        self.place_pierced(given, Frame::IDENTITY, pieces, bores)
     }
 
     fn read_drawing(&mut self, path: &Path, request: Request, span: Span) -> Option<Region> {
@@ -69,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// Says where the shape that is checked is larger than the drawing, unless the file has asked for that.
-    fn warn_of_excess(&mut self, given: &Given, region: &Region, span: Span) {
+    fn warn_of_excess(&mut self, region: &Region, span: Span) {
         if region.is_coarse {
             let error = self.show(1.001 * region.error, Dim::LENGTH);
             let message =
@@ -78,16 +87,16 @@ impl Checker<'_> {
                 .help(format!("to accept that, write `tolerance: {error}`"));
             self.error_once_per::<()>(span.after(), warning);
         }
-        if region.holes > 0 && !given.is_set("fill_holes") {
-            let holes = if region.holes == 1 {
-                "a hole, which is".to_owned()
-            } else {
-                format!("{} holes, which are", region.holes)
-            };
-            let warning = Diagnostic::new(Code::Approximate, span, format!("this outline has {holes} taken as solid"));
-            self.error::<()>(warning.help(
-                "to accept that, write `fill_holes: true`; if the outermost curve is a border, `select` the part",
-            ));
+        if region.filled > 0 {
+            let message = format!(
+                "some holes of this outline touch, cross or are too many, so {} taken as solid",
+                match region.filled {
+                    1 => "one is".to_owned(),
+                    count => format!("{count} are"),
+                }
+            );
+            let help = "keep each hole clear of every other edge; to accept them as solid, write `fill_holes: true`";
+            self.error::<()>(Diagnostic::new(Code::Approximate, span, message).help(help));
         }
     }
 }

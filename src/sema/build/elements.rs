@@ -146,7 +146,8 @@ impl Checker<'_> {
             let error = Diagnostic::new(Code::WrongType, span, "`uv` has a meaning only inside a link");
             return self.error(error.help("give coordinates, such as `(10, 20)`"));
         };
-        Some([self.graph.mul(fractions[0], length), self.graph.mul(fractions[1], length), Expr::ZERO])
+        let centre = [self.graph.mul(fractions[0], length), self.graph.mul(fractions[1], length), Expr::ZERO];
+        Some(self.flips(self.body_of(thing)?).reflect(self.graph, centre))
     }
 
     /// Gives a body, a link or a point the mass that its declaration states.
@@ -198,7 +199,9 @@ impl Checker<'_> {
             _ => return self.wrong_type(item, "the moments xx, yy and zz, and perhaps xy, xz and yz"),
         }
         let [xx, yy, zz, xy, xz, yz] = six;
-        let tensor = [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]];
+        let (graph, flips) = (self.graph, self.flips(body));
+        let rows = [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]].map(|row| flips.reflect(graph, row));
+        let tensor = [0, 1, 2].map(|column| flips.reflect(graph, rows.map(|row| row[column])));
         let moments = nalgebra::Matrix3::from(tensor.map(|row| self.drawn_vector(row))).symmetric_eigenvalues();
         if moments.min() < -1e-9 * moments.max() {
             let least = self.show(moments.min(), Dim::INERTIA);
@@ -219,6 +222,7 @@ impl Checker<'_> {
 
     pub fn gravity(&mut self, given: &Given) -> Option<Thing> {
         let (acceleration, span) = (given.direction("acceleration")?, given.span_of("acceleration")?);
+        let [_, acceleration] = self.in_world(acceleration, false, span)?;
         acceleration.iter().try_for_each(|&part| self.require_still(part, span).map(drop))?;
         let (element, _) = self.blank(given, ElementKind::Gravity)?;
         let is_rival = |it: &&Element| it.kind == ElementKind::Gravity && it.study == element.study;
@@ -274,7 +278,9 @@ impl Checker<'_> {
             return self.bad_value(given.span_of("torque")?, "a torque needs a body or a link to turn");
         }
         let (mut element, _) = self.blank(given, ElementKind::Driver)?;
-        let terms = frame.origin.into_iter().zip(force).chain(self.spin_terms(&frame, torque));
+        let ([_, push_way], [_, turn_way]) =
+            (self.in_world(force, false, given.span)?, self.in_world(torque, true, given.span)?);
+        let terms = frame.origin.into_iter().zip(push_way).chain(self.spin_terms(&frame, turn_way));
         element.pushes = terms.map(|(coordinate, force)| push(coordinate, force)).collect();
         let notes = ElementNotes::default().with("force", &force, Dim::FORCE).with("torque", &torque, Dim::TORQUE);
         Some(self.add_element(element, notes))

@@ -2,6 +2,7 @@
 
 use super::Thing;
 use super::given::{Given, Spot};
+use super::placing::Flips;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame, Vec3};
 use crate::model::{BodyId, Mobility, Symbol};
@@ -44,7 +45,7 @@ impl Checker<'_> {
     /// A point that is fixed in `body`, in that body's frame.
     pub(super) fn local_point(&mut self, spot: Spot, span: Span, body: BodyId) -> Option<Vec3> {
         match spot {
-            Spot::Coordinates { at, .. } => Some(at),
+            Spot::Coordinates { at, .. } => Some(self.flips(body).reflect(self.graph, at)),
             Spot::Named(thing) => self.point_on(thing, body).or_else(|| {
                 let message = format!("this point moves relative to `{}`", self.model.bodies[body.0].name);
                 self.error(
@@ -58,7 +59,9 @@ impl Checker<'_> {
     /// Where a point is drawn in the world, tolerances and all. Coordinates are in the frame of `body`.
     pub(super) fn drawn_point(&mut self, spot: Spot, body: BodyId) -> Option<Vec3> {
         Some(match spot {
-            Spot::Coordinates { at, .. } => self.graph.point_from(&self.things.bodies[body.0].drawing, at),
+            Spot::Coordinates { at, .. } => {
+                self.graph.point_from(&self.things.bodies[body.0].drawing, self.flips(body).reflect(self.graph, at))
+            }
             Spot::Named(thing) => self
                 .world_frame(thing)?
                 .origin
@@ -79,11 +82,11 @@ impl Checker<'_> {
             Some(place) => self.local_point(place.spot, place.span, body)?,
             None => [Expr::ZERO; 3],
         };
-        self.oriented(given, origin)
+        self.oriented(given, origin, self.flips(body))
     }
 
-    /// The frame at `origin` that a declaration's `axis`, `xaxis` and `angle` give.
-    pub(super) fn oriented(&mut self, given: &Given, origin: Vec3) -> Option<Frame> {
+    /// The frame at `origin` that a declaration's `axis`, `xaxis` and `angle` give, within one that has these flips.
+    pub(super) fn oriented(&mut self, given: &Given, origin: Vec3, flips: Flips) -> Option<Frame> {
         let graph = self.graph;
         let frame = match (given.direction("axis"), given.direction("xaxis")) {
             (None, None) => Frame::at(origin),
@@ -96,7 +99,8 @@ impl Checker<'_> {
                 self.frame_toward(origin, axis, side)
             }
         };
-        Some(given.scalar("angle").map_or(frame, |angle| graph.compose(&frame, &graph.turn(angle))))
+        let written = given.scalar("angle").map_or(frame, |angle| graph.compose(&frame, &graph.turn(angle)));
+        Some(flips.inherited().reverse_axes(graph, Frame { origin, ..flips.reflect_frame(graph, &written) }))
     }
 
     /// A frame whose z is the unit vector `axis`, and whose x is as near the outer x as can be.

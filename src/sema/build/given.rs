@@ -24,6 +24,7 @@ pub enum Datum {
     Wholes(Vec<i64>),
     Direction(Vec3),
     Spots(Vec<(Spot, Span)>),
+    Loops(Vec<Vec<(Spot, Span)>>),
     Range(Rc<Range>),
     Text(Rc<str>),
     Thing(Thing),
@@ -103,6 +104,10 @@ impl Given {
         if let Datum::Spots(spots) = self.datum(name)? { Some(spots) } else { None }
     }
 
+    pub fn loops(&self, name: &str) -> Option<&[Vec<(Spot, Span)>]> {
+        if let Datum::Loops(loops) = self.datum(name)? { Some(loops) } else { None }
+    }
+
     pub fn range(&self, name: &str) -> Option<&Range> {
         if let Datum::Range(range) = self.datum(name)? { Some(range) } else { None }
     }
@@ -112,7 +117,7 @@ impl Given {
     }
 
     pub fn item(&self, name: &str) -> Option<&Item> {
-        if let Datum::Item(item) = self.datum(name)? { Some(item) } else { None }
+        self.entry(name)?.item()
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -125,6 +130,10 @@ impl Given {
 }
 
 impl Entry {
+    pub fn item(&self) -> Option<&Item> {
+        if let Datum::Item(item) = &self.datum { Some(item) } else { None }
+    }
+
     pub fn thing(&self) -> Option<(Thing, Span)> {
         if let Datum::Thing(thing) = self.datum { Some((thing, self.span)) } else { None }
     }

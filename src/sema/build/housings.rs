@@ -31,7 +31,10 @@ impl Checker<'_> {
                 if self.model.bodies[body.0].mobility != Mobility::Planar
                     || axis.is_some_and(|it| it != Frame::IDENTITY.axes[2]) =>
             {
-                Some((Expr::ZERO, Some((body, axis.unwrap_or(Frame::IDENTITY.axes[2])))))
+                Some((
+                    Expr::ZERO,
+                    Some((body, self.flips(body).reflect_axial(self.graph, axis.unwrap_or(Frame::IDENTITY.axes[2])))),
+                ))
             }
             _ => Some((housing.map_or(Some(Expr::ZERO), |(thing, span)| self.rotor_angle(thing, span))?, None)),
         }

@@ -3,6 +3,7 @@
 use super::Thing;
 use super::frames::PARALLEL_SINE;
 use super::given::{Given, Spot};
+use super::placing::OVER;
 use super::sites::Site;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
@@ -39,6 +40,14 @@ impl Checker<'_> {
             _ => self.frames_of_features(given, &site, kind, [a, b])?,
         };
         self.suspect_ground(given, &site);
+        // A mirror reverses a turn. So the axis is reversed to undo that, and then the travel along it, and the lead.
+        let is_turned_over = site.flips.is_mirrored() && turns(kind);
+        let frames = frames.map(|frame| if is_turned_over { OVER.reverse_axes(self.graph, frame) } else { frame });
+        let kind = match kind {
+            JointKind::Screw { lead } if is_turned_over => JointKind::Screw { lead: self.graph.neg(lead) },
+            _ => kind,
+        };
+        self.things.turned_over.extend(is_turned_over.then_some(JointId(self.model.joints.len())));
         let (name, sides) = (given.name.clone(), [(a.0, frames[0]), (b.0, frames[1])]);
         self.model.joints.push(Joint { name, span: given.span, kind, sides, is_virtual: given.is_set("virtual") });
         let joint = JointId(self.model.joints.len() - 1);
@@ -101,7 +110,7 @@ impl Checker<'_> {
     ) -> Option<[Frame; 2]> {
         let graph = self.graph;
         let origin = match given.place.map(|place| place.spot) {
-            Some(Spot::Coordinates { at, .. }) => graph.point_from(&site.frame, at),
+            Some(Spot::Coordinates { at, .. }) => graph.point_from(&site.frame, site.flips.reflect(graph, at)),
             Some(Spot::Named(thing)) => self.drawn_at(site, thing)?,
             None if matches!(kind, JointKind::Weld | JointKind::Prismatic) => {
                 self.nominal_at(site, &self.things.bodies[bodies[1].0].drawing).origin
@@ -112,8 +121,8 @@ impl Checker<'_> {
                 return self.error(error.help("add `at (x, y, z)`, or name a feature of each body"));
             }
         };
-        let first = self.oriented(given, origin)?;
-        let second = if kind == JointKind::Universal { self.second_arm(given, &first)? } else { first };
+        let first = self.oriented(given, origin, site.flips)?;
+        let second = if kind == JointKind::Universal { self.second_arm(given, site, &first)? } else { first };
         let [first, second] = [first, second].map(|own| Frame { origin, ..graph.compose(&site.frame, &own) });
         let mut frames = [self.seen_from(bodies[0], &first), self.seen_from(bodies[1], &second)];
         // A link may be drawn at other than its stated length, so a point of its own is taken exactly.
@@ -125,8 +134,8 @@ impl Checker<'_> {
         Some(frames)
     }
 
-    fn second_arm(&mut self, given: &Given, first: &Frame) -> Option<Frame> {
-        let Some(axis) = given.direction("second_axis") else {
+    fn second_arm(&mut self, given: &Given, site: &Site, first: &Frame) -> Option<Frame> {
+        let Some(axis) = given.direction("second_axis").map(|axis| site.flips.reflect(self.graph, axis)) else {
             let error = Diagnostic::new(Code::MissingProperty, given.span, "a universal joint needs `second_axis`");
             return self.error(error.help("give the direction of the arm that the second body holds"));
         };
@@ -195,7 +204,8 @@ impl Checker<'_> {
             return self.lacks_coordinate(joint, "travel", span);
         }
         let drawn = self.drawn_offset(joint).origin[2];
-        Some(self.symbol(Symbol::JointTravel(joint), drawn))
+        let travel = self.symbol(Symbol::JointTravel(joint), drawn);
+        Some(if self.is_turned_over(joint) { self.graph.neg(travel) } else { travel })
     }
 
     fn lacks_coordinate<T>(&mut self, joint: JointId, word: &str, span: Span) -> Option<T> {

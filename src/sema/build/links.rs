@@ -30,7 +30,11 @@ impl Checker<'_> {
         places.extend(further.map(|[x, y, _]| [x, y]));
         self.apply_lengths(given, &mut places)?;
 
-        let body = self.add_body(given, if is_fixed { Mobility::Fixed } else { Mobility::Planar }, drawing);
+        let body = self.add_body(
+            given,
+            if is_fixed { Mobility::Fixed } else { Mobility::Planar },
+            (drawing, self.own_flips()),
+        );
         self.add_link_outline(given, body, &places);
         self.model.bodies[body.0].link = Some(Link { pins: pins.into_iter().zip(places).collect(), has_lengths });
         Some(Thing::Body(body))

@@ -11,12 +11,16 @@ mod elements;
 mod frames;
 mod geneva;
 mod given;
+mod groups;
+mod holes;
 mod housings;
 mod joints;
 mod laws;
 mod links;
 mod live;
 mod mates;
+mod meshes;
+mod placing;
 mod read;
 mod shapes;
 mod sites;
@@ -30,12 +34,13 @@ pub use contact::Element;
 pub use elements::ElementNotes;
 pub use given::Given;
 pub use laws::Rise;
+pub use placing::is_placing;
 pub use sites::Sites;
+pub use tables::file as table_file;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::{Checker, SlotId};
 use super::kinds::{Class, Wanted};
@@ -43,7 +48,6 @@ use super::names::Maker;
 use super::values::{Item, Value};
 use crate::contour::Region;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::Mesh;
 use crate::math::{Expr, Frame, Vec3};
 use crate::model::{BodyId, ElementId, FeatureKind, JointId, PinId, ShaftId, ShapeId, StudyId};
 use crate::source::Span;
@@ -103,8 +107,9 @@ pub struct Things {
     pub point_of_pin: FxHashMap<PinId, usize>,
     /// Where each free pin is drawn, tolerances and all.
     pub near_pins: FxHashMap<PinId, Vec3>,
-    /// By path, and by the bits of the unit.
-    meshes: FxHashMap<(PathBuf, u64), Arc<Mesh>>,
+    meshes: meshes::Meshes,
+    groups: groups::Groups,
+    turned_over: FxHashSet<JointId>,
     /// `None` for a drawing that could not be used.
     drawings: FxHashMap<DrawingKey, Option<Region>>,
 }
@@ -117,13 +122,14 @@ impl Things {
     }
 }
 
-/// A path, the bits of the unit and the tolerance, and what is selected.
-type DrawingKey = (PathBuf, [Option<u64>; 2], Option<String>);
+/// A path, the bits of the unit and the tolerance, what is selected, and whether holes are filled.
+type DrawingKey = (PathBuf, [Option<u64>; 2], Option<String>, bool);
 
 pub struct BodyNotes {
     pub slot: SlotId,
     /// Where it is drawn, tolerances and all.
     drawing: Frame,
+    flips: placing::Flips,
     /// Whether it is left at the origin of what holds it, unturned, so that its drawing may mean nothing.
     is_unplaced: bool,
     /// Its centre of mass, in its frame.
@@ -137,7 +143,12 @@ pub struct BodyNotes {
 impl<'a> Checker<'a> {
     pub fn declaration(&mut self, slot: SlotId, declaration: &'a Declaration) -> Option<()> {
         match self.maker(slot)? {
-            Maker::Part(..) => _ = self.contents(slot)?,
+            Maker::Part(..) => {
+                let inner = self.contents(slot)?;
+                if let Some(placement) = self.scope(inner).placed {
+                    self.force(placement, declaration.kind.span)?;
+                }
+            }
             Maker::BuiltIn(kind) => {
                 let given = self.read_declaration(slot, kind, declaration)?;
                 let thing = (kind.build)(self, &given)?;
@@ -162,6 +173,9 @@ impl<'a> Checker<'a> {
 
     /// Builds the thing that is named at `span`, unless that has been done.
     pub fn thing(&mut self, slot: SlotId, span: Span) -> Option<Thing> {
+        if let Some(placement) = self.placement_slot() {
+            self.force(placement, span)?;
+        }
         self.force(slot, span).map(|_| self.slot(slot).thing)
     }
 
@@ -215,7 +229,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Where a thing is in the world; or in a part's site, while a place of that part is worked out.
+    /// Where a thing is in the world; or, within an expression, in the frame that this is written in.
     pub fn world_frame(&self, thing: Thing) -> Option<Frame> {
         if let Thing::Pin(pin) = thing {
             let [x, y] = self.model.pins[pin.0].position;

@@ -6,7 +6,7 @@ use crate::math::Expr;
 use crate::model::Symbol;
 use crate::sema::checker::{Checker, SlotId};
 use crate::sema::facts::Varies;
-use crate::sema::kinds::{Kind, POINTS, Placing, Sign, Type};
+use crate::sema::kinds::{Kind, PLACEMENT, POINTS, Placing, Sign, Type};
 use crate::sema::limits;
 use crate::sema::names::{ScopeId, with_suggestion};
 use crate::sema::values::{Item, Value};
@@ -32,6 +32,29 @@ impl<'a> Checker<'a> {
         self.spend(name.len() / limits::BYTES_PER_STEP, span)?;
         self.proceed()?;
         Some(Given { slot, name, span, arguments: arguments?, place: place?, properties: properties? })
+    }
+
+    /// The same for what places an instance of a part.
+    pub(super) fn read_placement(
+        &mut self,
+        slot: SlotId,
+        declaration: &'a Declaration,
+        part: &tree::Part,
+    ) -> Option<Given> {
+        let (scope, span) = (self.slot(slot).scope, self.slot(slot).span());
+        let (place, mut properties) = (self.read_place(&PLACEMENT, declaration, span, scope), Vec::<Entry>::new());
+        for statement in
+            declaration.block.iter().flat_map(|block| &block.statements).filter(|it| super::is_placing(it, part))
+        {
+            let StatementKind::Property { name, value } = &statement.kind else { continue };
+            if let Some(first) = properties.iter().find(|entry| entry.name == name.text) {
+                let error = Diagnostic::new(Code::DuplicateName, name.span, format!("`{}` is given twice", name.text));
+                return self.error(error.also(first.span, "first given here"));
+            }
+            let property = PLACEMENT.property(&name.text)?;
+            properties.push(self.read(property.name, property.ty, value, scope)?);
+        }
+        Some(Given { slot, name: self.path(slot), span, arguments: Vec::new(), place: place?, properties })
     }
 
     fn read_arguments(
@@ -186,7 +209,7 @@ impl<'a> Checker<'a> {
             return Some(Entry { name, datum: Datum::Scalars(vec![u?, v?]), span: value.span });
         }
         let datum = match ty {
-            Type::Direction | Type::Point | Type::Points => {
+            Type::Direction | Type::Point | Type::Points | Type::Loops => {
                 self.placed(value, scope, |this, item| this.datum(name, ty, item))
             }
             _ => self.item(value, scope).and_then(|item| self.datum(name, ty, &item)),
@@ -235,6 +258,9 @@ impl<'a> Checker<'a> {
             (Type::Points, _) => {
                 Datum::Spots(self.several(item, ty, 0, |this, entry| Some((this.spot(entry, false)?, entry.span)))?)
             }
+            (Type::Loops, _) => Datum::Loops(self.several(item, ty, 0, |this, points| {
+                this.several(points, Type::Points, 0, |this, entry| Some((this.spot(entry, false)?, entry.span)))
+            })?),
             (Type::Interval(dim), Value::Range(range)) => {
                 let [low, high] = self.fit_range(range, item.span, dim)?.map(|end| self.require_still(end, item.span));
                 let (low, high) = (low?, high?);

@@ -1,24 +1,21 @@
-//! Outlines, solids and meshes.
+//! Outlines and solids.
 
 use std::f64::consts::SQRT_2;
-use std::path::Path;
-use std::sync::Arc;
 
 use super::Thing;
 use super::given::{Given, Spot};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::space::{dot, scale, sub};
-use crate::geometry::{Form, Mesh, Piece, PolygonFault, convex_pieces, hull_indices};
+use crate::geometry::{Form, Piece, PolygonFault, convex_pieces, hull_indices, pieces_with_holes};
 use crate::math::{Expr, Frame, Graph, Vec3};
-use crate::model::{BodyId, Mobility, Shape, ShapeId};
+use crate::model::{BodyId, Holes, Mobility, Shape, ShapeId};
 use crate::sema::checker::Checker;
 use crate::sema::limits;
-use crate::sema::load::beside;
 use crate::source::Span;
 
 const ORIGIN: Vec3 = [Expr::ZERO; 3];
 
-fn hull_of(points: Vec<Vec3>) -> Piece<Expr> {
+pub(super) fn hull_of(points: Vec<Vec3>) -> Piece<Expr> {
     Piece { points, disc: Expr::ZERO, ball: Expr::ZERO }
 }
 
@@ -52,7 +49,16 @@ impl Checker<'_> {
         let id = ShapeId(self.model.shapes.len());
         let has_name = self.slot(given.slot).name.is_some();
         let name = if has_name { given.name.clone() } else { self.model.bodies[body.0].name.clone() };
-        self.model.shapes.push(Shape { name, span: given.span, body, frame, form, ring: None, profile: None });
+        self.model.shapes.push(Shape {
+            name,
+            span: given.span,
+            body,
+            frame,
+            form,
+            ring: None,
+            holes: Holes::default(),
+            profile: None,
+        });
         self.model.bodies[body.0].shapes.push(id);
         self.params.shape_slots.push(given.slot);
         id
@@ -70,13 +76,14 @@ impl Checker<'_> {
     }
 
     /// Puts a form, given in the frame `inner` within the declaration's own, into the enclosing body.
-    fn place_shape(&mut self, given: &Given, inner: Frame, form: Form<Expr>) -> Option<Thing> {
+    pub(super) fn place_shape(&mut self, given: &Given, inner: Frame, form: Form<Expr>) -> Option<Thing> {
         let holder = self.holder(given)?;
         let own = self.local_frame(given, holder)?;
 
         let shape = match holder {
-            BodyId::GROUND => {
-                let body = self.add_body(given, Mobility::Fixed, own);
+            _ if holder == BodyId::GROUND || self.is_placement(holder) && self.is_fixed(holder) => {
+                let pose = self.graph.compose(&self.model.bodies[holder.0].pose, &own);
+                let body = self.add_body(given, Mobility::Fixed, (pose, self.flips(holder).inherited()));
                 self.add_shape(given, body, inner, form)
             }
             _ => {
@@ -94,69 +101,104 @@ impl Checker<'_> {
         self.place_shape(given, inner, Form::Solid(vec![piece]))
     }
 
-    fn place_outline(&mut self, given: &Given, inner: Frame, mut pieces: Vec<Piece<Expr>>) -> Option<Thing> {
-        let Some(ends) = given.scalars("z") else { return self.place_shape(given, inner, Form::Outline(pieces)) };
+    pub(super) fn place_outline(&mut self, given: &Given, inner: Frame, pieces: Vec<Piece<Expr>>) -> Option<Thing> {
+        let form = self.slab(given, pieces);
+        self.place_shape(given, inner, form)
+    }
+
+    /// Flat pieces, drawn out over the declaration's `z`.
+    pub(super) fn slab(&self, given: &Given, mut pieces: Vec<Piece<Expr>>) -> Form<Expr> {
+        let Some(ends) = given.scalars("z") else { return Form::Outline(pieces) };
         for piece in &mut pieces {
             piece.points = ends.iter().flat_map(|&z| piece.points.iter().map(move |&[x, y, _]| [x, y, z])).collect();
         }
-        self.place_shape(given, inner, Form::Solid(pieces))
+        Form::Solid(pieces)
     }
 
     /// The points under `name`, in the declaration's own frame.
     pub(super) fn own_points(&mut self, given: &Given, name: &str) -> Option<Vec<(Vec3, Span)>> {
-        let holder = self.holder(given)?;
-        let own = self.local_frame(given, holder)?;
-        let point = |&(spot, span)| {
-            let point = self.local_point(spot, span, holder)?;
-            let is_named = matches!(spot, Spot::Named(_));
-            Some((if is_named { self.graph.point_in(&own, point) } else { point }, span))
-        };
-        given.spots(name)?.iter().map(point).collect()
+        self.own_spots(given, given.spots(name)?)
     }
 
-    fn flat_points(&mut self, given: &Given, name: &str) -> Option<Vec<(Vec3, Span)>> {
-        let points = self.own_points(given, name)?;
+    fn own_spots(&mut self, given: &Given, spots: &[(Spot, Span)]) -> Option<Vec<(Vec3, Span)>> {
+        let holder = self.holder(given)?;
+        let own = self.local_frame(given, holder)?;
+        let point = |&(spot, span): &(Spot, Span)| match spot {
+            Spot::Coordinates { at, .. } => Some((self.flips(holder).inherited().reflect(self.graph, at), span)),
+            Spot::Named(_) => {
+                self.local_point(spot, span, holder).map(|point| (self.graph.point_in(&own, point), span))
+            }
+        };
+        spots.iter().map(point).collect()
+    }
+
+    fn flat_points(&mut self, given: &Given, spots: &[(Spot, Span)]) -> Option<Vec<(Vec3, Span)>> {
+        let points = self.own_spots(given, spots)?;
         let Some(&(_, span)) = points.iter().find(|(point, _)| point[2] != Expr::ZERO) else { return Some(points) };
         let error = Diagnostic::new(Code::BadShape, span, "the points of an outline lie in its xy plane");
         self.error(error.help("give two coordinates, and a thickness with `z: low .. high`"))
     }
 
-    pub fn polygon(&mut self, given: &Given) -> Option<Thing> {
-        self.require_one_source(given)?;
-        if given.text("file").is_some() {
-            let pieces = self.drawn_pieces(given)?;
-            return self.place_outline(given, Frame::IDENTITY, pieces);
-        }
-        let mut points = self.flat_points(given, "points")?;
+    /// The corners of a loop, each once.
+    fn loop_points(&mut self, given: &Given, spots: &[(Spot, Span)]) -> Option<Vec<(Vec3, Span)>> {
+        let mut points = self.flat_points(given, spots)?;
         points.dedup_by_key(|(point, _)| *point);
         if points.len() > 1 && points.first().map(|it| it.0) == points.last().map(|it| it.0) {
             points.pop();
         }
-        let pieces = self.listed_pieces(given, &points)?;
+        Some(points)
+    }
+
+    pub fn polygon(&mut self, given: &Given) -> Option<Thing> {
+        self.require_one_source(given)?;
+        if given.text("file").is_some() {
+            return self.drawn_polygon(given);
+        }
+        let (mut points, mut starts) = (self.loop_points(given, given.spots("points")?)?, Vec::new());
+        for hole in given.loops("holes").unwrap_or_default() {
+            starts.push(points.len());
+            points.extend(self.loop_points(given, hole)?);
+        }
+        let pieces = self.listed_pieces(given, &points, &starts)?;
         let thing = self.place_outline(given, Frame::IDENTITY, pieces)?;
         let ring: Vec<[Expr; 2]> = points.iter().map(|&([x, y, _], _)| [x, y]).collect();
         let varies = ring.len() > 3 && ring.iter().flatten().any(|&entry| self.graph.value(entry).is_none());
-        self.model.shapes.last_mut()?.ring = varies.then_some(ring);
+        let shape = self.model.shapes.last_mut()?;
+        (shape.ring, shape.holes.starts) = (varies.then_some(ring), starts);
         Some(thing)
     }
 
     /// As the nominal build is cut.
-    fn listed_pieces(&mut self, given: &Given, points: &[(Vec3, Span)]) -> Option<Vec<Piece<Expr>>> {
+    fn listed_pieces(&mut self, given: &Given, points: &[(Vec3, Span)], holes: &[usize]) -> Option<Vec<Piece<Expr>>> {
         let whole = given.span_of("points")?;
         self.spend(points.len() * points.len() / 64, whole)?;
         let nominal: Vec<[f64; 2]> = points.iter().map(|&([x, y, _], _)| [self.drawn(x), self.drawn(y)]).collect();
-        let fault = |message| Diagnostic::new(Code::BadShape, whole, message);
-        let mut pieces = match convex_pieces(&nominal) {
+        let fault = |span, message| Diagnostic::new(Code::BadShape, span, message);
+        let cut = convex_pieces(&nominal[..holes.first().map_or(nominal.len(), |&first| first)]);
+        let at_fault = if cut.is_ok() { given.span_of("holes").unwrap_or(whole) } else { whole };
+        let mut pieces = match cut
+            .and_then(|plain| if holes.is_empty() { Ok(plain) } else { pieces_with_holes(&nominal, holes, |_| true) })
+        {
             Ok(pieces) => pieces,
             Err(PolygonFault::TooFewPoints) => {
-                return self.error(fault("a polygon needs at least three different points"));
+                return self.error(fault(at_fault, "a polygon needs at least three different points"));
             }
-            Err(PolygonFault::NoArea) => return self.error(fault("this polygon has no area: its points lie in line")),
+            Err(PolygonFault::NoArea) => {
+                return self.error(fault(at_fault, "this polygon has no area: its points lie in line"));
+            }
+            Err(PolygonFault::Outside(first)) => {
+                return self.error(fault(points[first].1, "this hole lies outside the polygon"));
+            }
             Err(PolygonFault::Crosses(a, b)) => {
-                let error = fault("this polygon crosses itself")
-                    .also(points[a].1, format!("the edge from point {}", a + 1))
-                    .also(points[b].1, format!("meets the edge from point {}", b + 1));
-                return self.error(error.help("list the points in order around the outline"));
+                let (message, help) = match at_fault == whole {
+                    true => ("this polygon crosses itself", "list the points in order around the outline"),
+                    false => ("a hole meets an edge", "keep each hole clear of the outline and of the others"),
+                };
+                let number = |point: usize| 1 + point - holes.iter().rfind(|&&start| start <= point).unwrap_or(&0);
+                let error = fault(at_fault, message)
+                    .also(points[a].1, format!("the edge from point {}", number(a)))
+                    .also(points[b].1, format!("meets the edge from point {}", number(b)));
+                return self.error(error.help(help));
             }
         };
         if points.iter().flat_map(|(point, _)| point).any(|&entry| self.graph.value(entry).is_none()) {
@@ -166,6 +208,9 @@ impl Checker<'_> {
     }
 
     pub fn disc(&mut self, given: &Given) -> Option<Thing> {
+        if let Some(bore) = self.bore_of(given)? {
+            return self.place_pierced(given, Frame::IDENTITY, Vec::new(), vec![bore]);
+        }
         self.place_outline(
             given,
             Frame::IDENTITY,
@@ -201,7 +246,7 @@ impl Checker<'_> {
     }
 
     pub fn bar(&mut self, given: &Given) -> Option<Thing> {
-        let (p, q) = (self.flat_points(given, "p")?[0], self.flat_points(given, "q")?[0]);
+        let (p, q) = (self.flat_points(given, given.spots("p")?)?[0], self.flat_points(given, given.spots("q")?)?[0]);
         let ([cos, sin, _], length) = self.run_between(p, q)?;
         let centres = [[Expr::ZERO; 2], [length, Expr::ZERO]];
         let piece = strip(self.graph, &centres, given.scalar("width")?, given.text("ends") == Some("round"));
@@ -222,7 +267,15 @@ impl Checker<'_> {
         let (axis, length) = self.run_between(p, q)?;
         let piece = Piece { disc: given.scalar("radius")?, ..hull_of(vec![ORIGIN, [Expr::ZERO, Expr::ZERO, length]]) };
         let frame = self.frame_about(p.0, axis);
-        self.place_solid(given, frame, piece)
+        match self.bore_of(given)? {
+            Some(bore) => self.place_pierced(
+                given,
+                frame,
+                Vec::new(),
+                vec![crate::geometry::Bore { ends: Some([Expr::ZERO, length]), ..bore }],
+            ),
+            None => self.place_solid(given, frame, piece),
+        }
     }
 
     pub fn hull(&mut self, given: &Given) -> Option<Thing> {
@@ -232,40 +285,6 @@ impl Checker<'_> {
             return self.error(error.help("give at least four that are not in one plane"));
         }
         self.place_solid(given, Frame::IDENTITY, hull_of(points))
-    }
-
-    pub fn mesh(&mut self, given: &Given) -> Option<Thing> {
-        let (name, span) = (given.text("file")?, given.span_of("file")?);
-        let metres = match (given.scalar("unit"), self.unit_at(span)) {
-            (Some(unit), _) => self.constant(unit, given.span_of("unit")?, "the unit of a mesh")?,
-            (None, Some(unit)) => unit.factor,
-            (None, None) => {
-                let error = Diagnostic::new(Code::MissingUnit, span, "an STL file does not say what its unit is");
-                return self.error(error.help("add `unit: 1 mm` here, or a line such as `units mm` to the file"));
-            }
-        };
-        let key = (beside(self.sources, span.file, name), metres.to_bits());
-        if !self.things.meshes.contains_key(&key) {
-            let mesh = self.read_mesh(&key.0, metres, span)?;
-            self.things.meshes.insert(key.clone(), Arc::new(mesh));
-        }
-        let mesh = Arc::clone(&self.things.meshes[&key]);
-        self.spend(mesh.vertices().len() / 8, span)?;
-        self.place_shape(given, Frame::IDENTITY, Form::Mesh(mesh))
-    }
-
-    fn read_mesh(&mut self, path: &Path, metres: f64, span: Span) -> Option<Mesh> {
-        if self.is_reported(Code::BadShape, span) {
-            return None;
-        }
-        let code = || if self.files.is_past_limit(path) { Code::Limit } else { Code::BadImport };
-        let read = self.files.read(path).map_err(|reason| (code(), reason));
-        match read.and_then(|bytes| Mesh::from_stl(&bytes, metres).map_err(|reason| (Code::BadShape, reason))) {
-            Ok(mesh) => self.spend(mesh.triangles().len(), span).map(|()| mesh),
-            Err((code, reason)) => {
-                self.error(Diagnostic::new(code, span, format!("cannot use `{}`: {reason}", path.display())))
-            }
-        }
     }
 }
 

@@ -1,12 +1,14 @@
 //! A part that is made inside a body goes with it whole.
 //!
 //! That body is the part's *site*. The part's places and directions are given in the site's frame, so whatever they are
-//! worked out from, as in `near O + (10, 0)`, is read in that frame too. Measures stay in the world.
+//! worked out from, as in `near O + (10, 0)`, is read in that frame too. Measures stay in the world,
+//! unless the part is placed.
 
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
+use super::placing::Flips;
 use super::{Given, Thing};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame, Var};
@@ -25,12 +27,15 @@ pub struct Site {
     body: BodyId,
     /// Where it is drawn. Only a fixed body keeps its tolerances here.
     pub frame: Frame,
+    pub flips: Flips,
 }
 
 #[derive(Default)]
 pub struct Sites {
     /// Set while a place or a direction of a part with this site is worked out.
     pub reading: Option<Site>,
+    /// Set while an expression is evaluated, and not while a thing is built from what that gave.
+    pub is_evaluating: bool,
     /// How many positions and axes the current slot has read.
     pub places_read: Cell<usize>,
     /// The named values that read such, as seen from a site.
@@ -41,12 +46,16 @@ impl<'a> Checker<'a> {
     /// The site of the part that holds a statement. It is the ground for all that stands in no body's part.
     pub(super) fn site(&mut self, slot: SlotId) -> Option<Site> {
         let instance = self.enclosing_instance(slot);
-        let Some(holder) = instance.and_then(|it| self.scope(self.slot(it).scope).holder) else {
-            return Some(Site { body: BodyId::GROUND, frame: Frame::IDENTITY });
+        let Some(holder) = instance.and_then(|it| self.scope(ScopeId(self.slot(it).inner.start)).holder) else {
+            return Some(Site { body: BodyId::GROUND, frame: Frame::IDENTITY, flips: Flips::default() });
         };
         let body = self.thing(holder, self.slot(slot).span()).and_then(|thing| self.body_of(thing))?;
         let drawing = self.things.bodies[body.0].drawing;
-        Some(Site { body, frame: if self.is_fixed(body) { drawing } else { self.nominal(&drawing) } })
+        Some(Site {
+            body,
+            frame: if self.is_fixed(body) { drawing } else { self.nominal(&drawing) },
+            flips: self.flips(body),
+        })
     }
 
     /// Whether a declaration stands in a part that is made in `holder`, and not in that body's own braces.
@@ -66,16 +75,20 @@ impl<'a> Checker<'a> {
         take: impl FnOnce(&mut Self, &Item) -> Option<T>,
     ) -> Option<T> {
         let site = self.current().and_then(|slot| self.site(slot))?;
-        self.sites.reading = Some(site).filter(|site| site.frame != Frame::IDENTITY);
+        self.sites.reading = Some(site).filter(|site| site.frame != Frame::IDENTITY || self.placement_slot().is_some());
         let taken = self.item(written, scope).and_then(|item| take(self, &item));
         self.sites.reading = None;
         taken
     }
 
     /// A frame of the world, as the expression at hand reads it.
-    pub(super) fn as_read(&self, world: Frame) -> Frame {
+    pub fn as_read(&self, world: Frame) -> Frame {
         self.sites.places_read.set(self.sites.places_read.get() + 1);
-        self.sites.reading.map_or(world, |site| self.seen_from_site(&site, &world))
+        match self.sites.reading {
+            Some(site) => site.flips.reflect_frame(self.graph, &self.seen_from_site(&site, &world)),
+            None if self.sites.is_evaluating => self.in_own_frame(world),
+            None => world,
+        }
     }
 
     /// What moves is drawn where the nominal build has it, so the site's tolerances must not be taken off it.
@@ -110,7 +123,7 @@ impl<'a> Checker<'a> {
             _ => return Some(value),
         };
         self.sites.places_read.set(self.sites.places_read.get().saturating_add(own.places_read));
-        let Some(site) = self.sites.reading else { return Some(value) };
+        let Some(site) = self.sites.reading.filter(|site| !self.is_placement(site.body)) else { return Some(value) };
         if let Some(known) = self.sites.reread.get(&(slot, site.body)) {
             return Some(known.clone());
         } else if self.nesting > DEEPEST_REREADING {
@@ -141,7 +154,7 @@ impl<'a> Checker<'a> {
     pub(super) fn suspect_world_equation(&mut self, slot: SlotId, residuals: &[Expr], span: Span) -> Option<()> {
         let reads_one_place = self.sites.places_read.get() == 1;
         let site = self.site(slot)?;
-        if !reads_one_place || site.frame == Frame::IDENTITY {
+        if !reads_one_place || site.frame == Frame::IDENTITY || self.placement_slot().is_some() {
             return Some(());
         }
         let (graph, outer) = (self.graph, self.nominal(&site.frame));

@@ -88,6 +88,13 @@ impl Checker<'_> {
 
     /// An angle as drawn, with the turn that a drive's range may add to a link's.
     fn drawn_angle(&mut self, angle: Expr) -> Expr {
+        let graph = self.graph;
+        let drawn: FxHashMap<_, _> =
+            graph.variables(&[angle]).into_iter().map(|var| (var, self.drawn_term(graph.var(var)))).collect();
+        graph.import(graph, angle, &mut FxHashMap::default(), |var| drawn[&var])
+    }
+
+    fn drawn_term(&mut self, angle: Expr) -> Expr {
         let (graph, drawn) = (self.graph, self.drawn(angle));
         if !matches!(self.symbol_of(angle), Some(Symbol::BodyAngle(_))) {
             return graph.constant(drawn);
@@ -259,7 +266,8 @@ impl Checker<'_> {
         if f == g || self.seat(f).zip(self.seat(g)).is_some_and(|(a, b)| a.0 == b.0) {
             return self.bad_value(span, "both sides of this bushing are on one body");
         }
-        let (outer, inner) = (self.world_frame(f)?, self.world_frame(g)?);
+        let flips = self.own_flips().inherited();
+        let [outer, inner] = [self.world_frame(f)?, self.world_frame(g)?].map(|frame| flips.reverse_axes(graph, frame));
         let three = |name| given.scalars(name).and_then(|it| Vec3::try_from(it).ok()).unwrap_or([Expr::ZERO; 3]);
         let (offset, turn) = (graph.point_in(&outer, inner.origin), self.rotation_vector(&outer, &inner));
         let deflection = graph.minus(offset, three("rest"));
@@ -285,7 +293,7 @@ impl Checker<'_> {
             self.blank(given, ElementKind::Bushing(if resists { graph.dot(turn, turn) } else { Expr::ZERO }))?;
         let rates = ["stiffness", "damping", "angular_stiffness", "angular_damping"].map(three);
         let ends = anchors(given).filter(|_| along.iter().chain(&about).all(|strand| strand.law == Expr::ZERO));
-        element.linear = ends.map(|ends| Linear::Bushing { ends, rest: three("rest"), rates });
+        element.linear = ends.map(|ends| Linear::Bushing { ends, rest: flips.reflect(graph, three("rest")), rates });
         let loads: Vec<Expr> =
             self.add_strands(&mut element, &[&along, &about]).into_iter().map(|it| graph.neg(it)).collect();
         let notes =

@@ -9,7 +9,7 @@ use super::given::Given;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Binary, Expr};
 use crate::model::{
-    ConstraintKind, Element, ElementId, ElementKind, Equation, Mobility, Observed, Shaft, ShaftId, Symbol, Tie, TieKind,
+    ConstraintKind, Element, ElementId, ElementKind, Equation, Observed, Shaft, ShaftId, Symbol, Tie, TieKind,
 };
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
@@ -70,13 +70,8 @@ impl Checker<'_> {
             Thing::Joint(joint) => return self.joint_angle(joint, span),
             _ => self.body_of(rotor)?,
         };
-        let (mobility, pose) = (self.model.bodies[body.0].mobility, self.model.bodies[body.0].pose);
-        let [x, y, _] = pose.axes[0];
-        if mobility == Mobility::Planar {
-            let drawn = libm::atan2(self.drawn(y), self.drawn(x));
-            return Some(self.symbol(Symbol::BodyAngle(body), drawn));
-        } else if self.is_upright(&pose) {
-            return Some(self.graph.atan2(y, x));
+        if let Some(angle) = self.own_angle(body) {
+            return Some(angle);
         }
         let message = format!("`{}` is not planar, so it has no one angle", self.model.bodies[body.0].name);
         self.error(Diagnostic::new(Code::WrongType, span, message).help("name the joint that it turns on"))

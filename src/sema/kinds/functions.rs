@@ -166,7 +166,7 @@ pub static MEASURES: &[Function] = &[
         "clearance",
         "clearance(a, b), clearance(a) or clearance()",
         0..=2,
-        "The gap between two things, negative if they overlap; or the least over the tested pairs of one, or of all.",
+        "The gap between two things, parts or lists, negative if they overlap; or the least over the tested pairs of one, or of all.",
         |c, call| c.clearance(call),
     ),
     row(

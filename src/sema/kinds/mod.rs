@@ -13,6 +13,7 @@ mod wording;
 pub use constraints::{MATE, RELATIONS, Relation, RelationKind};
 pub use forces::{FORCE_MEASURES, TORSIONAL_DAMPING, TORSIONAL_STIFFNESS};
 pub use functions::{CONSTANTS, Constant, Function, MATHEMATICS, MEASURES};
+pub use things::PLACEMENT;
 
 use super::build::{Given, Thing};
 use super::checker::Checker;
@@ -130,6 +131,8 @@ pub enum Type {
     /// Coordinates in the enclosing body, or one of its points.
     Point,
     Points,
+    /// Lists of those.
+    Loops,
     Interval(Dim),
     /// A range of any dimension.
     Range,

@@ -29,6 +29,27 @@ const SLAB: &[Property] =
     &[optional("z", Type::Interval(Dim::LENGTH), "all z", "The stretch of its own z axis that it fills.")];
 const TWO_ENDS: &[Argument] = &[argument("p", Type::Point), argument("q", Type::Point)];
 
+const BORE: &[Property] = &[optional(
+    "inner_radius",
+    Type::Scalar(Dim::LENGTH, Sign::NotNegative),
+    "no hole",
+    "The radius of a hole along its axis.",
+)];
+const GROUP: Type = Type::Open("a body, a link, a shape, a pin, a part, or a list of them");
+
+/// What an instance of a part takes beside its parameters. No declaration starts with its name.
+pub static PLACEMENT: Kind = Kind {
+    name: "part",
+    class: Class::Instance,
+    doc: "An instance of a part is placed as a body is. All that it holds is then in its own frame.",
+    placing: Placing::At,
+    properties: &[
+        ORIENTATION,
+        &[optional("mirror", Type::Direction, "none", "`x`, `y` or `z`: its own axis that is first reversed.")],
+    ],
+    ..PLAIN
+};
+
 pub const BODIES: &[Kind] = &[
     Kind {
         name: "pin",
@@ -80,9 +101,20 @@ pub const BODIES: &[Kind] = &[
     },
     Kind {
         name: "ignore",
-        doc: "Leaves a pair of bodies or pins out of `clearance()`, `clearance(a)` and `pairs()`.",
-        arguments: &[argument("a", Type::Thing(&super::SOLIDS)), argument("b", Type::Thing(&super::SOLIDS))],
+        doc: "Leaves each of a against each of b out of `clearance()`, `clearance(a)` and `pairs()`.",
+        arguments: &[argument("a", GROUP), argument("b", GROUP)],
         build: |checker, given| checker.ignore(given),
+        ..PLAIN
+    },
+    Kind {
+        name: "stack",
+        doc: "Puts the bodies of its first list in layer 1, those of its second in layer 2, and so on.",
+        arguments: &[argument(
+            "layer",
+            Type::Open("a list of bodies, links and parts, or of their full names as strings"),
+        )],
+        repeats_last: true,
+        build: |checker, given| checker.stack(given),
         ..PLAIN
     },
 ];
@@ -157,11 +189,12 @@ pub const OUTLINES: &[Kind] = &[
         properties: &[
             &[
                 optional("points", Type::Points, "the outline in `file`", "Its corners, in order."),
+                optional("holes", Type::Loops, "none", "The corners of each hole. A loop within a hole is solid."),
                 optional("file", Type::Text, "none", "The path of a DXF or SVG drawing, from this file's folder."),
                 optional("unit", LENGTH, "as the drawing says", "The length that 1 stands for in the drawing."),
                 optional("select", Type::Text, "all of it", "The DXF layer, or the id of the SVG element, to read."),
                 optional("tolerance", LENGTH, "the resolution", "How far it may reach beyond the drawing's curves."),
-                optional("fill_holes", Type::Flag, "`false`", "Takes the drawing's holes as solid without a warning."),
+                optional("fill_holes", Type::Flag, "`false`", "Takes the drawing's holes as solid."),
             ],
             SLAB,
             ORIENTATION,
@@ -172,8 +205,8 @@ pub const OUTLINES: &[Kind] = &[
     },
     Kind {
         name: "disc",
-        doc: "A filled circle.",
-        properties: &[RADIUS, SLAB, ORIENTATION, OWN_LAYER],
+        doc: "A filled circle, or a ring.",
+        properties: &[RADIUS, BORE, SLAB, ORIENTATION, OWN_LAYER],
         build: |checker, given| checker.disc(given),
         ..OUTLINE
     },
@@ -230,9 +263,9 @@ pub const SOLIDS: &[Kind] = &[
     },
     Kind {
         name: "rod",
-        doc: "A solid cylinder from p to q, with flat ends.",
+        doc: "A cylinder or a tube from p to q, with flat ends.",
         arguments: TWO_ENDS,
-        properties: &[RADIUS, ORIENTATION, OWN_LAYER],
+        properties: &[RADIUS, BORE, ORIENTATION, OWN_LAYER],
         build: |checker, given| checker.rod(given),
         ..SOLID
     },
@@ -245,11 +278,27 @@ pub const SOLIDS: &[Kind] = &[
     },
     Kind {
         name: "mesh",
-        doc: "A closed triangle mesh, which may be dented.",
+        doc: "A triangle mesh, which may be dented.",
         properties: &[
             &[
-                required("file", Type::Text, "The path of a text or binary STL file, from this file's folder."),
-                optional("unit", LENGTH, "this file's unit", "The length that 1 stands for in the STL file."),
+                required(
+                    "file",
+                    Type::Text,
+                    "The path of an STL, OBJ, DAE, glTF, GLB or 3MF file, from this file's folder.",
+                ),
+                optional(
+                    "unit",
+                    LENGTH,
+                    "the format's own, or else this file's",
+                    "The length that 1 stands for in it.",
+                ),
+                optional(
+                    "scale",
+                    Type::Open("one number, or three"),
+                    "`1`",
+                    "Stretches it about its origin. A negative number mirrors it.",
+                ),
+                optional("hull", Type::Flag, "`false`", "Takes its convex hull."),
             ],
             ORIENTATION,
             OWN_LAYER,

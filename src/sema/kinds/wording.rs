@@ -45,6 +45,7 @@ impl Type {
             Self::Open(noun) => noun.to_owned(),
             Self::Point => "a point".to_owned(),
             Self::Points => "a list of points".to_owned(),
+            Self::Loops => "a list of lists of points".to_owned(),
             Self::Interval(dim) => format!("a range, each end {}", dim.describe()),
             Self::Range => "a range".to_owned(),
             Self::Text => "a string".to_owned(),

@@ -2,6 +2,7 @@
 
 use super::{Entry, ScopeId, Space, with_suggestion};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sema::build::is_placing;
 use crate::sema::checker::{Checker, Slot, SlotId, State, Task};
 use crate::sema::kinds::{self, Kind};
 use crate::sema::limits;
@@ -92,8 +93,16 @@ impl<'a> Checker<'a> {
         self.take_room(1.0, &part.block, declaration.kind.span)?;
         self.spend(4 * part.parameters.len(), declaration.kind.span)?;
         self.names.visited.insert(part.block.span);
+        let mut properties = declaration.block.iter().flat_map(|block| &block.statements);
+        let placement = (declaration.placement.is_some() || properties.any(|it| is_placing(it, part))).then(|| {
+            let own =
+                Slot::new(Task::Placement(slot, (declaration, part)), self.slot(slot).scope, None, State::Pending);
+            self.slots.push(own);
+            SlotId(self.slots.len() - 1)
+        });
         let scope = self.open_scope(defined_in, Some(slot), |scope| {
-            (scope.holder, scope.depth, scope.repeats) = (site.holder, site.depth + 1, true);
+            (scope.holder, scope.placed) = (placement.or(site.holder), placement.or(site.placed));
+            (scope.depth, scope.repeats) = (site.depth + 1, true);
         });
         let (arguments, is_sound) = self.match_arguments(declaration, part, scope);
         self.model.is_whole &= is_sound;
@@ -129,12 +138,8 @@ impl<'a> Checker<'a> {
             let message = format!("too many arguments: `{kind}` takes {count}");
             errors.push(Diagnostic::new(Code::WrongType, extra.span, message).also(part.name.span, "defined here"));
         }
-        if let Some(placement) = &declaration.placement {
-            let error =
-                Diagnostic::new(Code::WrongType, placement.span, "an instance of a part has no place of its own");
-            errors.push(error.help("pass the position as an argument"));
-        }
-        for statement in declaration.block.iter().flat_map(|block| &block.statements) {
+        for statement in declaration.block.iter().flat_map(|block| &block.statements).filter(|it| !is_placing(it, part))
+        {
             let StatementKind::Property { name, value } = &statement.kind else {
                 let message = format!("only the parameters of `{kind}` can be set here");
                 is_broken |= matches!(statement.kind, StatementKind::Broken(_));
@@ -144,6 +149,7 @@ impl<'a> Checker<'a> {
             let Some(position) = part.parameters.iter().position(|parameter| parameter.name.text == name.text) else {
                 let message = format!("`{kind}` has no parameter `{}`", name.text);
                 let known = part.parameters.iter().map(|parameter| parameter.name.text.as_str());
+                let known = known.chain(kinds::PLACEMENT.properties().map(|property| property.name));
                 errors.push(with_suggestion(
                     Diagnostic::new(Code::UnknownProperty, name.span, message),
                     &name.text,

@@ -41,6 +41,8 @@ pub struct Scope {
     pub opener: Option<SlotId>,
     /// The body or link that its things are fixed in.
     pub holder: Option<SlotId>,
+    /// The placement of the nearest part around it that has one.
+    pub placed: Option<SlotId>,
     pub file: usize,
     pub slots: Range<usize>,
     /// For a round: the loop's variable if that is a whole number, or else the round's number.
@@ -166,6 +168,7 @@ impl<'a> Checker<'a> {
                 home: scope,
                 opener: None,
                 holder: None,
+                placed: None,
                 file: index,
                 slots: self.slots.len()..self.slots.len(),
                 round: None,

@@ -38,6 +38,14 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether its path is a name that can be written at top level.
+    pub fn has_path(&self, id: SlotId) -> bool {
+        let slot = self.slot(id);
+        slot.name.is_some()
+            && (slot.indexer.is_some() || self.rounds_around(slot.scope).next().is_none())
+            && self.scope(self.scope(slot.scope).home).opener.is_none_or(|owner| self.has_path(owner))
+    }
+
     /// The path of the body or instance that a scope is in.
     fn prefix(&self, scope: ScopeId) -> Option<&str> {
         let home = self.scope(self.scope(scope).home);

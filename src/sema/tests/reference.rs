@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::sema::kinds::{self, CONSTANTS, Function, Kind, MATE, MATHEMATICS, MEASURES, RELATIONS, SECTIONS};
+use crate::sema::kinds::{
+    self, CONSTANTS, Function, Kind, MATE, MATHEMATICS, MEASURES, PLACEMENT, RELATIONS, SECTIONS,
+};
 use crate::units::UNITS;
 
 const INTRODUCTION: &str = "# Reference
@@ -59,6 +61,7 @@ fn page() -> String {
     for (heading, kinds) in SECTIONS {
         page += &format!("\n## {heading}\n{}", kinds.iter().map(entry).collect::<String>());
     }
+    page += &format!("\n## Parts\n\n{}\n{}", PLACEMENT.doc, properties(&PLACEMENT));
     let calls = |functions: &'static [Function]| functions.iter().map(|it| (it.signature, it.doc));
     page += &(listing("Mates", RELATIONS.iter().map(|it| (it.signature, it.doc))) + &properties(&MATE));
     page += &listing("Measures", calls(MEASURES));

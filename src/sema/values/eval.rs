@@ -39,6 +39,7 @@ impl<'a> Checker<'a> {
         let span = expr.span;
         self.spend(1, span)?;
         self.nesting += 1;
+        let was_evaluating = std::mem::replace(&mut self.sites.is_evaluating, true);
         let value = match &expr.kind {
             ExprKind::Number { value, unit } => self.literal(*value, unit, span, scope).map(Value::Number),
             ExprKind::String(text) => Some(Value::Text(text.as_str().into())),
@@ -54,7 +55,7 @@ impl<'a> Checker<'a> {
             ExprKind::Member { base, member } => self.member(base, member, scope),
             ExprKind::Index { .. } => self.indexed(expr, true, scope),
         };
-        self.nesting -= 1;
+        (self.nesting, self.sites.is_evaluating) = (self.nesting - 1, was_evaluating);
         match value {
             Some(Value::Number(number)) => self.checked(number, span).map(Value::Number),
             other => other,
@@ -216,7 +217,7 @@ impl<'a> Checker<'a> {
             return self.unknown_member(slot, member, names);
         }
         let thing = self.thing(slot, span)?;
-        let frame = self.world_frame(thing)?;
+        let frame = self.written_frame(thing)?;
         if let Some(axis) = AXES.iter().position(|it| *it == name) {
             return Some(Value::vector(frame.axes[axis].map(|entry| self.derived(entry, span)), span));
         }

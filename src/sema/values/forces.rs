@@ -121,6 +121,8 @@ impl Checker<'_> {
             false => self.observed(Observed::Reaction(Seat::Joint(joint), part)),
         });
         let world = self.graph.direction_from(&self.world_frame(Thing::Joint(joint))?, own);
+        let world =
+            world.map(|part| if is_torque && self.own_flips().is_mirrored() { self.graph.neg(part) } else { part });
         Some(quantity(&world, if is_torque { Dim::TORQUE } else { Dim::FORCE }, span))
     }
 

@@ -85,7 +85,7 @@ impl Checker<'_> {
             let thing = self.thing(slot, item.span)?;
             let kind = self.element_of(thing).map(|element| element.kind);
             if !matches!(kind, Some(FeatureKind::Point | FeatureKind::Sphere { .. })) {
-                return Some(self.world_frame(thing)?.axes[if class == Class::Link { 0 } else { 2 }]);
+                return Some(self.written_frame(thing)?.axes[if class == Class::Link { 0 } else { 2 }]);
             }
         }
         let error = self.mismatch(item, "something with an axis");

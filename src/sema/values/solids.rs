@@ -24,7 +24,7 @@ impl Checker<'_> {
         Some(Number::new(self.late_symbol(symbol, call), dim).into())
     }
 
-    fn solid(&mut self, item: &Item) -> Option<Solid> {
+    pub fn solid(&mut self, item: &Item) -> Option<Solid> {
         let thing = self.thing_of(item, &SOLIDS)?;
         match (thing, self.body_of(thing)) {
             (_, Some(body)) => Some(Solid::Body(body)),
@@ -63,6 +63,11 @@ impl Checker<'_> {
     pub fn clearance(&mut self, call: &Call) -> Option<Value> {
         let query = match &call.arguments[..] {
             [] => GapQuery::All,
+            [one] if self.is_group(one) => GapQuery::Beyond(self.group(one)?),
+            [a, b] if self.is_group(a) || self.is_group(b) => {
+                let (a, b) = (self.group(a), self.group(b));
+                GapQuery::Across(a?, b?)
+            }
             [one] => GapQuery::Around(self.solid(one)?),
             _ => self.pair(call).map(|(a, b)| GapQuery::Between(a, b))?,
         };
@@ -80,7 +85,9 @@ impl Checker<'_> {
         for entry in direction {
             self.require_smooth(entry, Varies::WithPose, call.arguments[1].span, "a direction")?;
         }
-        self.late_measure(Symbol::Extent(solid, direction), call, Dim::LENGTH)
+        let [origin, direction] = self.in_world(direction, false, call.span)?;
+        let extent = self.late_symbol(Symbol::Extent(solid, direction), call);
+        Some(Number::new(self.graph.sub(extent, self.graph.dot(origin, direction)), Dim::LENGTH).into())
     }
 
     pub fn swept_area(&mut self, call: &Call) -> Option<Value> {

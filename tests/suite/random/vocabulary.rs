@@ -20,7 +20,7 @@ fn table() -> BTreeSet<String> {
     let reference = fs::read_to_string(root().join("docs/reference.md")).unwrap();
     for line in reference.lines() {
         if let Some(heading) = line.strip_prefix("## ") {
-            (section, kind) = (heading, "mate");
+            (section, kind) = (heading, if heading == "Parts" { "placed" } else { "mate" });
         } else if let Some(heading) = line.strip_prefix("### ") {
             kind = heading;
             terms.insert(kind.to_owned());

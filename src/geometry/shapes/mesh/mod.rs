@@ -1,7 +1,8 @@
-//! Closed triangle meshes.
+//! Triangle meshes.
 //!
-//! Seams are welded and copies merged, and the triangles are then sorted into shells. A mesh that is open is refused.
+//! Seams are welded and copies merged, and the triangles are then sorted into shells. A mesh that is open gets lids.
 
+mod open;
 mod patches;
 mod shells;
 
@@ -12,9 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::aabb::enclosing;
 use super::obb_tree::Tree;
-use super::stl::{self, Facet};
 use crate::geometry::space::{Vector, add, dot, norm, sub, unit};
 use crate::linalg::DisjointSets;
+use open::Opening;
 use patches::Patches;
 pub use shells::Hit;
 use shells::{Shells, Survey, vector_area};
@@ -31,10 +32,15 @@ const HUGE: f64 = 1e30;
 const DENT: f64 = 5e-3;
 const MOST_HEIGHTS: usize = 2_000_000;
 
+pub type Facet = [Vector; 3];
+
 #[derive(Debug)]
 pub struct Mesh {
     vertices: Vec<[f64; 3]>,
+    /// Its own come first, and then the lids that bound its solid.
     triangles: Vec<[u32; 3]>,
+    own: usize,
+    opening: Option<Opening>,
     bounds: [Vector; 2],
     surfaces: Vec<usize>,
     shells: Shells,
@@ -43,17 +49,16 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Reads text or binary STL whose numbers are `metres` long each. The error is worded for the user.
-    pub fn from_stl(bytes: &[u8], metres: f64) -> Result<Self, String> {
-        let mut facets = stl::read(bytes)?;
-        facets.iter_mut().flatten().flatten().for_each(|x| *x = *x * metres + 0.0);
-        Self::from_facets(&facets)
+    pub fn require_finite(facets: &[Facet]) -> Result<(), String> {
+        match facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < HUGE)) {
+            Some(bad) => Err(format!("triangle {} has a coordinate that is huge or not a finite number", bad + 1)),
+            None => Ok(()),
+        }
     }
 
+    /// The error is worded for the user.
     pub fn from_facets(facets: &[Facet]) -> Result<Self, String> {
-        if let Some(bad) = facets.iter().position(|facet| !facet.iter().flatten().all(|x| x.abs() < HUGE)) {
-            return Err(format!("triangle {} has a coordinate that is huge or not a finite number", bad + 1));
-        }
+        Self::require_finite(facets)?;
         let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
         let mut index_of = |point: [f64; 3]| {
             *known.entry(point.map(f64::to_bits)).or_insert_with(|| {
@@ -76,6 +81,8 @@ impl Mesh {
         let surfaces = surfaces(vertices.len(), &triangles);
         let mut mesh = Self {
             vertices,
+            own: triangles.len(),
+            opening: None,
             triangles,
             bounds,
             surfaces,
@@ -87,12 +94,17 @@ impl Mesh {
         let shells = Survey { mesh: &mesh, patches: &patches, votes: &votes, budget, elimination }.shells();
         mesh.shells =
             shells.ok_or("its surfaces are too tangled to tell inside from outside; export one united solid")?;
-        mesh.require_closed(&patches, &unpaired)?;
+        let open = mesh.open_edges(&patches, &unpaired);
+        if !open.is_empty() {
+            let opening = Opening::new(&mesh, &patches, &votes, &open);
+            mesh.triangles.extend(opening.bounding_lids(&mesh));
+            (mesh.opening, mesh.tree) = (Some(opening), OnceLock::new());
+        }
         Ok(mesh)
     }
 
-    /// A patch that encloses nothing may only be a fin: two-sided, and too flat to be meant as the skin of a solid.
-    fn require_closed(&self, patches: &Patches, unpaired: &[[u32; 2]]) -> Result<(), String> {
+    /// A patch that encloses nothing is open, unless it is a fin: two-sided, and too flat to be meant as the skin of a solid.
+    fn open_edges(&self, patches: &Patches, unpaired: &[[u32; 2]]) -> Vec<[u32; 2]> {
         let mut open = Vec::new();
         for (patch, members) in patches.triangles.iter().enumerate().filter(|it| !self.shells.has(it.0)) {
             let triangles: Vec<_> = members.iter().map(|&index| self.triangles[index as usize]).collect();
@@ -100,17 +112,27 @@ impl Mesh {
             let is_flat = 2.0 * norm(areas.clone().fold([0.0; 3], add)) >= areas.map(norm).sum();
             let rim = open_edges(&triangles);
             if rim.is_empty() && !patches.rims[patch].is_empty() {
-                return Err("the mesh passes through itself so that it has no inside".into());
+                // It passes through itself, and is open along the seam where its two sides meet.
+                open.extend(
+                    open::rim(triangles.iter().map(|&it| (it, 1))).into_iter().map(|[a, b]| [a.min(b), a.max(b)]),
+                );
             }
             let lone = rim.iter().filter(|edge| unpaired.binary_search(edge).is_ok());
             if is_flat || lone.clone().next().is_some() { open.extend(lone) } else { open.extend(&rim) }
         }
         open.sort_unstable_by_key(|edge: &[u32; 2]| *edge);
         open.dedup();
-        match open.len() {
-            0 => Ok(()),
-            count => Err(format!("the mesh is open: {count} of its edges have a triangle on one side only")),
-        }
+        open
+    }
+
+    /// If it is open: how many edges have a triangle on one side only, and a place on the longest.
+    pub fn gaps(&self) -> Option<(usize, Vector)> {
+        self.opening.as_ref().map(|opening| (opening.edges, opening.place))
+    }
+
+    /// The triangles without any lids.
+    pub fn own_triangles(&self) -> &[[u32; 3]] {
+        &self.triangles[..self.own]
     }
 
     pub fn vertices(&self) -> &[[f64; 3]] {
@@ -146,9 +168,9 @@ impl Mesh {
         &self.surfaces
     }
 
-    /// Whether a point is in the solid, given all the triangles that one ray from it passes.
-    pub fn is_solid(&self, hits: &[Hit]) -> bool {
-        self.shells.is_solid(hits)
+    /// Whether a point of its own frame is in the solid, given all of its own triangles that one ray from there passes.
+    pub fn is_solid(&self, point: Vector, hits: &[Hit]) -> bool {
+        self.shells.is_solid(hits) || self.opening.as_ref().is_some_and(|it| it.winding(self, point).abs() > 0.5)
     }
 
     pub fn tree(&self) -> &Tree {
@@ -232,65 +254,4 @@ fn weld_seams(vertices: &[[f64; 3]], triangles: &mut [[u32; 3]]) {
         joined[vertex as usize] = near.unwrap_or_else(|| *grid.entry([x, y, z]).or_insert(vertex));
     }
     triangles.iter_mut().flatten().for_each(|vertex| *vertex = joined[*vertex as usize]);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn tetrahedron() -> Vec<Facet> {
-        let [o, x, y, z] = [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.]];
-        vec![[o, y, x], [o, x, z], [o, z, y], [x, y, z]]
-    }
-
-    fn text(facets: &[Facet]) -> Vec<u8> {
-        let corners = |facet: &Facet| facet.map(|[x, y, z]| format!("  vertex {x:e} {y} {z}\r\n")).concat();
-        let facet = |facet| format!("facet normal 0 0 0\r\n outer loop\r\n{} endloop\r\nendfacet\r\n", corners(facet));
-        format!("solid vertex\r\n{}endsolid", facets.iter().map(facet).collect::<String>()).into_bytes()
-    }
-
-    fn binary(facets: &[Facet]) -> Vec<u8> {
-        let mut bytes = format!("{:80}", "solid in name only").into_bytes();
-        bytes.extend((facets.len() as u32).to_le_bytes());
-        for facet in facets {
-            let numbers = [0.0; 3].iter().chain(facet.as_flattened());
-            bytes.extend(numbers.flat_map(|&x| (x as f32).to_le_bytes()).chain([0, 0]));
-        }
-        bytes
-    }
-
-    #[test]
-    fn both_formats_are_read_scaled_and_welded() {
-        let mut facets = tetrahedron();
-        facets[3][0][1] = 1e-9;
-        for bytes in [text(&facets), binary(&facets)] {
-            let mesh = Mesh::from_stl(&bytes, 0.5).unwrap();
-            assert_eq!((mesh.triangles().len(), mesh.vertices().len(), mesh.surfaces().len()), (4, 4, 1));
-            assert!(mesh.vertices().contains(&[0.0, 0.0, 0.5]));
-        }
-    }
-
-    #[test]
-    fn bad_files_are_refused_in_words() {
-        let error = |bytes: &[u8]| Mesh::from_stl(bytes, 1.0).unwrap_err();
-        let mut broken = tetrahedron();
-        broken[1][2][0] = f64::NAN;
-        for write in [text, binary] {
-            let whole = write(&tetrahedron());
-            (84..whole.len()).for_each(|length| assert!(error(&whole[..length]).contains("truncated"), "{length}"));
-            assert!(error(&write(&tetrahedron()[1..])).contains("open: 3 of"));
-            assert!(error(&write(&[])).contains("no triangles"));
-            assert!(error(&write(&broken)).contains("triangle 2"));
-        }
-        let mut miscounted = binary(&[tetrahedron(), tetrahedron()].concat());
-        for count in [0, 4] {
-            miscounted[80] = count;
-            assert!(error(&miscounted).contains(&format!("counts {count} triangles, but it holds 8")));
-        }
-        let commas = String::from_utf8(text(&tetrahedron())).unwrap().replace(" 1 ", " 1,0 ");
-        assert!(error(commas.as_bytes()).contains("decimal comma"));
-        assert!(error(b"").contains("empty"));
-        assert!(error(b"v 0 0 0").contains("not STL"));
-        assert!(error(&[&[0; 80][..], &[255; 60]].concat()).contains("4294967295"));
-    }
 }

@@ -7,10 +7,9 @@
 use smallvec::SmallVec;
 
 use super::patches::{Chain, Patches};
-use super::{Budget, Mesh, WELD};
+use super::{Budget, Facet, Mesh, WELD};
 use crate::geometry::shapes::aabb::enclosing;
 use crate::geometry::shapes::obb_tree::Node;
-use crate::geometry::shapes::stl::Facet;
 use crate::geometry::space::{Vector, abs, add, combine, cross, dot, greatest, norm, piercing, scale, side, sub, unit};
 
 /// A shell faces one way if that way has this much more of its area than the other has: two thirds against one.

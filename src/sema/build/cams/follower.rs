@@ -258,7 +258,8 @@ impl Checker<'_> {
             return self.error(error.help("on a body that moves, use a `revolute` joint"));
         };
         let (coordinate, [pivot_x, pivot_y]) = (self.rotor_angle(thing, span)?, self.model.pins[pin.0].position);
-        let (seat, own) = (Frame::at([pivot_x, pivot_y, Expr::ZERO]), Frame::at([x, y, Expr::ZERO]));
+        let axes = self.placement().map_or(Frame::IDENTITY.axes, |it| self.model.bodies[it.0].pose.axes);
+        let (seat, own) = (Frame { origin: [pivot_x, pivot_y, Expr::ZERO], axes }, Frame::at([x, y, Expr::ZERO]));
         Some(vec![Mount {
             body,
             base: BodyId::GROUND,
@@ -267,7 +268,7 @@ impl Checker<'_> {
             coordinate,
             dim: Dim::ANGLE,
             drawn: self.drawn(coordinate),
-            way: 1.0,
+            way: self.own_flips().sense(),
         }])
     }
 }

@@ -131,8 +131,24 @@ fn without_headings(text: &str, names: [&str; 2]) -> Fault {
     bad(format!("it has no column named {}", quoted(names[column]))).help(help).of(column)
 }
 
-/// The column of inputs, which rise, and that of outputs.
-pub fn read(text: &str, names: [&str; 2], has_scale: bool) -> Result<[Column; 2], Fault> {
+/// The headings of the first row that has the most of these names: each one's name, and whether it states a unit.
+pub fn headings(text: &str, names: &[&str]) -> Vec<(String, bool)> {
+    let rows = DELIMITERS.into_iter().flat_map(|delimiter| records(text, delimiter).take(MOST_TITLES));
+    let row =
+        rows.min_by_key(|row| names.iter().filter(|name| named(row, name).is_empty()).count()).unwrap_or_default();
+    row.iter()
+        .filter(|cell| !cell.is_empty())
+        .map(parts)
+        .map(|(name, unit)| (name.to_owned(), unit.is_some()))
+        .collect()
+}
+
+/// One column, in any order.
+pub fn column(text: &str, name: &str, has_scale: bool) -> Result<Column, Fault> {
+    sheet(text, [name; 2])?.column([name; 2], 0, has_scale)
+}
+
+fn sheet<'t>(text: &'t str, names: [&str; 2]) -> Result<Sheet<'t>, Fault> {
     let is_headings = |row: &StringRecord| row.len() > 1 && names.iter().all(|name| !named(row, name).is_empty());
     let found = DELIMITERS
         .into_iter()
@@ -150,7 +166,12 @@ pub fn read(text: &str, names: [&str; 2], has_scale: bool) -> Result<[Column; 2]
         let fault = bad(format!("row {} has {} cells, under {} headings", line(text, row), row.len(), headings.len()));
         return Err(fault.help("if its commas are decimal marks, part the cells by semicolons"));
     }
-    let sheet = Sheet { text, delimiter, headings, rows };
+    Ok(Sheet { text, delimiter, headings, rows })
+}
+
+/// The column of inputs, which rise, and that of outputs.
+pub fn read(text: &str, names: [&str; 2], has_scale: bool) -> Result<[Column; 2], Fault> {
+    let sheet = sheet(text, names)?;
     let columns = [sheet.column(names, 0, has_scale)?, sheet.column(names, 1, has_scale)?];
     let Some(row) = super::first_fall(&columns[0].values) else { return Ok(columns) };
     let [before, own] = [row - 1, row].map(|row| columns[0].values[row]);

@@ -1,6 +1,6 @@
 //! Tables: functions through points, listed or read from a file.
 
-mod file;
+pub mod file;
 
 use super::laws::Law;
 use super::{Given, Thing};

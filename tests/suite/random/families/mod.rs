@@ -1,5 +1,6 @@
 //! The families of mechanisms. Each draws a design from its random numbers alone, and writes it in a view.
 
+mod assemblies;
 mod chains;
 mod contacts;
 mod dents;
@@ -97,6 +98,8 @@ pub const FAMILIES: &[Family] = &[
     flat("dxf", drawings::dxf),
     flat("svg", drawings::svg),
     flat("mesh", drawings::mesh),
+    flat("bush", assemblies::bush),
+    flat("sleeve", assemblies::sleeve).costly(2),
     flat("undriven", freedoms::undriven),
     flat("drift", freedoms::drift),
     flat("functions", formulas::functions),

@@ -1,14 +1,18 @@
 //! Reads the triangles of an STL file. Errors are worded for the user.
 
-/// The most triangles that a mesh may have.
-pub const MOST_TRIANGLES: usize = 500_000;
+use super::{MOST_TRIANGLES, too_many};
+use crate::geometry::Facet;
 
 /// The bytes of a binary file's title and count of triangles.
 const HEADER: usize = 84;
 /// The bytes of one triangle: a normal, three corners and two spare.
 const RECORD: usize = 50;
 
-pub type Facet = [[f64; 3]; 3];
+/// Whether it is just as long as the count in its header says. Such a header may start with anything.
+pub fn is_whole_binary(bytes: &[u8]) -> bool {
+    let count = bytes.get(HEADER - 4..).and_then(|rest| rest.first_chunk()).map(|&word| u32::from_le_bytes(word));
+    count.is_some_and(|count| HEADER as u64 + RECORD as u64 * u64::from(count) == bytes.len() as u64)
+}
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Facet>, String> {
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii();
@@ -23,10 +27,6 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Facet>, String> {
         (false, true) => read_text(bytes),
         (false, false) => Err("the file is not STL: it neither starts with `solid` nor has a binary header".into()),
     }
-}
-
-fn too_many() -> String {
-    format!("the mesh has more than {MOST_TRIANGLES} triangles")
 }
 
 fn read_binary(bytes: &[u8]) -> Result<Vec<Facet>, String> {

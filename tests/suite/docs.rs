@@ -30,7 +30,8 @@ fn every_snippet_does_what_it_says() {
 
 fn run_page(path: &Path) -> Vec<String> {
     let scratch = Scratch::new();
-    for example in ["mech", "urdf", "srdf", "obj", "csv"].into_iter().flat_map(|extension| files("examples", extension)) {
+    for example in ["mech", "urdf", "srdf", "obj", "csv"].into_iter().flat_map(|extension| files("examples", extension))
+    {
         scratch.write(example.strip_prefix(root()).unwrap(), fs::read(&example).unwrap());
     }
     let page = fs::read_to_string(path).unwrap();

@@ -22,9 +22,17 @@ const FILES: [&str; 12] = [
 ];
 
 fn results(name: &str, text: &str) -> (Vec<Value>, Vec<f64>) {
-    let found = run(root().join(name).parent().unwrap(), &["check", "-", "--format", "json"], text.as_bytes()).json()["files"][0].take();
-    let all = |list: &'static str, field: &'static str| found[list].as_array().unwrap().iter().map(move |it| it[field].clone());
-    (all("diagnostics", "code").chain(all("checks", "verdict")).collect(), all("reports", "min").chain(all("reports", "max")).map(|it| it.as_f64().unwrap()).collect())
+    let found =
+        run(root().join(name).parent().unwrap(), &["check", "-", "--format", "json"], text.as_bytes()).json()["files"]
+            [0]
+        .take();
+    let all = |list: &'static str, field: &'static str| {
+        found[list].as_array().unwrap().iter().map(move |it| it[field].clone())
+    };
+    (
+        all("diagnostics", "code").chain(all("checks", "verdict")).collect(),
+        all("reports", "min").chain(all("reports", "max")).map(|it| it.as_f64().unwrap()).collect(),
+    )
 }
 
 #[test]
@@ -33,10 +41,17 @@ fn a_placed_part_reads_the_same_from_within() {
     for (name, place) in FILES.into_iter().zip(places.iter().cycle()) {
         let text = fs::read_to_string(root().join(name)).unwrap();
         let (units, rest): (Vec<&str>, Vec<&str>) = text.lines().partition(|line| line.starts_with("units "));
-        let wrapped = format!("{}\npart whole() {{\n{}\n}}\nwhole it() at (3 cm, -2 cm) {{ {place} }}", units.concat(), rest.join("\n"));
+        let wrapped = format!(
+            "{}\npart whole() {{\n{}\n}}\nwhole it() at (3 cm, -2 cm) {{ {place} }}",
+            units.concat(),
+            rest.join("\n")
+        );
         let [plain, placed] = [&text, &wrapped].map(|text| results(name, text));
         let is_close = plain.1.iter().zip(&placed.1).all(|(a, b)| (a - b).abs() <= 1e-5 * a.abs() + 1e-7);
-        faults.extend((plain.0 != placed.0 || plain.1.len() != placed.1.len() || !is_close).then(|| format!("{name}: {plain:?} {placed:?}")));
+        faults.extend(
+            (plain.0 != placed.0 || plain.1.len() != placed.1.len() || !is_close)
+                .then(|| format!("{name}: {plain:?} {placed:?}")),
+        );
     }
     assert_none(&faults);
 }
@@ -62,8 +77,15 @@ fn the_stack_of_links_in_parts_and_loops_can_be_pasted() {
     let scratch = Scratch::with(&[("a.mech", source)]);
     let printed = scratch.mech(&["layers", "a.mech"]).stdout;
     let crank = printed.lines().find(|line| line.starts_with("link crank")).unwrap_or_else(|| panic!("{printed}"));
-    scratch.write("b.mech", source.replace("link crank(O, A) { width: 4 }", crank) + &printed[printed.find("stack(").unwrap()..]);
-    assert_eq!(["a.mech", "b.mech"].map(|name| scratch.mech(&["check", "-D", "warnings", name]).status), [1, 0], "{printed}");
+    scratch.write(
+        "b.mech",
+        source.replace("link crank(O, A) { width: 4 }", crank) + &printed[printed.find("stack(").unwrap()..],
+    );
+    assert_eq!(
+        ["a.mech", "b.mech"].map(|name| scratch.mech(&["check", "-D", "warnings", name]).status),
+        [1, 0],
+        "{printed}"
+    );
 }
 
 #[test]

@@ -11,14 +11,24 @@ use crate::random::{between, pick};
 /// Places an instance of the part `placed` as the view has it. In the part, lengths are in `one`.
 fn place(trial: &mut Trial, view: &View, spatial: &mut Rng) {
     let mirror = if view.hand < 0.0 { ", mirror: y" } else { pick(spatial, &["", ", mirror: z"]) };
-    state!(trial, "placed unit({}) at {} {{ {}, axis: z, xaxis: x{mirror} }}", view.length(1.0), view.place(Point::ZERO), view.bearing());
+    state!(
+        trial,
+        "placed unit({}) at {} {{ {}, axis: z, xaxis: x{mirror} }}",
+        view.length(1.0),
+        view.place(Point::ZERO),
+        view.bearing()
+    );
 }
 
 /// A crank's roller goes round off the centre of a ring, and in a square window.
 pub fn bush(random: &mut Rng, view: &View) -> Option<Trial> {
     let mut trial = Trial::new(view, 3.0);
     let [offset, throw, radius] = [(); 3].map(|()| between(random, 0.05, 0.3));
-    let corners = |half: f64| [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|(x, y)| format!("({x} * {half} * one, {y} * {half} * one)")).join(", ");
+    let corners = |half: f64| {
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+            .map(|(x, y)| format!("({x} * {half} * one, {y} * {half} * one)"))
+            .join(", ")
+    };
     let lines = [
         format!("pin O at (0, {offset} * one), pin A near ({throw} * one, {offset} * one)"),
         format!("link crank(O, A) {{ disc roller at ({throw} * one, 0) {{ radius: {radius} * one }} }}"),
@@ -31,8 +41,12 @@ pub fn bush(random: &mut Rng, view: &View) -> Option<Trial> {
     state!(trial, "stack([unit.crank, unit.plate], [unit.ring])");
     trial.drive("theta", "unit.turn", [-1.0, 3.0], Unit::ANGLE);
     let centre = move |at: &[f64]| Point::Y * offset + Point::from_angle(at[0]) * throw;
-    trial.ask("clearance([unit.crank], [unit.ring, unit.plate])".to_owned(), Unit::LENGTH, move |at: &[f64]| 1.0 - radius - centre(at).length());
-    trial.ask("clearance([unit.crank])".to_owned(), Unit::LENGTH, move |at: &[f64]| 1.5 - radius - centre(at).abs().max_element());
+    trial.ask("clearance([unit.crank], [unit.ring, unit.plate])".to_owned(), Unit::LENGTH, move |at: &[f64]| {
+        1.0 - radius - centre(at).length()
+    });
+    trial.ask("clearance([unit.crank])".to_owned(), Unit::LENGTH, move |at: &[f64]| {
+        1.5 - radius - centre(at).abs().max_element()
+    });
     Some(trial)
 }
 
@@ -52,6 +66,8 @@ pub fn sleeve(random: &mut Rng, view: &View) -> Option<Trial> {
     place(&mut trial, view, random);
     trial.drive("theta", "angle(unit.pivot)", [0.02, 0.15], Unit::ANGLE);
     trial.is("clearance(unit.probe, unit.block)".to_owned(), Unit::LENGTH, 2f64.sqrt() - 0.1, 2e-6);
-    trial.ask("clearance(unit.spindle, unit.sleeve)".to_owned(), Unit::LENGTH, move |at: &[f64]| at[0].cos() - half * at[0].sin() - radius);
+    trial.ask("clearance(unit.spindle, unit.sleeve)".to_owned(), Unit::LENGTH, move |at: &[f64]| {
+        at[0].cos() - half * at[0].sin() - radius
+    });
     Some(trial)
 }

@@ -55,10 +55,11 @@ pub fn check(bytes: &[u8]) {
 }
 
 fn other_command(program: &Program, outcome: &Outcome, text: &str) -> Option<String> {
-    let export = |target| exchange::export(program, target, None).ok().map(|file| file.text);
+    let export =
+        |target| exchange::export(program, target, exchange::Cut { hole: None, kerf: 1e-4 }).ok().map(|file| file.text);
     match text.len() % 32 {
         0 => commands::lowering(program).ok().map(|answer| answer.text),
-        1 => commands::layers(program, &impatient()).ok().map(|answer| answer.text),
+        1 => commands::layers(program, Some(3e-3), &impatient()).ok().map(|answer| answer.text),
         2 => export(Target::Dxf),
         3 => export(Target::Svg),
         4 => export(Target::Mjcf),

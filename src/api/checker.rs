@@ -121,6 +121,7 @@ impl Checker {
             skips_margins: self.skips_margins,
             indexes_names: false,
             is_live: false,
+            samples_briefly: false,
         }
     }
 

@@ -131,12 +131,7 @@ impl<'a> Evaluator<'a> {
         let (system, graph) = (self.system(), &self.system().graph);
         let (left, right) = (system.measure(comparison.left), system.measure(comparison.right));
         let (difference, resolution) = (graph.sub(left, right), self.resolution(comparison.dim, &[left, right]));
-        let excess = match comparison.relation {
-            Relation::AtLeast | Relation::Greater => difference,
-            Relation::AtMost | Relation::Less => graph.neg(difference),
-            Relation::Equal => graph.neg(graph.abs(difference)),
-            Relation::NotEqual => graph.abs(difference),
-        };
+        let excess = comparison.relation.excess(graph, difference);
         let is_strict = matches!(comparison.relation, Relation::Greater | Relation::Less | Relation::NotEqual);
         let margin = graph.times(1.0 / resolution, excess);
         let margin = if is_strict { graph.sub(graph.times(STRICTNESS, margin), Expr::ONE) } else { margin };
@@ -164,11 +159,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn inquiry(&self, requirements: &[(Expr, bool)]) -> Inquiry<'a> {
+        Inquiry::new(self.prover, self.filter(requirements))
+    }
+
+    pub fn filter(&self, requirements: &[(Expr, bool)]) -> Filter {
         let requirement = |&(margin, is_equality): &(Expr, bool)| Requirement {
             margin: Rc::new(self.objective(margin)),
             is_equality,
         };
-        Inquiry::new(self.prover, Filter(requirements.iter().map(requirement).collect()))
+        Filter(requirements.iter().map(requirement).collect())
     }
 
     /// Gets ready for a statement. `subjects` are its measures in the model, each with its dimension and its place.
@@ -191,8 +190,9 @@ impl<'a> Evaluator<'a> {
                 self.establish_facts(measure, span).map_err(|error| diagnostics.push(*error)).ok()?;
             }
         }
-        if let Some(error) = subjects.iter().find_map(|subject| self.undriven(subject).or_else(|| self.unheld(subject)))
-        {
+        if let Some(error) = subjects.iter().find_map(|subject| {
+            self.indeterminate(subject).or_else(|| self.undriven(subject)).or_else(|| self.unheld(subject))
+        }) {
             diagnostics.push(error);
             return None;
         }
@@ -201,6 +201,14 @@ impl<'a> Evaluator<'a> {
         if let Some((filter, span)) = filter {
             let is_met = self.is_met_by_every_build(filter, &requirements, *span);
             is_met_by_all = is_met.map_err(|error| diagnostics.push(*error)).ok()?;
+        }
+        let measures = subjects.iter().flat_map(|it| &it.sides).map(|side| self.system().measure(side.0));
+        let stretches =
+            measures.filter(|_| !self.system().stretches.is_empty()).flat_map(|measure| self.opaques(measure));
+        for (own, span) in stretches.filter_map(|(var, _)| self.system().stretches.get(&var)) {
+            let both = Condition::All(filter.iter().map(|it| it.0.clone()).chain([own.clone()]).collect());
+            let is_met = self.is_met_by_every_build(&both, &self.requirements(Some(&both)), *span);
+            is_met_by_all &= is_met.map_err(|error| diagnostics.push(*error)).ok()?;
         }
         let implied = Implied::new(self, filter.as_ref().map(|(filter, _)| filter), contents);
         Some((self.inquiry(&requirements), Narrowing { requirements, implied, is_met_by_all }))
@@ -225,7 +233,7 @@ impl<'a> Evaluator<'a> {
     pub fn rates_in(&self, measure: Expr) -> Vec<Var> {
         let model = &self.program.model;
         let rates = |var: Var| match *model.symbol(var) {
-            Symbol::Lowest(inner) => self.rates_in(inner),
+            Symbol::Lowest(inner, _) => self.rates_in(inner),
             Symbol::Rate(..) => vec![var],
             _ => Vec::new(),
         };
@@ -240,6 +248,14 @@ impl<'a> Evaluator<'a> {
                 let Role::Opaque(opaque) = system.role(var) else { continue };
                 if found.iter().all(|&(known, _)| known != var) {
                     found.push((var, opaque));
+                    waiting.extend(
+                        system
+                            .stretches
+                            .get(&var)
+                            .iter()
+                            .flat_map(|it| it.0.measures())
+                            .map(|side| system.measure(side)),
+                    );
                     match opaque {
                         Opaque::Lowest(inner) => waiting.push(*inner),
                         Opaque::Impulse(jumps) => waiting.extend(jumps.iter().map(|jump| jump.measure)),
@@ -354,6 +370,7 @@ impl<'a> Evaluator<'a> {
         if let (&[lowest], true) = (&objective.lowests[..], objective.is_pose_free)
             && let Role::Opaque(Opaque::Lowest(inner)) = *system.role(lowest)
             && graph.is_rising_in(measure, lowest)
+            && !system.stretches.contains_key(&lowest)
         {
             let opened = graph.import(graph, measure, &mut FxHashMap::default(), |var| {
                 if var == lowest { inner } else { graph.var(var) }

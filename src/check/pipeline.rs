@@ -1,7 +1,7 @@
 //! `mech check`
 
 use super::messages::{conflicts, locks, no_effect};
-use super::{Options, Outcome, Program, study};
+use super::{Options, Outcome, Program, statistics, study};
 use crate::prove::Aim;
 
 pub fn check(program: &Program, options: &Options) -> Outcome {
@@ -10,7 +10,9 @@ pub fn check(program: &Program, options: &Options) -> Outcome {
     if model.is_whole {
         outcome.diagnostics.extend(no_effect::warnings(program));
     }
-    let is_swept = model.studies.is_empty() || !model.assertions.is_empty() || !model.reports.is_empty();
+    let is_swept = model.studies.is_empty() && model.sampled.is_empty()
+        || !model.assertions.is_empty()
+        || !model.reports.is_empty();
     match (model.is_whole && is_swept).then(|| program.assemble()) {
         None => {}
         Some(Err(conflicts)) => outcome.diagnostics.extend(conflicts),
@@ -43,6 +45,9 @@ pub fn check(program: &Program, options: &Options) -> Outcome {
                 outcome.reports.extend(evaluator.read(report, &mut outcome.diagnostics));
             }
         }),
+    }
+    if model.is_whole && !model.sampled.is_empty() {
+        statistics::judge(program, options, &mut outcome);
     }
     if model.is_whole && !model.studies.is_empty() {
         study::run_all(program, options, &mut outcome);

@@ -34,6 +34,8 @@ pub struct Options {
     pub indexes_names: bool,
     /// Compiles for a run that is driven from outside.
     pub is_live: bool,
+    /// Takes statistics from a few builds, however rough they then are.
+    pub samples_briefly: bool,
 }
 
 impl Options {
@@ -69,12 +71,12 @@ pub enum Refusal {
 }
 
 pub fn compile(path: &str, text: &str, files: &dyn Files, options: &Options) -> Program {
-    compile_with(path, text, files, options, None)
+    compile_with(path, text, files, options, Vec::new())
 }
 
 /// `last` overrules any `--set` of the same name.
-pub fn compile_with(path: &str, text: &str, files: &dyn Files, options: &Options, last: Option<Override>) -> Program {
-    let stated = options.overrides.iter().filter(|(name, _)| last.as_ref().is_none_or(|last| last.name != *name));
+pub fn compile_with(path: &str, text: &str, files: &dyn Files, options: &Options, last: Vec<Override>) -> Program {
+    let stated = options.overrides.iter().filter(|(name, _)| last.iter().all(|last| last.name != *name));
     let mut overrides: Vec<_> =
         stated.map(|(name, text)| Override { name: name.clone(), value: OverrideValue::Text(text.clone()) }).collect();
     overrides.extend(last);

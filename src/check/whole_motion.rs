@@ -29,6 +29,10 @@ impl Evaluator<'_> {
         for (var, opaque) in self.opaques(measure) {
             if !self.findings.borrow().contains_key(&var) {
                 let mut finding = Finding::default();
+                if let Some((stretch, _)) = self.system().stretches.get(&var) {
+                    let filter = self.filter(&self.requirements(Some(stretch)));
+                    self.prover.stretches.borrow_mut().insert(var, filter);
+                }
                 let fact = self.find(opaque, &mut finding);
                 self.prover.facts.borrow_mut().extend(fact.map(|fact| (var, fact)));
                 self.findings.borrow_mut().insert(var, Rc::new(finding));

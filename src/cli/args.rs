@@ -48,6 +48,10 @@ pub enum Command {
     Pairs(Pairs),
     /// Find the range of a parameter over which every assertion holds
     Size(Size),
+    /// Move each `param` that has a `range` until every assertion is proved, and the objective is best
+    Solve(Solve),
+    /// Give the worst case and the statistics of each statement, and each tolerance's share in it
+    Tolerances(Tolerances),
     /// Write a self-contained web page on which the mechanism moves
     View(View),
     /// Draw one pose, or the whole motion, as SVG at true scale
@@ -134,6 +138,9 @@ pub struct Run {
 pub struct Layers {
     #[command(flatten)]
     pub model: Model,
+    /// That of one layer, such as `3mm`; each pin's length and spacers are then listed
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub thickness: Option<String>,
     #[command(flatten)]
     pub budget: Budget,
 }
@@ -184,6 +191,37 @@ pub struct Size {
     pub budget: Budget,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlainFormat {
+    Human,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Solve {
+    #[command(flatten)]
+    pub model: Model,
+    /// Put the values into the file
+    #[arg(long)]
+    pub write: bool,
+    /// How to print the answer
+    #[arg(long, default_value = "human")]
+    pub format: PlainFormat,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Args)]
+pub struct Tolerances {
+    #[command(flatten)]
+    pub model: Model,
+    /// How to print the analysis
+    #[arg(long, default_value = "human")]
+    pub format: PlainFormat,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
 #[derive(Args)]
 pub struct Picture {
     #[command(flatten)]
@@ -206,6 +244,9 @@ pub struct View {
     pub pairs: bool,
     #[command(flatten)]
     pub packages: Packages,
+    /// Write one page to print for a review: the drawing, the requirements, the plots, the stack and the parameters
+    #[arg(long, conflicts_with = "pairs")]
+    pub sheet: bool,
     /// Write the page again whenever the file, or one that it names, is saved
     #[arg(long, requires = "path")]
     pub watch: bool,
@@ -250,6 +291,9 @@ pub struct Export {
     /// The diameter to cut for each pin or hinge that has none, such as `3mm`
     #[arg(long, value_name = "LENGTH")]
     pub hole: Option<String>,
+    /// The width of the cut, such as `0.2mm`; each line is moved by half of it, away from the part
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub kerf: Option<String>,
     #[command(flatten)]
     pub output: Output,
 }

@@ -9,7 +9,6 @@ use crate::api::Error;
 use crate::api::disk::Disk;
 use crate::exchange::{self, robot};
 use crate::source::Sources;
-use crate::units::Dim;
 
 pub fn import(args: &args::Import, console: &Console) -> Result<Status, Error> {
     let mut sources = Sources::default();
@@ -46,23 +45,20 @@ pub fn export(args: &args::Export, console: &Console) -> Result<Status, Error> {
         .to
         .or(path.and_then(target_of))
         .ok_or_else(|| Error::new("say what to write: `--to dxf`, `svg`, `mjcf` or `motionsolve`"))?;
-    if args.hole.is_some() && !matches!(target, Target::Dxf | Target::Svg) {
-        return Err(Error::new("`--hole` is for `--to dxf` and `--to svg`"));
+    if (args.hole.is_some() || args.kerf.is_some()) && !matches!(target, Target::Dxf | Target::Svg) {
+        return Err(Error::new("`--hole` and `--kerf` are for `--to dxf` and `--to svg`"));
     }
     let program = inspect::compile(&args.model)?;
-    let diameter = |text: &str| {
-        let length =
-            picture::quantity(text, Dim::LENGTH, program.model.unit.metres).filter(|&it| it > 0.0 && it.is_finite());
-        length.ok_or_else(|| Error::new(format!("`--hole` takes a diameter, such as 3mm, and not `{text}`")))
-    };
-    let hole = args.hole.as_deref().map(diameter).transpose()?;
+    let hole = picture::length("hole", args.hole.as_deref(), &program, false)?;
+    let cut =
+        exchange::Cut { hole, kerf: picture::length("kerf", args.kerf.as_deref(), &program, true)?.unwrap_or(0.0) };
     let target = match target {
         Target::Dxf => exchange::Target::Dxf,
         Target::Svg => exchange::Target::Svg,
         Target::Mjcf => exchange::Target::Mjcf,
         Target::Motionsolve => exchange::Target::MotionSolve,
     };
-    inspect::respond(&program, exchange::export(&program, target, hole), console, |file| {
+    inspect::respond(&program, exchange::export(&program, target, cut), console, |file| {
         output::deliver(path, &args.model.file, file.text)?;
         Ok(console.show(&program.sources, &file.warnings))
     })

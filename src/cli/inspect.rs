@@ -30,7 +30,9 @@ pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
 
 pub fn layers(args: &args::Layers, console: &Console) -> Result<Status, Error> {
     let (checker, program) = (args.budget.limit(args.model.overrides.checker()), compile(&args.model)?);
-    let answer = with_progress(1, |progress| commands::layers(&program, &checker.options(progress.watch(0))));
+    let thickness = super::picture::length("thickness", args.thickness.as_deref(), &program, false)?;
+    let answer =
+        with_progress(1, |progress| commands::layers(&program, thickness, &checker.options(progress.watch(0))));
     respond(&program, answer, console, print)
 }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod design;
 mod exchange;
 mod fmt;
 mod help;
@@ -59,6 +60,8 @@ fn run(command: Command, console: &Console) -> Result<Status, Error> {
         Command::Layers(args) => inspect::layers(&args, console),
         Command::Pairs(args) => pairs::run(&args, console),
         Command::Size(args) => inspect::size(&args, console),
+        Command::Solve(args) => design::solve(&args, console),
+        Command::Tolerances(args) => design::tolerances(&args, console),
         Command::View(args) => picture::view(&args, console),
         Command::Draw(args) => picture::draw(&args, console),
         Command::Import(args) => exchange::import(&args, console),

@@ -11,7 +11,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::exchange::robot::{Entry, disabled_pairs};
 use crate::report::PairTable;
 use crate::source::Sources;
-use crate::units::Dim;
 
 pub fn run(args: &args::Pairs, console: &Console) -> Result<Status, Error> {
     let mut sources = Sources::default();
@@ -25,13 +24,7 @@ pub fn run(args: &args::Pairs, console: &Console) -> Result<Status, Error> {
     };
     let checker = args.budget.limit(args.model.overrides.checker());
     let program = checker.compile(&opened.input)?;
-    let length = |text: &str| {
-        let length =
-            picture::quantity(text, Dim::LENGTH, program.model.unit.metres).filter(|it| (0.0..1e15).contains(it));
-        length
-            .ok_or_else(|| Error::new(format!("`--margin` takes a gap of zero or more, such as 5mm, and not `{text}`")))
-    };
-    let margin = args.margin.as_deref().map_or(Ok(0.0), length)?;
+    let margin = picture::length("margin", args.margin.as_deref(), &program, true)?.unwrap_or(0.0);
     let pairs = with_progress(1, |progress| commands::pairs(&program, margin, &checker.options(progress.watch(0))));
     inspect::respond(&program, pairs, console, |pairs| {
         console.show(&program.sources, &program.diagnostics);

@@ -151,6 +151,17 @@ pub fn quantity(text: &str, dim: Dim, length_unit: f64) -> Option<f64> {
     }
 }
 
+/// The length that a flag gives, which must be above zero; or zero too, if it `may_be_zero`.
+pub fn length(flag: &str, text: Option<&str>, program: &Program, may_be_zero: bool) -> Result<Option<f64>, Error> {
+    let Some(text) = text else { return Ok(None) };
+    let length = quantity(text, Dim::LENGTH, program.model.unit.metres)
+        .filter(|&it| (0.0..1e15).contains(&it) && (may_be_zero || it > 0.0));
+    let sign = if may_be_zero { "of zero or more" } else { "above zero" };
+    length
+        .map(Some)
+        .ok_or_else(|| Error::new(format!("`--{flag}` takes a length {sign}, such as 3mm, and not `{text}`")))
+}
+
 type Stamp = Option<(SystemTime, u64)>;
 
 fn stamp(path: &Path) -> Stamp {

@@ -5,12 +5,74 @@ use std::collections::BTreeMap;
 use super::Answer;
 use crate::check::{Options, Program, Refusal};
 use crate::diagnostic::counted;
-use crate::model::Body;
+use crate::model::{Body, BodyId, Placement};
 use crate::prove::{Obstacles, Stack};
 use crate::source::Span;
 use crate::syntax::tree::{Statement, StatementKind};
+use crate::units::Dim;
 
-pub fn layers(program: &Program, options: &Options) -> Result<Answer, Refusal> {
+pub enum Stacking {
+    /// The layer of each body, from 1. No stack has fewer planes than the second.
+    Found(Vec<(BodyId, usize)>, usize),
+    /// Why there is none.
+    Lacking(String),
+}
+
+/// With the `thickness` of a layer, it lists the pins too.
+pub fn layers(program: &Program, thickness: Option<f64>, options: &Options) -> Result<Answer, Refusal> {
+    Ok(match stacking(program, options)? {
+        Stacking::Found(stack, fewest) => {
+            let text = stack_text(
+                program,
+                stack.iter().map(|&(body, layer)| (&program.model.bodies[body.0], layer)).collect(),
+                fewest,
+            );
+            Answer {
+                text: text + &thickness.map(|it| pins_text(program, &stack, it)).unwrap_or_default(),
+                is_success: true,
+            }
+        }
+        Stacking::Lacking(text) => Answer { text, is_success: false },
+    })
+}
+
+/// The length of each pin, from the lowest of its links to the highest, and the spacers that fill the layers between.
+fn pins_text(program: &Program, stack: &[(BodyId, usize)], thickness: f64) -> String {
+    let (model, length) =
+        (&program.model, |layers: usize| program.notation().value(layers as f64 * thickness, Dim::LENGTH));
+    let (planes, mut holders) = (stack.iter().map(|it| it.1).max().unwrap_or(0), vec![Vec::new(); model.pins.len()]);
+    for &(id, layer) in stack {
+        let (body, carried) = (
+            &model.bodies[id.0],
+            model.pins.iter().enumerate().filter(|it| matches!(it.1.placement, Placement::On(on, _) if on == id)),
+        );
+        for pin in body.link.iter().flat_map(|link| &link.pins).map(|it| it.0.0).chain(carried.map(|it| it.0)) {
+            holders[pin].push((layer, body.name.as_str()));
+        }
+    }
+    let mut text = format!("//\n// the stack is {} high\n", length(planes));
+    for (pin, mut own) in model.pins.iter().zip(holders).filter(|it| !it.1.is_empty()) {
+        own.sort_unstable();
+        own.dedup();
+        let ends = if pin.through { [1, planes] } else { [own[0].0, own[own.len() - 1].0] };
+        let (mut parts, mut next) = (Vec::new(), ends[0]);
+        for (layer, name) in own.into_iter().chain([(ends[1] + 1, "")]) {
+            parts.extend((layer > next).then(|| format!("a spacer of {}", length(layer - next))));
+            parts.extend((!name.is_empty()).then(|| name.to_owned()));
+            next = layer + 1;
+        }
+        text += &format!(
+            "// pin {}: {} long, from layer {}: {}\n",
+            pin.name,
+            length(ends[1] + 1 - ends[0]),
+            ends[0],
+            parts.join(", ")
+        );
+    }
+    text
+}
+
+pub fn stacking(program: &Program, options: &Options) -> Result<Stacking, Refusal> {
     // Two links that share a pin and a layer are what this command is there to mend.
     let machine =
         if program.model.is_whole { program.assemble().map_err(Refusal::Errors)? } else { program.machine()? };
@@ -22,11 +84,7 @@ pub fn layers(program: &Program, options: &Options) -> Result<Answer, Refusal> {
         let obstacles = Obstacles::find(evaluator.prover);
         let text = match obstacles.stack(evaluator.prover.effort.budget) {
             Stack::Found { layers, fewest } => {
-                let bodies = obstacles.bodies.iter().map(|body| &program.model.bodies[body.0]);
-                return Ok(Answer {
-                    text: stack_text(program, bodies.zip(layers).collect(), fewest),
-                    is_success: true,
-                });
+                return Ok(Stacking::Found(obstacles.bodies.iter().copied().zip(layers).collect(), fewest));
             }
             Stack::Impossible(blocked) => {
                 let reasons: String =
@@ -35,7 +93,7 @@ pub fn layers(program: &Program, options: &Options) -> Result<Answer, Refusal> {
             }
             Stack::Undecided => "no stack was found within the budget; raise `--budget`\n".to_owned(),
         };
-        Ok(Answer { text, is_success: false })
+        Ok(Stacking::Lacking(text))
     })
 }
 

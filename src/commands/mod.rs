@@ -7,15 +7,19 @@ mod lower;
 mod pairs;
 mod playback;
 mod size;
+mod solve;
+mod tolerances;
 mod trace;
 
 pub use animation::{Animation, Still, animation};
 pub use assembly::{Assembly, assembly};
-pub use layers::layers;
+pub use layers::{Stacking, layers, stacking};
 pub use lower::lowering;
 pub use pairs::{Meeting, Pair, pairs, pairs_as_outcome};
 pub use playback::{study_animation, study_trace};
 pub use size::size;
+pub use solve::{Solution, solve};
+pub use tolerances::{Advice, Analysis, Scattered, tolerances};
 pub use trace::{Table, trace};
 
 /// Text for a person to read.

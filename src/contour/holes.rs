@@ -128,7 +128,7 @@ pub fn painted(loops: Vec<Path>, is_even_odd: bool) -> Result<Vec<Vec<Path>>, Fa
         .map(|path| Ok((Cover::new(path, size)?, area(path).signum())))
         .collect::<Result<Vec<_>, Fault>>()?;
     let mut groups = vec![Vec::new()];
-    for (index, path) in loops.into_iter().enumerate() {
+    for (index, path) in loops.into_iter().enumerate().filter(|it| !it.1.is_empty()) {
         let around = covers.iter().enumerate().filter(|(other, it)| *other != index && it.0.contains(path[0].at(0.5)));
         let winding: f64 = around.map(|(_, it)| it.1).sum();
         if winding == 0.0 || winding + covers[index].1 == 0.0 { groups[0].push(path) } else { groups.push(vec![path]) }

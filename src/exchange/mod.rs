@@ -29,12 +29,20 @@ pub struct Translated {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// `hole` is the diameter, in metres, to cut for a pin that has none of its own.
-pub fn export(program: &Program, target: Target, hole: Option<f64>) -> Result<Translated, Refusal> {
+/// How flat parts are cut, in metres.
+#[derive(Clone, Copy, Default)]
+pub struct Cut {
+    /// The diameter for a pin that has none of its own.
+    pub hole: Option<f64>,
+    /// The width that the beam takes away.
+    pub kerf: f64,
+}
+
+pub fn export(program: &Program, target: Target, cut: Cut) -> Result<Translated, Refusal> {
     let assembly = commands::assembly(program)?;
     match target {
-        Target::Dxf => cutting::dxf(&assembly, hole),
-        Target::Svg => cutting::svg(&assembly, hole),
+        Target::Dxf => cutting::dxf(&assembly, cut),
+        Target::Svg => cutting::svg(&assembly, cut),
         Target::Mjcf => Ok(rig::mjcf(&assembly)),
         Target::MotionSolve => Ok(rig::motionsolve(&assembly)),
     }

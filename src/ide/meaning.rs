@@ -131,6 +131,7 @@ impl Snapshot {
     pub(super) fn kind_of(&self, statement: &Statement) -> Option<&'static Kind> {
         let name = match &statement.kind {
             _ if keyword(statement) == Some(Keyword::Mate) => return Some(&kinds::MATE),
+            _ if keyword(statement) == Some(Keyword::Param) => return statement.block().map(|_| &kinds::PARAM),
             StatementKind::Declaration(declaration) => &declaration.kind,
             StatementKind::Broken(broken) => broken.kind.as_ref()?,
             _ => return None,

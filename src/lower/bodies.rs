@@ -19,12 +19,16 @@ pub(super) struct Readings {
 impl System<'_> {
     pub(super) fn add_tolerances(&mut self) {
         let model = self.model;
-        for tolerance in &model.tolerances {
+        // A study leaves play out.
+        for tolerance in
+            &model.tolerances[..if self.study.is_some() { model.made_tolerances() } else { model.tolerances.len() }]
+        {
             let param = &model.params[tolerance.param];
             let var = self.add_variable(param.name.clone(), Role::Tolerance, param.dim, param.nominal);
             self.symbols[tolerance.var.index()] = Some(self.quantity(var));
             self.tolerances.push(var);
         }
+        self.add_zones();
     }
 
     /// Places everything, and adds the equations of links and joints.

@@ -224,7 +224,10 @@ impl System<'_> {
             self.add_strut(id, [a.origin, b.origin], seats.map(|seat| seat.origin));
         }
         for (residual, dim, side) in rows {
-            let is_met = self.graph.value(residual).is_some_and(|value| (value / self.unit_of(dim)).abs() < 1e-12);
+            let is_met = self
+                .graph
+                .value(self.without_gives(residual))
+                .is_some_and(|value| (value / self.unit_of(dim)).abs() < 1e-12);
             if !(is_planar && is_met) {
                 self.add_row(Cause::Joint(id), residual, dim).side = side;
             }

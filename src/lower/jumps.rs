@@ -82,7 +82,11 @@ impl System<'_> {
             }
         }
         // A kink in an equation makes the derivatives of the unknowns jump.
-        for own in self.layers.iter().filter(|it| (1..=highest).contains(&it.along.len())) {
+        for own in self
+            .layers
+            .iter()
+            .filter(|it| (1..=highest).contains(&it.along.len()) && it.along[0] != super::loads::YIELDING)
+        {
             for (row, derived) in own.rows.iter().enumerate() {
                 let switches = self.moving_switches(derived.residual, true);
                 jumps.extend(switches.into_iter().map(|it| jump(it, JumpSource::Row { row })));

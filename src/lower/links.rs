@@ -48,7 +48,10 @@ impl System<'_> {
         let length = if [from, to] == [0, 1] { edge[0] } else { graph.norm(edge) };
         let square = graph.square(length);
         let residual = graph.div(graph.sub(graph.dot(chord, chord), square), graph.times(2.0, length));
-        let (miss, bar) = (graph.sub(graph.norm(chord), length), Bar { ends: [world(from), world(to)], length });
+        let pins = [from, to].map(|end| link.pins[end].0);
+        let [x, y, _] = minus(self.play(pins[1], id), self.play(pins[0], id));
+        let (miss, bar) =
+            (graph.sub(graph.norm(chord), length), Bar { ends: pins.map(|pin| places[pin.0]), play: [x, y], length });
         let mut others = Vec::new();
         for pin in (0..link.pins.len()).filter(|&pin| pin != from && pin != to) {
             let (arm, reach) = (minus(local(pin), local(from)), minus(world(pin), world(from)));

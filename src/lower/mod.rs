@@ -9,6 +9,7 @@ mod cuts;
 mod joints;
 mod jumps;
 mod links;
+mod loads;
 mod rates;
 mod routes;
 mod sizes;
@@ -16,13 +17,16 @@ mod solids;
 mod struts;
 mod symbols;
 mod virtual_displacements;
+mod zones;
 
 pub use cuts::Cuts;
 pub use jumps::{Jump, JumpSource, Site};
+pub use loads::Yielding;
 pub use rates::Layer;
 pub use routes::Move;
 pub use sizes::Sizes;
 pub use solids::{Choice, Excuse, PairSet, Solids};
+pub use zones::Zone;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -56,6 +60,13 @@ pub struct System<'m> {
     /// In the order of the model's lists.
     pub drives: Vec<Var>,
     pub tolerances: Vec<Var>,
+    pub zones: Vec<Zone>,
+    /// The offset of each hole that has play.
+    holes: FxHashMap<(PinId, BodyId), [Var; 2]>,
+    /// For each `lowest` that has a condition of its own: that, in expressions of the model.
+    pub stretches: FxHashMap<Var, (Condition, Span)>,
+    /// The layer of each load that is measured.
+    pub yieldings: FxHashMap<Yielding, usize>,
     /// World frames and positions, in metres.
     pub poses: Vec<Frame>,
     pub pins: Vec<[Expr; 2]>,
@@ -141,6 +152,9 @@ pub enum Opaque {
         path: Vec3,
     },
     Lowest(Expr),
+    /// It becomes a formula, unless the actuators cannot hold the mechanism.
+    Load(Yielding),
+    Statistic,
     Count(Count),
     SweptArea(BodyId),
     /// Its sides are expressions of the model.
@@ -192,6 +206,8 @@ pub struct Row {
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
     pub ends: [[Expr; 2]; 2],
+    /// What play adds to the chord from the first to the second.
+    pub play: [Expr; 2],
     pub length: Expr,
 }
 
@@ -214,6 +230,10 @@ impl<'m> System<'m> {
             rows: Vec::new(),
             drives: Vec::new(),
             tolerances: Vec::new(),
+            zones: Vec::new(),
+            holes: FxHashMap::default(),
+            stretches: FxHashMap::default(),
+            yieldings: FxHashMap::default(),
             poses: Vec::new(),
             pins: Vec::new(),
             parents: vec![None; model.bodies.len()],

@@ -15,11 +15,13 @@ pub struct Layer {
     pub slopes: FxHashMap<Var, Var>,
     /// The derivative of each of the system's rows.
     pub rows: Vec<Row>,
+    /// Those that hold the actuators, in a layer that lets the drives go.
+    pub holding: Vec<Row>,
 }
 
 impl System<'_> {
-    /// Writes every `rate` in the unknowns. No row may be added afterwards.
-    pub fn lower_rates(&mut self) {
+    /// Writes every `rate` in the unknowns, and every load if something `can_hold` it. No row may be added afterwards.
+    pub fn lower_rates(&mut self, can_hold: bool) {
         let mut rates: FxHashMap<Var, Expr> = FxHashMap::default();
         let mut copied = FxHashMap::default();
         for var in self.vars() {
@@ -42,6 +44,11 @@ impl System<'_> {
                         if jumps.is_empty() { smooth } else { self.graph.add(smooth, self.graph.var(var)) },
                     );
                     Opaque::Impulse(jumps)
+                }
+                Opaque::Load(what) if can_hold => {
+                    let load = self.lower_load(what);
+                    rates.insert(var, load);
+                    continue;
                 }
                 _ => continue,
             };
@@ -101,7 +108,7 @@ impl System<'_> {
                 slopes.insert(of, self.add_variable(String::new(), Role::Slope { of, layer }, Dim::NONE, 0.0));
             }
         }
-        self.layers.push(Layer { along, slopes, rows: Vec::new() });
+        self.layers.push(Layer { along, slopes, rows: Vec::new(), holding: Vec::new() });
         for row in &mut rows {
             row.residual = self.derivative(row.residual, drive);
             (row.miss, row.side, row.bar, row.gradient) = (row.residual, None, None, self.gradient(row.residual));

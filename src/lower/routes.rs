@@ -92,7 +92,11 @@ impl System<'_> {
         for (index, link) in
             model.bodies.iter().enumerate().filter_map(|(index, body)| Some((index, body.link.as_ref()?)))
         {
-            link.pins.iter().for_each(|&(pin, place)| hinges[pin.0].push(seat(BodyId(index), place, Expr::ZERO)));
+            // A link with play turns about no one point.
+            link.pins
+                .iter()
+                .filter(|it| model.pins[it.0.0].play == 0.0)
+                .for_each(|&(pin, place)| hinges[pin.0].push(seat(BodyId(index), place, Expr::ZERO)));
         }
         let revolutes = model.joints.iter().filter(|joint| joint.kind == JointKind::Revolute);
         hinges

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::bodies::Readings;
 use super::joints::Angle;
-use super::{Cause, MANY_DRIVES, Opaque, Role, System};
+use super::{Cause, MANY_DRIVES, Opaque, Role, System, Yielding};
 use crate::math::{Expr, Var};
 use crate::model::{BodyId, Condition, ConstraintKind, Mobility, Observed, Parameter, Placement, Seat, Symbol};
 use crate::units::Dim;
@@ -110,6 +110,11 @@ impl System<'_> {
                 return self.add_quantity("start".to_owned(), Role::Assembled(measure), Dim::NONE, drawn);
             }
             Symbol::Resting(force) => return self.measure(force),
+            Symbol::Observed(Observed::Reaction(seat, part)) if self.study.is_none() => {
+                Opaque::Load(Yielding::Seat(seat, part))
+            }
+            Symbol::Effort(actuator) => Opaque::Load(Yielding::Actuator(actuator)),
+            Symbol::Statistic(_) => Opaque::Statistic,
             Symbol::Observed(_) if self.study.is_none() => return Expr::ZERO,
             Symbol::Observed(what) => {
                 let what = match what {
@@ -123,7 +128,10 @@ impl System<'_> {
             Symbol::Clearance(query) => Opaque::Clearance(query),
             Symbol::Overlap(a, b) => Opaque::Overlap(a, b),
             Symbol::Extent(solid, direction) => Opaque::Extent(solid, direction.map(|entry| self.measure(entry))),
-            Symbol::Lowest(measure) => Opaque::Lowest(self.measure(measure)),
+            Symbol::Lowest(measure, ref stretch) => {
+                self.stretches.extend(stretch.as_deref().map(|it| (Var(self.variables.len() as u32), it.clone())));
+                Opaque::Lowest(self.measure(measure))
+            }
             Symbol::Count(count) => Opaque::Count(count),
             Symbol::SweptArea(body) => Opaque::SweptArea(body),
             Symbol::Pieces(ref condition) => Opaque::Pieces(Condition::clone(condition)),

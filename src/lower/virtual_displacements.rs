@@ -28,8 +28,9 @@ impl System<'_> {
 
     /// A pin's scaled place, as one of its links has it.
     pub(super) fn giving_pin(&self, pin: PinId, link: BodyId, places: &[[Expr; 2]]) -> [Expr; 2] {
-        let Some(gives) = self.gives.get(&Seat::Pin(pin, link)) else { return places[pin.0] };
-        let graph = &self.graph;
-        [0, 1].map(|axis| graph.add(places[pin.0][axis], graph.times(1.0 / self.scale, graph.var(gives[axis]))))
+        let (graph, play) = (&self.graph, self.play(pin, link));
+        let give =
+            |axis: usize| self.gives.get(&Seat::Pin(pin, link)).map_or(Expr::ZERO, |gives| graph.var(gives[axis]));
+        [0, 1].map(|axis| graph.sum([places[pin.0][axis], play[axis], graph.times(1.0 / self.scale, give(axis))]))
     }
 }

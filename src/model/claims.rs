@@ -43,6 +43,18 @@ pub enum Relation {
     Greater,
 }
 
+impl Relation {
+    /// By how much it holds, from the left side less the right.
+    pub fn excess(self, graph: &Graph, difference: Expr) -> Expr {
+        match self {
+            Self::AtLeast | Self::Greater => difference,
+            Self::AtMost | Self::Less => graph.neg(difference),
+            Self::Equal => graph.neg(graph.abs(difference)),
+            Self::NotEqual => graph.abs(difference),
+        }
+    }
+}
+
 impl Condition {
     pub const TRUE: Self = Self::All(Vec::new());
 

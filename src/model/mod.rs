@@ -3,6 +3,7 @@
 //! Every quantity is an expression in [`Model::graph`], whose variables are [`Symbol`]s. A *dimension* of the
 //! design, such as a length or a local frame, may depend on [`Symbol::Tolerance`] alone. A *measure* may depend on any.
 
+mod builds;
 mod claims;
 mod curves;
 mod forces;
@@ -10,16 +11,17 @@ mod symbol;
 mod things;
 mod unit;
 
+pub use builds::{Contributor, Freedom, Goal, Param, Sampled, Scatter, Tolerance, Zone};
 pub use claims::{Assertion, Comparison, Condition, Order, Relation, Report};
 pub use curves::{Curve, Parameter, Profile, Stop, Stopper, Timing};
 pub use forces::{
     Anchor, Contact, Effort, Element, ElementKind, Input, Linear, Live, Mass, Observed, Push, Seat, Store, Study,
     StudyKind, Tie, TieKind,
 };
-pub use symbol::{Count, GapQuery, Solid, Symbol};
+pub use symbol::{Count, GapQuery, Solid, Statistic, Symbol};
 pub use things::{
     Body, Constraint, ConstraintKind, DRAWN_SQUARE, Drive, Equation, Feature, FeatureKind, Group, HALF_TURN_SLACK,
-    Holes, Joint, JointKind, Link, Mobility, Param, Pin, Placement, Sense, Shaft, Shape, Tolerance, first_turn,
+    Holes, Joint, JointKind, Link, Mobility, Pin, Placement, Sense, Shaft, Shape, first_turn,
 };
 
 pub use unit::LengthUnit;
@@ -67,6 +69,9 @@ pub struct Model {
     pub timings: Vec<Timing>,
     pub params: Vec<Param>,
     pub tolerances: Vec<Tolerance>,
+    pub zones: Vec<Zone>,
+    pub goal: Option<Goal>,
+    pub sampled: Sampled,
     /// Pairs of bodies that `clearance()` leaves out.
     pub ignored: Vec<(BodyId, BodyId)>,
     /// The same for a pin and a body, or two pins.
@@ -76,6 +81,10 @@ pub struct Model {
     pub elements: Vec<Element>,
     pub studies: Vec<Study>,
     pub efforts: Vec<Effort>,
+    /// If the sweep measures the load on a pin or a joint: each coordinate that is pushed, and the force along it.
+    pub loads: Option<Vec<[Expr; 2]>>,
+    /// The joints that hold those loads in place of the drives, each with its coordinate.
+    pub actuators: Vec<(JointId, Expr)>,
     pub live: Live,
     /// Those of the sweep that are free of errors, in source order.
     pub assertions: Vec<Assertion>,
@@ -117,7 +126,11 @@ impl Model {
                 measures.extend(&self.live.kept);
                 (&self.studies[study.0].assertions, &self.studies[study.0].reports)
             }
-            None => (&self.assertions, &self.reports),
+            None => {
+                measures.extend(self.loads.iter().flatten().flatten());
+                measures.extend(self.actuators.iter().filter(|_| self.loads.is_some()).map(|it| it.1));
+                (&self.assertions, &self.reports)
+            }
         };
         measures.extend(assertions.iter().flat_map(|assertion| assertion.condition.measures()));
         measures.extend(reports.iter().map(|report| report.measure));

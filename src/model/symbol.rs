@@ -1,7 +1,9 @@
 //! What the variables of a model's graph stand for.
 
 use super::{BodyId, Condition, DriveId, JointId, Observed, PinId, ShaftId, ShapeId, ToleranceId};
-use crate::math::{Expr, Vec3};
+use crate::math::{Expr, Graph, Vec3};
+use crate::source::Span;
+use crate::units::Dim;
 
 /// Equal symbols share one variable. A symbol's operands use only earlier variables.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,8 +46,12 @@ pub enum Symbol {
     },
     /// The greatest `point · direction` over a solid, for a unit direction in world axes.
     Extent(Solid, Vec3),
-    /// The least value over the motion of one build, narrowed by the statement's `where`. `highest(e)` is `-lowest(-e)`.
-    Lowest(Expr),
+    /// The least value over the motion of one build, narrowed by the statement's `where` and by any condition of its own.
+    /// `highest(e)` is `-lowest(-e)`.
+    Lowest(Expr, Option<Box<(Condition, Span)>>),
+    Statistic(Statistic),
+    /// What the actuator with this index needs to hold the loads.
+    Effort(usize),
     Count(Count),
     SweptArea(BodyId),
     Pieces(Condition),
@@ -57,19 +63,30 @@ pub enum Symbol {
 impl Symbol {
     /// Whether it has no meaning once the drives are released.
     pub fn is_of_sweep(&self) -> bool {
-        matches!(self, Self::Rate(..) | Self::Count(_) | Self::SweptArea(_) | Self::Pieces(_))
+        use Symbol::{Count, Effort, Lowest, Pieces, Rate, Statistic, SweptArea};
+        matches!(self, Rate(..) | Count(_) | SweptArea(_) | Pieces(_) | Statistic(_) | Effort(_) | Lowest(_, Some(_)))
+    }
+
+    /// Whether the sweep finds it by holding the mechanism still.
+    pub fn is_load(&self) -> bool {
+        matches!(self, Self::Effort(_) | Self::Observed(Observed::Reaction(..)))
     }
 
     pub fn operands(&self) -> Vec<Expr> {
         match self {
             Self::Winding { y, x } => vec![*y, *x],
-            Self::Assembled(measure) | Self::Rate(measure, _) | Self::Lowest(measure) => vec![*measure],
+            Self::Assembled(measure)
+            | Self::Rate(measure, _)
+            | Self::Statistic(Statistic::Mean(measure, _) | Statistic::Sigma(measure, _)) => vec![*measure],
+            Self::Lowest(measure, stretch) => {
+                [*measure].into_iter().chain(stretch.iter().flat_map(|it| it.0.measures())).collect()
+            }
             Self::Observed(Observed::Speed(measure) | Observed::Carried(measure)) | Self::Resting(measure) => {
                 vec![*measure]
             }
             Self::Distance { point, path, .. } => [*point, *path].concat(),
             Self::Extent(_, direction) => direction.to_vec(),
-            Self::Pieces(condition) => condition.measures(),
+            Self::Pieces(condition) | Self::Statistic(Statistic::Yield(condition)) => condition.measures(),
             _ => Vec::new(),
         }
     }
@@ -105,4 +122,26 @@ pub enum Count {
     Gruebler,
     Redundancy,
     Layers,
+}
+
+/// A number that sums up all builds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Statistic {
+    Mean(Expr, Dim),
+    Sigma(Expr, Dim),
+    Yield(Condition),
+}
+
+impl Statistic {
+    /// What it is taken of: for a yield, the first side of a comparison that varies.
+    pub fn subject(&self, graph: &Graph) -> Option<(Expr, Dim)> {
+        match self {
+            &(Self::Mean(measure, dim) | Self::Sigma(measure, dim)) => Some((measure, dim)),
+            Self::Yield(condition) => {
+                let mut sides =
+                    condition.comparisons().into_iter().flat_map(|it| [(it.left, it.dim), (it.right, it.dim)]);
+                sides.find(|side| graph.value(side.0).is_none())
+            }
+        }
+    }
 }

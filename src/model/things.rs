@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::{BodyId, PinId, ShapeId};
 use crate::geometry::{Bore, Form};
-use crate::math::{Expr, Frame, Var};
+use crate::math::{Expr, Frame};
 use crate::source::Span;
 use crate::units::Dim;
 
@@ -72,6 +72,7 @@ pub struct Pin {
     pub position: [Expr; 2],
     pub diameter: Expr,
     pub through: bool,
+    pub play: f64,
 }
 
 impl Pin {
@@ -239,25 +240,4 @@ pub struct Drive {
     pub dim: Dim,
     /// Low and high, in that order.
     pub range: Option<[f64; 2]>,
-}
-
-/// A numeric `param`, by the path that `--set` takes.
-#[derive(Clone, Debug)]
-pub struct Param {
-    pub name: String,
-    pub span: Span,
-    pub dim: Dim,
-    pub nominal: f64,
-    /// Whether its value in the source has a tolerance, and the one that was set in its place has none.
-    pub is_made_exact: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Tolerance {
-    /// Indexes [`super::Model::params`].
-    pub param: usize,
-    pub var: Var,
-    /// `low < high`, and the nominal value lies between them.
-    pub low: f64,
-    pub high: f64,
 }

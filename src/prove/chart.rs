@@ -78,7 +78,9 @@ impl Chart {
         let plan = Plan::for_pose(system, rows, given)?;
         let derived = |is_wanted: &dyn Fn(&Layer) -> bool, known: Option<Var>| {
             let layers = system.layers.iter().filter(|layer| is_wanted(layer));
-            let rows: Vec<_> = layers.flat_map(|layer| rows.iter().map(|&row| (row, &layer.rows[row]))).collect();
+            let holding = layers.clone().flat_map(|layer| &layer.holding).map(|row| (0, row));
+            let rows: Vec<_> =
+                layers.flat_map(|layer| rows.iter().map(|&row| (row, &layer.rows[row]))).chain(holding).collect();
             let is_slope =
                 |var| matches!(system.role(var), Role::Slope { layer, .. } if is_wanted(&system.layers[*layer]));
             (!rows.is_empty()).then(|| Plan::new(system, &rows, |var| is_slope(var) && Some(var) != known)).flatten()
@@ -88,6 +90,9 @@ impl Chart {
                 let (of_given, of_drive) = (layer.slopes[&given[0]], layer.slopes[&system.drives[0]]);
                 Some(Tangent { plan: derived(&|layer| layer.along.is_empty(), Some(of_given))?, of_given, of_drive })
             });
+        let rates = derived(&|layer| !layer.along.is_empty(), None);
+        // Derivatives that nothing solves for would read as zero.
+        (rates.is_some() || rows.is_empty() || system.yieldings.is_empty()).then_some(())?;
         let left_out = system.rows.iter().enumerate().filter(|(index, _)| rows.binary_search(index).is_err());
         let spare: Vec<_> =
             left_out.map(|(_, row)| row).filter(|row| system.graph.value(row.residual).is_none()).collect();
@@ -97,7 +102,7 @@ impl Chart {
             given: given.to_vec(),
             rows: rows.to_vec(),
             plan,
-            rates: derived(&|layer| !layer.along.is_empty(), None),
+            rates,
             tangent,
             cuts: Rc::clone(&system.cuts),
             spare: Tape::new(&system.graph, &shares.iter().map(|&it| system.staged(it, true)).collect::<Vec<_>>()),

@@ -241,10 +241,11 @@ impl Motion {
         };
         let patch =
             Patch::new([&drives[..], &system.tolerances].concat(), drives.len(), [&ranges[..], &builds].concat());
-        let shapes_motion = system
-            .rows
-            .iter()
-            .any(|row| system.graph.variables(&[row.residual]).iter().any(|v| system.tolerances.contains(v)));
+        let shapes_motion = builds.iter().any(|range| range.width() > 0.0)
+            && system
+                .rows
+                .iter()
+                .any(|row| system.graph.variables(&[row.residual]).iter().any(|v| system.tolerances.contains(v)));
         let covered = match &tracks[..] {
             [] | [_] if builds.is_empty() => Ok(()),
             [track] if !shapes_motion => cover.fill_along(&track.cells, 0),
@@ -499,8 +500,30 @@ fn travel(
 /// Turns a lock that was met somewhere in the box into the one that its worst build meets, going from the start.
 fn sharpen(atlas: &Atlas, anchor: &Anchor, ranges: &[Interval], halt: Halt, effort: Effort) -> Halt {
     let system = atlas.system();
-    let (Halt::Locks { beyond, .. }, &[range]) = (&halt, ranges) else { return halt };
-    let build: Vec<(Var, f64)> = system.tolerances.iter().map(|&var| (var, beyond[var.index()])).collect();
+    let Halt::Locks { beyond, pose, drive } = &halt else { return halt };
+    let values = |state: &[f64]| system.tolerances.iter().map(|var| state[var.index()]).collect::<Vec<_>>();
+    let (mut build, stopped) = (values(beyond), values(pose));
+    system.zones.iter().for_each(|zone| zone.pull_in(&mut build));
+    let build: Vec<(Var, f64)> = system.tolerances.iter().copied().zip(build).collect();
+    // The cells cover a box round each disc, and a lock in its corners is none of the mechanism's.
+    let in_reach = || {
+        if system.zones.iter().all(|zone| zone.distance(&stopped) <= zone.radius) && drive.is_some() {
+            return halt.clone();
+        }
+        let targets: Vec<_> =
+            system.drives.iter().map(|&var| (var, beyond[var.index()])).chain(build.iter().copied()).collect();
+        let (start, mut beyond) = (midpoints(anchor), beyond.clone());
+        targets.iter().for_each(|&(var, value)| beyond[var.index()] = value);
+        match atlas
+            .chart(&system.drives, &start)
+            .map(|chart| chart.plan.walk(&start, &targets, |it| chart.strain(it) <= 1.0))
+        {
+            _ if system.zones.is_empty() => halt.clone(),
+            Some(walk) if !walk.has_arrived => Halt::Locks { drive: *drive, pose: walk.state, beyond },
+            _ => Halt::Lost(pose.clone()),
+        }
+    };
+    let &[range] = ranges else { return in_reach() };
     let exact = atlas.chart(&system.drives, &midpoints(anchor)).and_then(|chart| {
         let walk = Some(chart.plan.walk(&midpoints(anchor), &build, |_| true)).filter(|walk| walk.has_arrived)?;
         if chart.strain(&walk.state) > 1.0 {
@@ -510,5 +533,5 @@ fn sharpen(atlas: &Atlas, anchor: &Anchor, ranges: &[Interval], halt: Halt, effo
         let start = Cell::enclose(&chart, Patch::POINT, walk.state, None, None).ok()?.anchor_at(&[]);
         Track::follow(atlas, &start, 0, range, false, effort).halt(system, 0, range).err()
     });
-    exact.filter(|exact| matches!(exact, Halt::Locks { .. })).unwrap_or(halt)
+    exact.filter(|exact| matches!(exact, Halt::Locks { .. })).unwrap_or_else(in_reach)
 }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod csv;
+#[cfg(feature = "cli")]
+pub mod design;
 mod explain;
 mod github;
 mod human;

@@ -300,7 +300,7 @@ impl<'a> Checker<'a> {
         let done = match &statement.kind {
             StatementKind::Let { value, .. } => return self.eval(value, scope),
             StatementKind::Function { parameters, body, .. } => return self.define_function(slot, parameters, body),
-            StatementKind::Param { value, .. } => return self.param(slot, value),
+            StatementKind::Param { value, block, .. } => return self.param(slot, value, block.as_ref()),
             StatementKind::Drive { measure, range, .. } => {
                 return self.drive(slot, statement, measure.as_ref(), range.as_ref());
             }

@@ -4,11 +4,13 @@ use std::f64::consts::TAU;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::build::{Given, Thing};
 use super::checker::{Checker, SlotId};
 use super::facts::Varies;
 use super::limits;
+use super::names::Maker;
 use super::unsigned::UnsignedAngles;
-use super::values::{Number, Origin, Range, Value};
+use super::values::{Item, Number, Origin, Range, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
 use crate::model::{Assertion, Comparison, Condition, Drive, DriveId, Parameter, Relation, Report, Symbol};
@@ -33,6 +35,8 @@ pub struct Claims {
     /// Those that wait for their turn in source order.
     waiting: FxHashMap<SlotId, Claim>,
     pub late_uses: Vec<LateUse>,
+    /// The source of the objective, and whether it is to be greatest.
+    pub goal: Option<(Span, bool)>,
     /// The `limits` of joints.
     pub limits: FxHashSet<Span>,
     pub unsigned: UnsignedAngles,
@@ -123,7 +127,12 @@ impl<'a> Checker<'a> {
     fn filter(&mut self, slot: SlotId, filter: Option<&'a tree::Expr>) -> Option<Filter> {
         let Some(filter) = filter else { return Some(None) };
         let item = self.item(filter, self.slot(slot).scope)?;
-        let condition = self.truth(&item)?;
+        self.narrowing(&item)
+    }
+
+    /// The condition of a `where`, or one that is written as such. It is `None` inside if every pose meets it.
+    pub fn narrowing(&mut self, item: &Item) -> Option<Filter> {
+        let condition = self.truth(item)?;
         if self.act_on(&condition) == Some(false) {
             return self.bad_value(item.span, "this `where` is never met, so nothing would be checked");
         }
@@ -200,6 +209,26 @@ impl<'a> Checker<'a> {
             Report { name: self.path(slot), span: written.span, measure: number.expr, dim: number.dim, filter, note };
         self.claims.waiting.insert(slot, Claim::Report(report));
         item.map(|item| item.value)
+    }
+
+    /// Whether a statement is a `maximize` or a `minimize`.
+    pub fn is_objective(&mut self, slot: SlotId) -> bool {
+        matches!(self.maker(slot), Some(Maker::BuiltIn(kind)) if matches!(kind.name, "maximize" | "minimize"))
+    }
+
+    /// It is checked as a report is, and is taken from among those at the end.
+    pub fn objective(&mut self, given: &Given, is_greatest: bool) -> Option<Thing> {
+        let item = given.item("e")?;
+        let (number, span) = (self.number(item)?, item.span);
+        if let Some((first, _)) = self.claims.goal.replace((span, is_greatest)) {
+            let error = Diagnostic::new(Code::DuplicateName, span, "a file has one objective, and this is a second");
+            let help = "add them up with weights, as in `minimize(a + 0.1 * b)`, or make one an `assert`";
+            return self.error(error.also(first, "the first").help(help));
+        }
+        let report =
+            Report { name: self.text(span), span, measure: number.expr, dim: number.dim, filter: None, note: None };
+        self.claims.waiting.insert(given.slot, Claim::Report(report));
+        Some(Thing::Other)
     }
 
     /// Moves the slot's claim, if it has one, into the model.

@@ -49,10 +49,16 @@ fn variation(symbol: &Symbol) -> Varies {
             Varies::WithPose
         }
         Winding { .. } | Assembled(_) | Parameter(_) | Argument(_) => Varies::WithPose,
-        Rate(..) | Observed(_) | Resting(_) => Varies::WithMotion,
-        Clearance(_) | Distance { .. } | Overlap(..) | Extent(..) | Lowest(_) | Count(_) | SweptArea(_) | Pieces(_) => {
-            Varies::Roughly
-        }
+        Rate(..) | Observed(_) | Resting(_) | Effort(_) => Varies::WithMotion,
+        Clearance(_)
+        | Distance { .. }
+        | Overlap(..)
+        | Extent(..)
+        | Lowest(..)
+        | Statistic(_)
+        | Count(_)
+        | SweptArea(_)
+        | Pieces(_) => Varies::Roughly,
     }
 }
 

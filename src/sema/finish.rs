@@ -45,6 +45,11 @@ pub fn empty_model(program: &Program) -> Model {
         timings: Vec::new(),
         params: Vec::new(),
         tolerances: Vec::new(),
+        zones: Vec::new(),
+        goal: None,
+        sampled: Default::default(),
+        loads: None,
+        actuators: Vec::new(),
         ignored: Vec::new(),
         ignored_pins: Vec::new(),
         groups: Vec::new(),
@@ -90,6 +95,7 @@ impl Checker<'_> {
         self.check_rings();
         self.share_limits();
         self.drop_faulty_claims();
+        self.gather_loads();
         self.list_params();
         self.measure_drawing();
         self.finish_params();
@@ -98,6 +104,9 @@ impl Checker<'_> {
         self.check_angle_equations();
         self.warn_of_unused();
         self.warn_of_dropped_tolerances();
+        self.add_play();
+        self.warn_of_play_left_out();
+        self.set_statements_apart();
         let index = if is_indexed { self.take_index() } else { Index::default() };
         self.diagnostics.sort_by_key(Diagnostic::span);
         Analysed { model: self.model, diagnostics: self.diagnostics, index, bad_overrides: self.params.bad_overrides }
@@ -190,6 +199,12 @@ impl Checker<'_> {
             return self.bad_value(
                 late.span,
                 format!("`pieces` counts along one drive, and there are {}", self.model.drives.len()),
+            );
+        }
+        if matches!(symbol, Symbol::Rate(..)) && self.model.drives.len() != 1 {
+            return self.bad_value(
+                late.span,
+                format!("`instant_center` needs one drive, and there are {}", self.model.drives.len()),
             );
         }
         if let Symbol::Clearance(GapQuery::Between(a, b)) | Symbol::Overlap(a, b) = symbol {

@@ -15,12 +15,14 @@ mod limits;
 mod load;
 mod names;
 mod params;
+mod sorting;
 mod studies;
 mod suspect;
 #[cfg(test)]
 mod tests;
 mod unsigned;
 mod values;
+mod zones;
 
 pub use build::table_file;
 pub use index::{Definition, Index, Role};

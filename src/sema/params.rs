@@ -2,16 +2,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::build::Given;
 use super::checker::{Checker, SlotId};
 use super::facts::Varies;
+use super::kinds::PARAM;
 use super::load::{Program, SettingValue};
 use super::names::ScopeId;
-use super::values::{Item, Number, Origin, Scale, Value};
-use crate::diagnostic::suggest;
+use super::values::{Item, Number, Origin, Scale, Value, is_vector};
+use crate::diagnostic::{Code, Diagnostic, suggest};
 use crate::math::{Expr, Var};
-use crate::model::{Param, Symbol, Tolerance, ToleranceId};
+use crate::model::{Freedom, Param, Scatter, Symbol, Tolerance, ToleranceId};
 use crate::source::{FileId, Span};
-use crate::syntax::tree::{self, StatementKind};
+use crate::syntax::tree::{self, BinaryOp, StatementKind};
 use crate::units::Dim;
 
 /// A slot remembers this many of the `param`s that it depends on.
@@ -100,22 +102,116 @@ fn metres(number: Number) -> Option<f64> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn param(&mut self, slot: SlotId, written: &'a tree::Expr) -> Option<Value> {
-        let (scope, path) = (self.slot(slot).scope, self.path(slot));
+    /// What is written as a value; and, if that is a point with `+-`, the radius.
+    fn stated(&mut self, written: &'a tree::Expr, scope: ScopeId) -> Option<(Item, Option<Item>)> {
+        let tree::ExprKind::Binary { op: op @ BinaryOp::PlusMinus, left, right, .. } = &written.kind else {
+            return Some((self.item(written, scope)?, None));
+        };
+        let (left, right) = (self.item(left, scope), self.item(right, scope));
+        let (left, right) = (left?, right?);
+        if is_vector(&left) {
+            return Some((left, Some(right)));
+        }
+        Some((Item { value: self.operate(*op, &left, &right)?, span: written.span }, None))
+    }
+
+    fn scatter(&mut self, block: &Given, has_tolerance: bool) -> Option<Scatter> {
+        if let Some(span) = block.span_of("cpk").or(block.span_of("distribution")).filter(|_| !has_tolerance) {
+            let warning =
+                Diagnostic::new(Code::Unused, span, format!("`{}` has no tolerance, so this does nothing", block.name));
+            self.error::<()>(warning.help("give it one with `+-`, or with `plus` and `minus`"));
+        }
+        match (block.text("distribution"), block.scalar("cpk").zip(block.span_of("cpk"))) {
+            (Some("uniform"), Some((_, span))) => {
+                self.bad_value(span, "a uniform tolerance fills its band, so it has no `cpk`")
+            }
+            (Some("uniform"), None) => Some(Scatter::Uniform),
+            (_, Some((cpk, span))) => Some(Scatter::Normal { cpk: self.constant(cpk, span, "`cpk`")? }),
+            _ => Some(Scatter::Normal { cpk: 1.0 }),
+        }
+    }
+
+    /// The ends that `plus` and `minus` give, or else those that are written with `+-`.
+    fn one_sided(&mut self, block: &Given, (sort, ends): Toleranced) -> Option<Option<[Expr; 2]>> {
+        let Some(span) = block.span_of("plus").or(block.span_of("minus")) else { return Some(ends) };
+        if ends.is_some() {
+            let error = Diagnostic::new(Code::BadValue, span, format!("`{}` has two tolerances", block.name));
+            return self.error(error.help("write either `+-`, or `plus` and `minus`"));
+        }
+        let [below, above] = ["minus", "plus"].map(|name| {
+            let Some(item) = block.item(name) else { return Some(Expr::ZERO) };
+            let number = self.number(item)?;
+            let size = self.overriding(&number.at(item.span), sort)?.0.expr;
+            match self.constant(size, item.span, "the size of a tolerance")? < 0.0 {
+                true => self.bad_value(item.span, format!("`{name}` is a size, so it cannot be negative")),
+                false => Some(size),
+            }
+        });
+        Some(Some([self.graph.sub(sort.expr, below?), self.graph.add(sort.expr, above?)]))
+    }
+
+    /// In the units of the value, which are SI unless that is a plain number.
+    fn freedom(&mut self, block: &Given, sort: Number, written: &tree::Expr) -> Option<Option<Freedom>> {
+        let Some((range, span)) = block.range("range").zip(block.span_of("range")) else { return Some(None) };
+        let [low, high] = range.ends(span).map(|end| {
+            let value = self.overriding(&end, sort)?.0.expr;
+            self.constant(value, end.span, "the end of a `range`")
+        });
+        let range = [low?, high?];
+        if range[0] >= range[1] {
+            return self
+                .error(Diagnostic::new(Code::BadValue, span, "this range is empty").help("write the lower end first"));
+        }
+        let written = match &written.kind {
+            tree::ExprKind::Binary { op: BinaryOp::PlusMinus, left, .. } => left.span,
+            _ => written.span,
+        };
+        Some(Some(Freedom { range, written, plain: (sort.dim == Dim::NONE).then_some(1.0) }))
+    }
+
+    pub fn param(&mut self, slot: SlotId, written: &'a tree::Expr, block: Option<&'a tree::Block>) -> Option<Value> {
+        let (scope, path, span) = (self.slot(slot).scope, self.path(slot), self.slot(slot).span());
         let setting = self.program.settings.iter().find(|setting| setting.name == path).map(|setting| &setting.value);
         self.params.paths.push(path.clone());
-        let declared = self.item(written, scope)?;
+        let (stated, properties) = (self.stated(written, scope), self.read_properties(&PARAM, block, span, scope));
+        let block =
+            Given { slot, name: path.clone(), span, arguments: Vec::new(), place: None, properties: properties? };
+        let (declared, radius) = stated?;
         self.suspect_drawn_tolerance(written);
-        let given = match setting {
+        let (given, given_radius) = match setting {
             Some(SettingValue::Written(text)) => {
                 self.params.homes.insert(text.span.file, written.span.file);
-                Some(self.item(text, scope)?)
+                self.stated(text, scope).map(|(value, radius)| (Some(value), radius))?
             }
-            _ => None,
+            _ => (None, None),
         };
-        let Some((sort, ends)) = toleranced(&declared.value) else {
-            return self.plain_param(&path, declared, given, setting);
+        let Some((mut sort, ends)) = toleranced(&declared.value) else {
+            if let Some(span) = ["range", "plus", "minus"].into_iter().find_map(|name| block.span_of(name)) {
+                let error =
+                    Diagnostic::new(Code::WrongType, span, format!("this is for a number, and `{path}` is none"));
+                return self.error(error.help("give each coordinate a `param` of its own"));
+            }
+            let scatter = self.scatter(&block, radius.is_some())?;
+            return match (given, given_radius) {
+                (Some(given), own) if own.is_some() || radius.is_some() => {
+                    self.zoned_point(slot, &given, own.as_ref(), scatter)
+                }
+                (None, _) if radius.is_some() && setting.is_none() => {
+                    self.zoned_point(slot, &declared, radius.as_ref(), scatter)
+                }
+                (given, _) => self.plain_param(&path, declared, given, setting),
+            };
         };
+        // A plain zero takes the dimension of what its block says.
+        let sizes =
+            ["plus", "minus"].into_iter().filter_map(|name| toleranced(&block.item(name)?.value)).map(|it| it.0);
+        if let Some(like) =
+            sizes.chain(block.range("range").map(|it| it.high)).find(|it| it.dim != Dim::NONE && sort.is_plain_zero())
+        {
+            sort = like.with(Expr::ZERO);
+        }
+        let (ends, freedom) = (self.one_sided(&block, (sort, ends))?, self.freedom(&block, sort, written)?);
+        let scatter = self.scatter(&block, ends.is_some())?;
         let has_width = ends.is_some_and(|[low, high]| self.drawn(low) < self.drawn(high));
         let had_tolerance = has_width || self.varies(sort.expr) == Varies::ByBuild;
         let known_metres = metres(sort).filter(|_| self.params.lengths.as_ref().is_some_and(|it| it.contains(&path)));
@@ -149,14 +245,28 @@ impl<'a> Checker<'a> {
             dim: number.dim,
             nominal,
             is_made_exact,
+            freedom,
         });
         let depends_on_length = bounds.is_some() || matches!(setting, Some(SettingValue::Si { .. }));
         let is_like = if let Origin::Param(other) = number.origin { Some(other) } else { None };
         self.params.notes.push(Note { metres: metres(number), is_used_as_length: false, is_like, depends_on_length });
         self.slot_mut(slot).params.insert(0, index as u32);
-        let expr = bounds.map_or(number.expr, |bounds| self.add_tolerance(index, number.expr, bounds, known_metres));
+        let expr = bounds
+            .map_or(number.expr, |bounds| self.add_tolerance(index, number.expr, (bounds, scatter), known_metres));
         let origin = if metres(number).is_some() { Origin::Param(index as u32) } else { Origin::Unknown };
         Some(Number { expr, origin, ..number }.into())
+    }
+
+    /// Adds one coordinate of a zone, and gives its index.
+    pub fn add_coordinate(&mut self, param: Param) -> usize {
+        self.model.params.push(param);
+        self.params.notes.push(Note {
+            metres: None,
+            is_used_as_length: false,
+            is_like: None,
+            depends_on_length: false,
+        });
+        self.model.params.len() - 1
     }
 
     /// A `param` that is no number.
@@ -211,10 +321,16 @@ impl<'a> Checker<'a> {
     }
 
     /// The value of a toleranced `param` in one build. Its variable is in SI units.
-    fn add_tolerance(&mut self, param: usize, middle: Expr, [low, high]: [f64; 2], metres: Option<f64>) -> Expr {
+    pub fn add_tolerance(
+        &mut self,
+        param: usize,
+        middle: Expr,
+        ([low, high], scatter): ([f64; 2], Scatter),
+        metres: Option<f64>,
+    ) -> Expr {
         let (graph, unit, nominal) = (self.graph, metres.unwrap_or(1.0), self.drawn(middle));
         let (id, var) = (ToleranceId(self.model.tolerances.len()), Var(self.model.symbols.len() as u32));
-        self.model.tolerances.push(Tolerance { param, var, low: low * unit, high: high * unit });
+        self.model.tolerances.push(Tolerance { param, var, low: low * unit, high: high * unit, scatter });
         let own = graph.times(1.0 / unit, self.new_symbol(Symbol::Tolerance(id), nominal * unit));
         if self.varies(middle) == Varies::Never {
             own
@@ -271,6 +387,11 @@ impl<'a> Checker<'a> {
                 self.params.lengths.as_ref().map(|lengths| note.metres.filter(|_| lengths.contains(&param.name)));
             if let Some(metres) = known.unwrap_or(found) {
                 (param.dim, param.nominal) = (Dim::LENGTH, param.nominal * metres);
+                param.freedom = param.freedom.map(|it| Freedom {
+                    range: it.range.map(|end| end * metres),
+                    plain: Some(metres),
+                    ..it
+                });
             }
         }
         let paths = &self.params.paths;

@@ -7,7 +7,8 @@ use super::names::Maker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Frame};
 use crate::model::{
-    Assertion, Condition, Element, ElementKind, JointKind, Report, Study, StudyId, StudyKind, Symbol, Tie, TieKind,
+    Assertion, Condition, Element, ElementKind, JointKind, Observed, Report, Study, StudyId, StudyKind, Symbol, Tie,
+    TieKind,
 };
 use crate::source::Span;
 use crate::syntax::tree::{Statement, StatementKind};
@@ -132,12 +133,20 @@ impl Checker<'_> {
                 span,
                 "this is a measure of the sweep, and a study releases the drives",
             );
-            return self.error(error.help("move the statement out of the study; in time, use `speed` and `torque`"));
+            return self.error(error.help(
+                "move the statement out of the study; in time, use `speed` and `torque`, and narrow with `where`",
+            ));
         }
         let mut roots = vec![measure];
         while !roots.is_empty() {
             for var in self.graph.variables(&std::mem::take(&mut roots)) {
                 match self.model.symbol(var) {
+                    Symbol::Observed(Observed::Reaction(..)) => {}
+                    &Symbol::Rate(inner, _) if self.reads(inner, Symbol::is_load) => {
+                        let error =
+                            Diagnostic::new(Code::WrongType, span, "the load on a pin or a joint has no `rate`");
+                        return self.error(error.help("bound how much it changes with `spread`"));
+                    }
                     Symbol::Observed(_) => {
                         let error = Diagnostic::new(Code::WrongType, span, "this has a value only in a study");
                         return self

@@ -29,7 +29,7 @@ pub fn assemble(model: &Model) -> Result<Machine<'_>, Box<(System<'_>, Vec<Confl
     match settle(&mut system) {
         Ok((mut start, structure)) => {
             system.lower_cuts(&mut start);
-            system.lower_rates();
+            system.lower_rates(structure.is_held_by_actuators(&system, &start));
             if matches!(&model.drives[..], [drive] if drive.range.is_none()) && !model.tolerances.is_empty() {
                 system.lower_tangent();
             }

@@ -98,10 +98,16 @@ impl Block {
     }
 }
 
-/// The other end of a bar that ends in the point whose coordinates are `unknowns`.
+/// Which end of a bar is the point whose coordinates are `unknowns`.
+fn apex(graph: &Graph, bar: &Bar, unknowns: &[Var]) -> Option<usize> {
+    bar.ends.iter().position(|end| end.iter().zip(unknowns).all(|(&entry, &var)| graph.node(entry) == Node::Var(var)))
+}
+
+/// The point from which a bar keeps that one at its length.
 fn centre(graph: &Graph, bar: &Bar, unknowns: &[Var]) -> Option<[Expr; 2]> {
-    let is_apex = |end: &[Expr; 2]| end.iter().zip(unknowns).all(|(&entry, &var)| graph.node(entry) == Node::Var(var));
-    bar.ends.iter().position(is_apex).map(|apex| bar.ends[1 - apex])
+    let apex = apex(graph, bar, unknowns)?;
+    let shift = if apex == 0 { Graph::add } else { Graph::sub };
+    Some([0, 1].map(|axis| shift(graph, bar.ends[1 - apex][axis], bar.play[axis])))
 }
 
 /// A link's length and the meaning of its angle, where they fix a pin: as rows that give that pin outright.
@@ -118,7 +124,8 @@ fn tip_of_link(system: &System, rows: &[(usize, &Row)], unknowns: &[Var]) -> Opt
     let tip = [0, 1].map(|axis| graph.var(unknowns[axis]));
     let is_pin =
         |place: [Expr; 2], pin: usize| place.map(|it| graph.times(system.scale, it)) == system.pins[pins[pin].0.0];
-    let is_forward = (0..2).find(|&first| is_pin(from, first) && is_pin(tip, 1 - first))? == 0;
+    let other = bar.ends[1 - apex(graph, &bar, unknowns)?];
+    let is_forward = (0..2).find(|&first| is_pin(other, first) && is_pin(tip, 1 - first))? == 0;
     let (reach, angle) = (if is_forward { bar.length } else { graph.neg(bar.length) }, graph.var(angle));
     Some([(0, graph.cos(angle)), (1, graph.sin(angle))].map(|(axis, share)| {
         let residual = graph.sub(tip[axis], graph.add(from[axis], graph.mul(reach, share)));

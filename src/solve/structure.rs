@@ -57,6 +57,19 @@ pub(super) fn dependencies(system: &System, rows: &[usize], state: &[f64]) -> Ve
 }
 
 impl Structure {
+    /// Whether the actuators, if the sweep asks anything of them, fix the pose just as the drives do.
+    pub fn is_held_by_actuators(&self, system: &System, state: &[f64]) -> bool {
+        if system.model.loads.is_none() || system.model.actuators.is_empty() {
+            return true;
+        }
+        let slopes = |coordinate| {
+            system.gradient(coordinate).into_iter().map(|(var, it)| (var.index(), system.value(it, state))).collect()
+        };
+        let (mut echelon, actuated) = (eliminate(system, &self.active, state, &[]), system.actuated());
+        echelon.absorb(actuated.iter().map(|&coordinate| (0, slopes(coordinate))), |_| false);
+        actuated.len() == system.drives.len() && echelon.rank() == self.active.len() + actuated.len()
+    }
+
     /// Analyses `rows`, and adds a row to the system for each undriven freedom.
     ///
     /// A pose that is singular by accident, such as a dead centre, is first moved a little.

@@ -29,7 +29,7 @@ impl Builder<'_> {
                 let (name, value) = (self.indexed_name(&children[0])?, self.value(&children[1])?);
                 match self.kind(0) {
                     Kind::Let => StatementKind::Let { name, value },
-                    _ => StatementKind::Param { name, value },
+                    _ => StatementKind::Param { name, value, block },
                 }
             }
             Rule::function => StatementKind::Function {

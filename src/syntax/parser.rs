@@ -290,6 +290,7 @@ fn attach(statement: &mut StatementKind, own: Block) {
     match statement {
         StatementKind::For { block, .. } | StatementKind::Part(Part { block, .. }) => *block = own,
         StatementKind::Mate { block, .. }
+        | StatementKind::Param { block, .. }
         | StatementKind::Declaration(Declaration { block, .. })
         | StatementKind::Broken(Broken { block, .. }) => *block = Some(own),
         _ => {}

@@ -57,6 +57,7 @@ impl Statement {
         match &self.kind {
             StatementKind::For { block, .. } | StatementKind::Part(Part { block, .. }) => Some(block),
             StatementKind::Mate { block, .. }
+            | StatementKind::Param { block, .. }
             | StatementKind::Declaration(Declaration { block, .. })
             | StatementKind::Broken(Broken { block, .. }) => block.as_ref(),
             _ => None,
@@ -75,8 +76,8 @@ pub enum StatementKind {
     Let { name: IndexedName, value: Expr },
     /// `let name(a, b) = body`
     Function { name: Name, parameters: Box<[Name]>, body: Expr },
-    /// `param name = value`
-    Param { name: IndexedName, value: Expr },
+    /// `param name = value { … }`
+    Param { name: IndexedName, value: Expr, block: Option<Block> },
     /// `drive name = measure in range`, or `drive name in range` for a free one
     Drive { name: IndexedName, measure: Option<Expr>, range: Option<Expr> },
     /// `mate name = relation { … }`

@@ -18,6 +18,23 @@ fn settings(system: &System, vars: &[Var], state: &[f64]) -> Vec<Setting> {
 pub fn halt(program: &Program, atlas: &Atlas, halt: &Halt) -> Vec<Diagnostic> {
     let (system, model, notation) = (atlas.system(), &program.model, program.notation());
     let all = [&system.drives[..], &system.tolerances].concat();
+    let play = model
+        .zones
+        .iter()
+        .find_map(|zone| zone.hole)
+        .filter(|_| atlas.is_redundant() && !matches!(halt, Halt::NeedsRange(_)));
+    if let Some((pin, _)) = play {
+        let error = Diagnostic::new(
+            Code::Undecided,
+            model.pins[pin.0].span,
+            "play cannot be proved where constraints are redundant",
+        );
+        return vec![
+            error
+                .label("the holes cannot each move by themselves")
+                .help("leave out the link that repeats the others, or the `play`"),
+        ];
+    }
     vec![match halt {
         Halt::Locks { drive: Some(drive), pose, beyond } => {
             let (mut error, suspects) =

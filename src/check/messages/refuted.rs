@@ -173,7 +173,7 @@ impl Evaluator<'_> {
         let model = &self.program.model;
         let Node::Var(var) = model.graph.node(measure) else { return false };
         match *model.symbol(var) {
-            Symbol::Lowest(inner) => self.is_plain_clearance(inner),
+            Symbol::Lowest(inner, _) => self.is_plain_clearance(inner),
             ref symbol => matches!(symbol, Symbol::Clearance(_)),
         }
     }
@@ -244,28 +244,35 @@ impl Evaluator<'_> {
     ) -> Diagnostic {
         let (model, notation) = (&self.program.model, self.program.notation());
         let effects = inquiry.sensitivities(failure.objective, failure.witness);
-        let total: f64 = effects.iter().map(|effect| effect.abs()).sum();
-        let mut shares: Vec<(usize, f64)> = effects
-            .iter()
-            .map(|effect| effect.abs() / total)
-            .enumerate()
-            .filter(|&(_, share)| share >= 0.005 && total > 1.0)
-            .collect();
+        let contributors = model.contributors();
+        let total: f64 = contributors.iter().map(|it| it.effect(&effects)).sum();
+        let shares = contributors.iter().map(|it| (it, it.effect(&effects) / total));
+        let mut shares: Vec<_> = shares.filter(|&(_, share)| share >= 0.005 && total > 1.0).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut ranking = Vec::new();
-        for &(index, share) in &shares {
-            let (param, setting) =
-                (&model.params[model.tolerances[index].param], &failure.check.at[model.drives.len() + index]);
-            let percent = format!("{:.0}%", 100.0 * share);
-            error = error.also(
-                param.span,
-                format!(
-                    "`{}` is {} here: {percent} of the effect",
-                    param.name,
-                    notation.value(setting.value, setting.dim)
-                ),
+        for (contributor, share) in shares {
+            let (percent, at) = (
+                format!("{:.0}%", 100.0 * share),
+                &failure.check.at[model.drives.len()..][contributor.tolerances.clone()],
             );
-            ranking.push(format!("`{}` ({percent})", param.name));
+            let values: Vec<String> = at.iter().map(|it| notation.value(it.value, it.dim)).collect();
+            let state = match contributor.zone.map(|zone| zone.hole) {
+                Some(Some((_, link))) => {
+                    let (size, way) = (
+                        at[0].value.hypot(at[1].value),
+                        notation.place(libm::atan2(at[1].value, at[0].value), Dim::ANGLE),
+                    );
+                    format!(
+                        "`{}` is pushed {} toward {way} on this pin",
+                        model.bodies[link.0].name,
+                        notation.amount(size, Dim::LENGTH)
+                    )
+                }
+                Some(None) => format!("`{}` is ({}) here", contributor.name, values.join(", ")),
+                None => format!("`{}` is {} here", contributor.name, values[0]),
+            };
+            error = error.also(contributor.span, format!("{state}: {percent} of the effect"));
+            ranking.push(format!("`{}` ({percent})", contributor.name));
         }
         if !ranking.is_empty() {
             // To first order, the middle build has this much more margin.

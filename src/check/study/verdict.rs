@@ -29,7 +29,7 @@ impl Stage<'_> {
         let model = &self.program.model;
         let is_energy = |var| match *model.symbol(var) {
             Symbol::Observed(what) => matches!(what, Work(_) | Potential | Kinetic | EnergyError),
-            Symbol::Lowest(inner) => self.shown_dim(dim, &[inner]) == Dim::WORK,
+            Symbol::Lowest(inner, _) => self.shown_dim(dim, &[inner]) == Dim::WORK,
             _ => false,
         };
         if dim == Dim::ENERGY && model.graph.variables(measures).into_iter().any(is_energy) { Dim::WORK } else { dim }

@@ -5,7 +5,6 @@ use super::roaming::{LEAST_STRIDE, Rover};
 use crate::check::evaluator::{Evaluator, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::math::{Expr, Tape, Var};
-use crate::model::Effort;
 use crate::solve::{Jitter, State};
 
 /// Work below this share of its terms is the error of a difference over two short strides.
@@ -19,7 +18,9 @@ impl Evaluator<'_> {
         let (model, holds) = (&self.program.model, &self.prover.atlas.machine.structure.holds);
         subject.sides.iter().filter(|_| !holds.is_empty()).find_map(|&(side, span)| {
             let rates: Vec<Expr> = self.rates_in(side).into_iter().map(|var| model.graph.var(var)).collect();
-            let effort = model.efforts.iter().find(|effort| effort.rates.iter().all(|rate| rates.contains(rate)))?;
+            let of_seats = model.loads.as_ref().filter(|_| !self.sums_of_loads(side).is_empty());
+            let of_drive = || model.efforts.iter().find(|effort| effort.rates.iter().all(|rate| rates.contains(rate)));
+            let effort = of_seats.or_else(|| Some(&of_drive()?.loads))?;
             let alone = holds.iter().take(MOST_MOVED_ALONE).map(std::slice::from_ref);
             let mut sets = alone.chain((holds.len() > MOST_MOVED_ALONE).then_some(&holds[..]));
             let starts = self.starts();
@@ -29,9 +30,9 @@ impl Evaluator<'_> {
     }
 
     /// Two poses close together, a move of these holds apart, between which the loads do work.
-    fn working_move(&self, effort: &Effort, holds: &[Var], starts: &[State]) -> Option<[State; 2]> {
+    fn working_move(&self, loads: &[[Expr; 2]], holds: &[Var], starts: &[State]) -> Option<[State; 2]> {
         let (system, rover, mut jitter) = (self.system(), Rover::new(self, holds), Jitter::new());
-        let entries: Vec<Expr> = effort.loads.iter().flatten().map(|&entry| system.measure(entry)).collect();
+        let entries: Vec<Expr> = loads.iter().flatten().map(|&entry| system.measure(entry)).collect();
         let tape = Tape::new(&system.graph, &entries);
         starts.iter().find_map(|start| {
             let heading: Vec<f64> = holds.iter().map(|_| 1.5 + jitter.draw()).collect();

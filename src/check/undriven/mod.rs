@@ -82,7 +82,8 @@ impl Evaluator<'_> {
                 .chain(system.poses[body].axes[0])
         };
         let mut measures = vec![(measure, None)];
-        for (_, opaque) in self.opaques(measure) {
+        for (var, opaque) in self.opaques(measure) {
+            measures.extend(system.stretches.get(&var).map(|it| (self.margin(&it.0), Some(1.0))));
             match opaque {
                 Opaque::Lowest(inner) => measures.push((*inner, None)),
                 Opaque::Pieces(condition) => measures.push((self.margin(condition), Some(1.0))),

@@ -19,7 +19,13 @@ use search::{Beyond, Evidence, Search, Stretch};
 
 pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Options) -> Result<Answer, Refusal> {
     let compile = |value: Option<OverrideValue>| {
-        compile_with(path, text, files, options, value.map(|value| Override { name: name.to_owned(), value }))
+        compile_with(
+            path,
+            text,
+            files,
+            options,
+            Vec::from_iter(value.map(|value| Override { name: name.to_owned(), value })),
+        )
     };
     let program = compile(None);
     let (model, notation) = (&program.model, program.notation());
@@ -34,12 +40,16 @@ pub fn size(path: &str, text: &str, files: &dyn Files, name: &str, options: &Opt
             hint.unwrap_or_default()
         )));
     };
+    if model.zones.iter().flat_map(|zone| &model.tolerances[zone.tolerances.clone()]).any(|it| it.param == index) {
+        return Err(Refusal::Usage(format!("`{name}` is a coordinate of a zone; give it a `param` of its own")));
+    }
     let (param, tolerance) = (&model.params[index], model.tolerances.iter().find(|tolerance| tolerance.param == index));
     let band = tolerance.map_or([0.0; 2], |t| [t.low - param.nominal, t.high - param.nominal]);
     let prober = Prober::new(name, &compile, options, band);
     let usual = if param.dim == Dim::LENGTH { 0.1 * model.size } else { 1.0 };
     let reach = Some(param.nominal.abs()).filter(|&reach| reach > 0.0).unwrap_or(usual);
-    let has_study = model.studies.iter().any(|study| !study.assertions.is_empty());
+    let has_study =
+        !model.sampled.assertions.is_empty() || model.studies.iter().any(|study| !study.assertions.is_empty());
     let mut search = Search::new(&prober, param.nominal, reach, notation.unit(param.dim).1, has_study);
     let is_count = param.dim == Dim::NONE && prober.takes_only_whole(param.nominal);
     let stretches = if is_count { search.whole_stretches() } else { search.stretches() };

@@ -67,6 +67,7 @@ impl<'a> Prober<'a> {
 
     fn outcome(&self, mut program: Program, finds_margins: bool) -> Outcome {
         program.model.reports.clear();
+        program.model.sampled.reports.clear();
         let refused = program.bad_overrides.drain(..).map(|why| Diagnostic::new(Code::BadValue, Span::default(), why));
         program.diagnostics.extend(refused.collect::<Vec<_>>());
         check(&program, &Options { skips_margins: !finds_margins, ..self.options.clone() })

@@ -67,7 +67,8 @@ fn assert_encloses(region: &Region, curve: impl Fn(f64) -> Point) {
 #[track_caller]
 fn assert_spans(drawing: &str, wanted: [f64; 4]) {
     let region = read(drawing.as_bytes(), Request { tolerance: Some(1e-4), ..Request::default() });
-    let pieces = region.unwrap_or_else(|fault| panic!("{drawing}: {fault:?}")).pieces;
+    let Region { mut pieces, bores, .. } = region.unwrap_or_else(|fault| panic!("{drawing}: {fault:?}"));
+    pieces.extend(bores.iter().map(|bore| bore.cylinder(bore.centre, &0.0)));
     let reaches = |piece: &Piece<f64>| {
         Vec::from_iter(
             corners(piece).into_iter().flat_map(|it| [it.add_scalar(piece.disc), it.add_scalar(-piece.disc)]),

@@ -8,8 +8,8 @@ use dxf::enums::{AcadVersion, DrawingUnits, Units};
 use dxf::tables::Layer;
 use dxf::{Color, Drawing, LwPolylineVertex};
 
-use super::Translated;
 use super::numbers::tidy;
+use super::{Cut, Translated};
 use crate::check::Refusal;
 use crate::commands::Assembly;
 use crate::report::{Markup, Tag};
@@ -25,8 +25,8 @@ fn holes(blank: &Blank) -> impl Iterator<Item = (Point, f64)> {
     blank.holes.iter().filter(|hole| hole.1 > 0.0).map(|&(centre, radius)| (centre + blank.shift, radius))
 }
 
-pub fn dxf(assembly: &Assembly, hole: Option<f64>) -> Result<Translated, Refusal> {
-    let (sheet, mut drawing) = (Sheet::new(assembly, hole)?, empty_drawing());
+pub fn dxf(assembly: &Assembly, cut: Cut) -> Result<Translated, Refusal> {
+    let (sheet, mut drawing) = (Sheet::new(assembly, cut)?, empty_drawing());
     let at = |point: Point| dxf::Point::new(point.x, point.y, 0.0);
     let circle = |(centre, radius)| EntityType::Circle(Circle::new(at(centre), radius));
     drawing.header.maximum_drawing_extents = at(sheet.size);
@@ -95,8 +95,8 @@ fn polyline(ring: &[Edge], shift: Point) -> EntityType {
     EntityType::LwPolyline(polyline)
 }
 
-pub fn svg(assembly: &Assembly, hole: Option<f64>) -> Result<Translated, Refusal> {
-    let sheet = Sheet::new(assembly, hole)?;
+pub fn svg(assembly: &Assembly, cut: Cut) -> Result<Translated, Refusal> {
+    let sheet = Sheet::new(assembly, cut)?;
     let length = |value: f64| tidy(value, sheet.size.max());
     let place = |point: Point| vec![length(point.x), length(sheet.size.y - point.y)];
     let [width, height] = [sheet.size.x, sheet.size.y].map(length);

@@ -4,6 +4,7 @@ use super::union::{self, Edge, Patch, Point};
 use crate::check::{Notation, Refusal};
 use crate::commands::Assembly;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::exchange::Cut;
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::{Form, Piece};
 use crate::math::Expr;
@@ -49,11 +50,11 @@ struct Bore<'m> {
 }
 
 impl Sheet {
-    pub fn new(assembly: &Assembly, hole: Option<f64>) -> Result<Sheet, Refusal> {
+    pub fn new(assembly: &Assembly, Cut { hole, kerf }: Cut) -> Result<Sheet, Refusal> {
         let mut sheet = Sheet { blanks: Vec::new(), size: Point::zeros(), letter_height: 0.0, warnings: Vec::new() };
-        let mut unsized_bores = Vec::new();
+        let (mut unsized_bores, offset) = (Vec::new(), 0.5 * kerf * PER_METRE);
         for (body, bores) in assembly.model.bodies.iter().zip(bores(assembly)) {
-            let Some((mut blank, patches)) = sheet.blank(assembly, body) else { continue };
+            let Some((mut blank, patches)) = sheet.blank(assembly, body, offset) else { continue };
             for bore in bores {
                 let diameter = Some(assembly.value(bore.diameter)).filter(|&it| it > 0.0).or(hole).unwrap_or(0.0);
                 let (centre, radius) =
@@ -62,7 +63,7 @@ impl Sheet {
                     continue;
                 }
                 let room = blank.rings.iter().flatten().map(|edge| edge.distance(centre)).fold(f64::INFINITY, f64::min);
-                if radius > 0.0 && (room <= radius || !patches.iter().any(|patch| patch.contains(centre))) {
+                if radius > 0.0 && (room - offset <= radius || !patches.iter().any(|patch| patch.contains(centre))) {
                     let size = Notation(&assembly.model.unit).value(diameter, Dim::LENGTH);
                     let message = format!("the {size} hole for `{}` does not lie within `{}`", bore.name, body.name);
                     let warning = Diagnostic::new(Code::LeftOut, body.span, message).label("only its centre is marked");
@@ -73,6 +74,15 @@ impl Sheet {
                 blank.holes.push((centre, radius));
                 unsized_bores.extend((radius == 0.0).then_some(bore));
             }
+            if blank.holes.iter().any(|hole| hole.1 > 0.0 && hole.1 <= offset) {
+                let warning = Diagnostic::new(
+                    Code::LeftOut,
+                    body.span,
+                    format!("`{}` has a hole that is no wider than the kerf", body.name),
+                );
+                sheet.warnings.push(warning.label("only its centre is marked").help("drill it"));
+            }
+            blank.holes.iter_mut().for_each(|hole| hole.1 = (hole.1 - offset).max(0.0));
             sheet.blanks.push(blank);
         }
         if sheet.blanks.is_empty() {
@@ -91,7 +101,8 @@ impl Sheet {
         Ok(sheet)
     }
 
-    fn blank(&mut self, assembly: &Assembly, body: &Body) -> Option<(Blank, Vec<Patch>)> {
+    /// Its outline lies `offset` outside the shapes.
+    fn blank(&mut self, assembly: &Assembly, body: &Body, offset: f64) -> Option<(Blank, Vec<Patch>)> {
         let (mut patches, mut tracks, mut holes) = (Vec::new(), Vec::new(), Vec::new());
         for shape in body.shapes.iter().map(|shape| &assembly.model.shapes[shape.0]) {
             let drilled = drilled(assembly, body, shape);
@@ -102,7 +113,22 @@ impl Sheet {
                 None => vec![shape.form.map(|&size| assembly.value(size))],
             };
             let frame = shape.frame.map(|&entry| assembly.value(entry));
-            match forms.iter().map(|form| flat_patches(form, &frame, assembly.model.size)).collect::<Option<Vec<_>>>() {
+            if forms.len() > 1 && offset > 0.0 {
+                let warning = Diagnostic::new(
+                    Code::LeftOut,
+                    shape.span,
+                    format!("the kerf is not allowed for in the groove of `{}`", shape.name),
+                );
+                self.warnings.push(
+                    warning.help("its walls are drawn true: mill them, or let the cutter's own software offset them"),
+                );
+            }
+            let offset = if forms.len() > 1 { 0.0 } else { offset };
+            match forms
+                .iter()
+                .map(|form| flat_patches(form, &frame, assembly.model.size, offset))
+                .collect::<Option<Vec<_>>>()
+            {
                 // The walls of a groove are cut into the blank.
                 Some(walls) if walls.len() > 1 => tracks.extend(walls),
                 Some(flat) => patches.extend(flat.into_iter().flatten()),
@@ -186,7 +212,7 @@ fn drilled(assembly: &Assembly, body: &Body, shape: &Shape) -> Option<(Form<f64>
     let holes: Vec<_> = bores.iter().map(hole).collect();
     let others = body.shapes.iter().map(|it| &assembly.model.shapes[it.0]).filter(|other| !std::ptr::eq(*other, shape));
     let others: Vec<Patch> =
-        others.filter_map(|it| flat_patches(&it.form.map(value), &it.frame.map(value), size)).flatten().collect();
+        others.filter_map(|it| flat_patches(&it.form.map(value), &it.frame.map(value), size, 0.0)).flatten().collect();
     let covers = |patch: &Patch, &(centre, radius): &(Point, f64)| {
         patch.contains(centre)
             || union::boundary(std::slice::from_ref(patch), 0.0)
@@ -202,7 +228,7 @@ fn is_level(frame: &Pose) -> bool {
 }
 
 /// `None` unless the shape is the same at every height that it fills.
-fn flat_patches(form: &Form<f64>, frame: &Pose, size: f64) -> Option<Vec<Patch>> {
+fn flat_patches(form: &Form<f64>, frame: &Pose, size: f64, offset: f64) -> Option<Vec<Patch>> {
     let (Form::Outline(pieces) | Form::Solid(pieces)) = form else { return None };
     let patch = |piece: &Piece<f64>| {
         let points: Vec<_> = piece.points.iter().map(|&point| frames::point_from(frame, point)).collect();
@@ -215,7 +241,8 @@ fn flat_patches(form: &Form<f64>, frame: &Pose, size: f64) -> Option<Vec<Patch>>
         let is_prism = bottom == top || bottom.len() == top.len() && bottom.iter().all(is_under);
         let is_upright = is_level(frame) || piece.disc == 0.0 && matches!(form, Form::Solid(_));
         let is_whole = bottom.len() + top.len() >= points.len();
-        (is_prism && is_upright && is_whole && piece.ball == 0.0).then(|| Patch::hull(&bottom, piece.disc * PER_METRE))
+        (is_prism && is_upright && is_whole && piece.ball == 0.0)
+            .then(|| Patch::hull(&bottom, piece.disc * PER_METRE + offset))
     };
     pieces.iter().map(patch).collect()
 }

@@ -138,7 +138,9 @@ pub fn axes(pair @ [a, b]: [Posed; 2]) -> SmallVec<[Axis; 32]> {
     }
     axes.sort_by(|p, q| q.gap.total_cmp(&p.gap));
     let has_rim = a.piece.disc + b.piece.disc > 0.0;
-    if best(&axes) < tie && (is_large || has_rim && !is_borne_out(pair, axes[0])) {
+    // Where a second axis is nearly as shallow, one between the two may be shallower than both.
+    let is_near_corner = axes.get(1).is_some_and(|second| second.gap > 10.0 * axes[0].gap);
+    if best(&axes) < tie && (is_large || has_rim && (is_near_corner || !is_borne_out(pair, axes[0]))) {
         offer(&mut axes, proposed(pair));
         axes.sort_by(|p, q| q.gap.total_cmp(&p.gap));
     }

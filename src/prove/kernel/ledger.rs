@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use smallvec::smallvec;
 
-use super::arithmetic::{Interval, Taylor};
+use super::arithmetic::{Interval, Taylor, up};
 use super::cover::{Place, with_seams};
+use super::disc::{Disc, Lean, supported, within_caps};
 use super::measure::{Measure, View};
 use super::region::{Region, UNIT, hull, intersection, nested, where_at_most};
 use super::terms::{Terms, relaxed};
@@ -78,8 +79,11 @@ pub struct Sight {
     /// Whether some of it may fail the `where`.
     pub is_in_doubt: bool,
     terms: Terms,
-    /// The same, raised by multiples of the binding margins.
+    /// The same, raised by multiples of the binding margins and by the supports of the discs.
     raised: Option<Terms>,
+    discs: Vec<Disc>,
+    /// For each raised term, if there are discs.
+    leans: Vec<Vec<Lean>>,
     least: f64,
 }
 
@@ -200,10 +204,19 @@ impl<C: Place, M: Clone> Open<C, M> {
                 binding.extend(margin.smooth());
             }
         }
+        let (discs, mut leans) = (measure.discs(&self.cell, view), Vec::new());
+        if discs.iter().any(Disc::holds_none) {
+            self.claim.lower = f64::INFINITY;
+            return None;
+        }
         let terms = measure.floors(&self.cell, view, 1.0, enough, &mut self.memo);
-        let raise = |term: &Taylor| relaxed(term, &binding, BOUNDED_OUTSIDE);
-        let raised = (!binding.is_empty()).then(|| terms.iter().map(raise).collect());
-        let sight = Sight { inside, binding, is_in_doubt, terms, raised, least: measure.least() };
+        let raise = |term: &Taylor| {
+            let (raised, own) = supported(relaxed(term, &binding, BOUNDED_OUTSIDE), &discs);
+            leans.extend((!discs.is_empty()).then_some(own));
+            raised
+        };
+        let raised = (!binding.is_empty() || !discs.is_empty()).then(|| terms.iter().map(raise).collect());
+        let sight = Sight { inside, binding, is_in_doubt, terms, raised, discs, leans, least: measure.least() };
         self.claim.lower = self.claim.lower.max(sight.worst()?.lower);
         Some(Surveyed { open: self, sight })
     }
@@ -214,7 +227,11 @@ impl Sight {
         let lower =
             |bound: &Taylor| if bound.is_known() { bound.range().lo.max(self.least) } else { f64::NEG_INFINITY };
         let floors = self.terms.iter().zip(self.raised.as_ref().unwrap_or(&self.terms));
-        floors.map(move |(term, bound)| Floor { term, bound, lower: lower(bound) })
+        floors.map(move |(term, bound)| Floor {
+            term,
+            bound,
+            lower: if self.discs.is_empty() { lower(bound) } else { lower(bound).max(lower(term)) },
+        })
     }
 
     /// The term with the lowest bound.
@@ -233,7 +250,11 @@ impl<C: Place, M: Clone> Surveyed<C, M> {
         let Self { mut open, sight } = self;
         let (lower, axes) = (open.claim.lower, sight.inside.len());
         let below = |term: &Taylor| where_at_most(term, threshold, axes);
-        let parts = sight.floors().filter_map(|floor| intersection(&below(floor.term)?, &below(floor.bound)?));
+        let parts = sight.floors().enumerate().filter_map(|(index, floor)| {
+            let part = intersection(&below(floor.term)?, &below(floor.bound)?)?;
+            let Some(leans) = sight.leans.get(index).filter(|_| floor.bound.is_known()) else { return Some(part) };
+            within_caps(part, &sight.discs, leans, up(threshold - floor.bound.range().lo))
+        });
         let kept = (lower < threshold).then(|| intersection(&parts.reduce(hull)?, &sight.inside)).flatten();
         let Some(kept) = kept else {
             open.claim.lower = lower.max(threshold);

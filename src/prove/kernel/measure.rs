@@ -2,6 +2,7 @@
 
 use super::arithmetic::Interval;
 use super::cover::{Cover, Place};
+use super::disc::Disc;
 use super::margin::Margin;
 use super::terms::Terms;
 
@@ -43,7 +44,12 @@ pub trait Measure {
     /// What a pose must meet to count, in units of the resolution.
     fn margins(&self, cell: &Self::Cell, view: View) -> Vec<Margin>;
 
-    /// How many of those, from the first, the user has written.
+    /// The discs that a pose must lie in to count.
+    fn discs(&self, _cell: &Self::Cell, _view: View) -> Vec<Disc> {
+        Vec::new()
+    }
+
+    /// How many of the margins, from the first, the user has written.
     fn stated_margins(&self) -> usize;
 
     /// False if it is the same in every pose and build.

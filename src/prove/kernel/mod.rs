@@ -13,6 +13,7 @@
 
 pub mod arithmetic;
 mod cover;
+mod disc;
 mod enclosure;
 pub mod gap;
 mod krawczyk;
@@ -31,6 +32,7 @@ mod verdict;
 mod witness;
 
 pub use cover::{Cover, Place, Run};
+pub use disc::Disc;
 pub use enclosure::{Anchor, Enclosure};
 pub use krawczyk::{Centre, Predictor};
 pub use ledger::{Floor, Ledger, LowerBound, Open, Sight};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::arithmetic::{Interval, Taylor, Var, largest};
 use super::cover::Place;
+use super::disc::Disc;
 use super::margin::Margin;
 use super::measure::{Measure, View};
 use super::region::{Point, Region};
@@ -88,6 +89,7 @@ impl<C: Place> Candidate<C> {
     pub fn at<M: Measure<Cell = C>>(measure: &M, cell: &Rc<C>, point: &[f64], memo: &M::Memo) -> Option<Self> {
         let margins = measure.margins(cell, View::Point(point));
         margins.iter().all(|margin| margin.seems_met(ADMITTED_OUTSIDE) && margin.is_met(MOST_NOISE)).then_some(())?;
+        measure.discs(cell, View::Point(point)).iter().all(Disc::holds_all).then_some(())?;
         let terms = measure.floors(cell, View::Point(point), -1.0, f64::INFINITY, &mut memo.clone());
         let value = -terms.iter().map(Taylor::centre).fold(f64::INFINITY, f64::min);
         let pose = Pose { cell: Rc::clone(cell), point: point.into() };

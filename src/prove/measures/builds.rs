@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::gaps::Live;
-use super::objective::Objective;
+use super::objective::{Filter, Objective};
 use super::question::Scope;
 use super::scene::{Inquiry, Scene};
 use crate::geometry::lowest;
@@ -111,9 +111,10 @@ impl Scene<'_> {
     pub fn build_model(&self, var: Var) -> Rc<BuildModel> {
         let (inquiry, prover) = (self.inquiry, self.inquiry.prover);
         let objective = prover.lowest_objective(var);
-        let measures = inquiry.filter.0.iter().map(|requirement| &*requirement.margin).chain([&*objective]);
-        let relevant: Vec<Var> = measures.flat_map(|measure| prover.tolerances_of(measure)).collect();
+        let narrowing = inquiry.filter.0.iter().flat_map(|requirement| prover.tolerances_of(&requirement.margin));
+        let relevant: Vec<Var> = narrowing.chain(prover.tolerances_under(var)).collect();
         let range = |(&tolerance, &whole): (&Var, &Interval)| match relevant.contains(&tolerance) {
+            true if prover.system().is_play(tolerance) => whole,
             true => self.value(tolerance).range().intersect(whole).unwrap_or(whole),
             false => Interval::point(prover.motion.start[tolerance.index()]),
         };
@@ -123,7 +124,7 @@ impl Scene<'_> {
         known.unwrap_or_else(|| {
             let precision = inquiry.precisions.borrow().get(&var).copied();
             let precision = precision.unwrap_or_else(|| PRECISION * inquiry.size_of(&objective));
-            let model = Rc::new(inquiry.model_over(&objective, &builds, precision));
+            let model = Rc::new(inquiry.for_lowest(var, |own| own.model_over(&objective, &builds, precision)));
             inquiry.lowests.borrow_mut().insert(key, Rc::clone(&model));
             model
         })
@@ -131,6 +132,31 @@ impl Scene<'_> {
 }
 
 impl Inquiry<'_> {
+    /// Works with the requirements of one `lowest`: the statement's, and then its own.
+    fn for_lowest(&self, var: Var, work: impl FnOnce(&Inquiry) -> BuildModel) -> BuildModel {
+        let own = self.prover.stretches.borrow().get(&var).cloned();
+        if own.is_none() && self.prover.system().stretches.contains_key(&var) {
+            return BuildModel { level: Interval::ENTIRE, slopes: Vec::new(), middle: Vec::new(), witness: None };
+        } else if own.is_none() && self.shared == self.filter.0.len() {
+            return work(self);
+        }
+        let filter = Filter([&self.filter.0[..self.shared], &own.unwrap_or_default().0].concat());
+        let inner = Inquiry {
+            shared: self.shared,
+            steps: self.steps.clone(),
+            last_inner_step: self.last_inner_step.clone(),
+            ..Inquiry::new(self.prover, filter)
+        };
+        let model = work(&inner);
+        self.steps.set(inner.steps.get());
+        model
+    }
+
+    /// For each tolerance, whether it is play. That belongs to the pose, and not to the build.
+    fn loose(&self) -> impl Iterator<Item = bool> + '_ {
+        self.prover.system().tolerances.iter().map(|&var| self.prover.system().is_play(var))
+    }
+
     /// Looks for a build in which a shortfall, in units of the resolution, is nowhere made up.
     pub fn build_that_misses(&self, shortfall: &Objective) -> Miss {
         let mut waiting = vec![self.prover.motion.builds.clone()];
@@ -151,7 +177,11 @@ impl Inquiry<'_> {
                     range.mid()
                 }
             };
-            let worst: Vec<Interval> = builds.iter().enumerate().map(end).map(Interval::point).collect();
+            let mut build: Vec<f64> = builds.iter().enumerate().map(end).collect();
+            self.prover.system().zones.iter().for_each(|zone| zone.pull_in(&mut build));
+            let point =
+                |(index, is_play): (usize, bool)| if is_play { builds[index] } else { Interval::point(build[index]) };
+            let worst: Vec<Interval> = self.loose().enumerate().map(point).collect();
             if self
                 .least_in(
                     shortfall,
@@ -162,7 +192,7 @@ impl Inquiry<'_> {
                 .get()
                 > 0.5
             {
-                return Miss::In(worst.iter().map(|range| range.lo).collect());
+                return Miss::In(build);
             }
             let Some(halves) = self.halves(&builds) else { break };
             waiting.splice(0..0, halves);
@@ -176,10 +206,18 @@ impl Inquiry<'_> {
         let relevant: Vec<Var> = self.filter.0.iter().flat_map(|it| prover.tolerances_of(&it.margin)).collect();
         let nominal = prover.system().tolerances.iter().map(|var| prover.motion.start[var.index()]);
         let nominal: Vec<f64> = nominal.zip(whole).map(|(value, range)| range.nearest(value)).collect();
-        let moved = (0..whole.len()).filter(|&index| relevant.contains(&prover.system().tolerances[index]));
+        let moved = (0..whole.len()).filter(|&index| {
+            index < prover.system().model.made_tolerances() && relevant.contains(&prover.system().tolerances[index])
+        });
         let ends = moved.flat_map(|index| [whole[index].lo, whole[index].hi].map(|end| (index, end)));
         let mut builds = ends.map(|(index, end)| [&nominal[..index], &[end], &nominal[index + 1..]].concat());
-        builds.find(|build| self.admits_no_pose_in(&build.iter().copied().map(Interval::point).collect::<Vec<_>>()))
+        let with_play = |build: &[f64]| -> Vec<Interval> {
+            self.loose()
+                .enumerate()
+                .map(|(index, is_play)| if is_play { whole[index] } else { Interval::point(build[index]) })
+                .collect()
+        };
+        builds.find(|build| self.admits_no_pose_in(&with_play(build)))
     }
 
     /// Whether it is proved that no pose of any of these builds meets the `where`.
@@ -195,9 +233,12 @@ impl Inquiry<'_> {
 
     fn model_over(&self, objective: &Objective, builds: &[Interval], precision: f64) -> BuildModel {
         let middle: Vec<f64> = builds.iter().map(|range| range.mid()).collect();
-        let is_one_build = builds.iter().all(|range| range.width() <= ONE_BUILD * range.magnitude());
-        let centre: Vec<Interval> =
-            if is_one_build { builds.to_vec() } else { middle.iter().map(|&mid| Interval::point(mid)).collect() };
+        let is_one = |(range, is_play): (&Interval, bool)| is_play || range.width() <= ONE_BUILD * range.magnitude();
+        let is_one_build = builds.iter().zip(self.loose()).all(is_one);
+        let in_middle = |(&range, is_play): (&Interval, bool)| {
+            if is_one_build || is_play { range } else { Interval::point(range.mid()) }
+        };
+        let centre: Vec<Interval> = builds.iter().zip(self.loose()).map(in_middle).collect();
         let least =
             self.least_in(objective, Aim::Bracket(precision), Scope { builds: Some(&centre), ..Scope::default() });
         let mut model = BuildModel { level: Interval::ENTIRE, slopes: Vec::new(), middle, witness: least.best };
@@ -244,7 +285,18 @@ impl Inquiry<'_> {
                 range
             }
         };
-        let extent = witness.coordinates().into_iter().take(wide).enumerate().map(around).chain(builds.iter().copied());
+        let place = witness.coordinates();
+        let held = |(index, (&range, is_play)): (usize, (&Interval, bool))| match place.get(wide + index) {
+            Some(&(_, value)) if is_play => Interval::point(value),
+            _ => range,
+        };
+        let extent = place
+            .iter()
+            .copied()
+            .take(wide)
+            .enumerate()
+            .map(around)
+            .chain(builds.iter().zip(self.loose()).enumerate().map(held));
         let cell = parent.over(extent.collect(), &point, None)?;
         let negated =
             Scene::new(self, &cell, &cell.domain).floors(objective, -1.0, f64::INFINITY, &mut Live::fresh(objective));

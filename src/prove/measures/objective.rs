@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
         self.items.iter().for_each(|&item| inputs.extend(prover.item(item).inputs()));
         let is_pose_free = inputs.iter().all(|var| matches!(system.role(*var), Role::Tolerance));
         for &lowest in &lowests {
-            inputs.extend(prover.tolerances_of(&prover.lowest_objective(lowest)));
+            inputs.extend(prover.tolerances_under(lowest).into_iter().filter(|&var| !system.is_play(var)));
         }
         inputs.sort_unstable();
         inputs.dedup();

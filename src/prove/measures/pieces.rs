@@ -54,7 +54,7 @@ impl Inquiry<'_> {
     /// A box of builds, cut across the tolerance that has been cut least.
     pub fn halves(&self, builds: &[Interval]) -> Option<[Vec<Interval>; 2]> {
         let share = |&index: &usize| builds[index].width() / self.prover.motion.builds[index].width();
-        let widest = (0..builds.len()).max_by(|a, b| share(a).total_cmp(&share(b)))?;
+        let widest = (0..self.prover.system().model.made_tolerances()).max_by(|a, b| share(a).total_cmp(&share(b)))?;
         Some(builds[widest].halves().map(|half| [&builds[..widest], &[half], &builds[widest + 1..]].concat()))
     }
 

@@ -7,10 +7,11 @@ use super::chains::{self, Linked};
 use super::gaps::Live;
 use super::objective::Objective;
 use super::scene::{Inquiry, Prover, Scene};
+use crate::lower::Zone;
 use crate::math::{Interval, Var, down, up};
 use crate::prove::cell::Cell;
 use crate::prove::kernel::terms::Terms;
-use crate::prove::kernel::{Cover, Margin, Measure, Patch, View};
+use crate::prove::kernel::{Cover, Disc, Margin, Measure, Patch, View};
 use crate::prove::ladder::{self, Hint};
 use crate::prove::{MANY_DRIVES, is_large};
 
@@ -30,6 +31,8 @@ pub struct Question<'a> {
     pub scope: Scope<'a>,
     cover: Cow<'a, Cover<Cell>>,
     builds: Vec<Option<Interval>>,
+    /// Those that it depends on. A `lowest` is a function of the whole box of builds, so only play confines it.
+    pub zones: Vec<&'a Zone>,
     /// If it is a clearance that is bounded pair by pair: its factor and offset, and the memo of each pair.
     pairwise: Option<((f64, f64), Vec<Memo>)>,
 }
@@ -120,7 +123,12 @@ impl<'a> Question<'a> {
         } else {
             Cow::Borrowed(if relevant.is_empty() { &motion.nominal } else { &motion.cells })
         };
-        let mut question = Self { inquiry, objective, scope, cover, builds, pairwise: None };
+        let confines = |zone: &&Zone| {
+            (zone.is_play || scope.builds.is_none())
+                && tolerances[zone.tolerances.clone()].iter().any(|var| relevant.contains(var))
+        };
+        let zones = prover.system().zones.iter().filter(confines).collect();
+        let mut question = Self { inquiry, objective, scope, cover, builds, zones, pairwise: None };
         let gap = objective.as_gap().filter(|_| question.cover[0].patch.wide >= MANY_DRIVES && scope.tilt.is_empty());
         question.pairwise = gap.and_then(|gap| Some((gap, pairwise(prover, objective, &question.memo())?)));
         question
@@ -231,6 +239,18 @@ impl Measure for Question<'_> {
             return Vec::new();
         }
         scene(self.inquiry.unfiltered(), cell, view).margins(&self.inquiry.filter)
+    }
+
+    fn discs(&self, cell: &Cell, view: View) -> Vec<Disc> {
+        let (tolerances, scene) =
+            (&self.inquiry.prover.system().tolerances, std::cell::LazyCell::new(|| scene(self.inquiry, cell, view)));
+        let disc = |zone: &&Zone| {
+            let offset = |(index, centre): (usize, &f64)| {
+                (cell.patch.wide + index, scene.value(tolerances[index]).offset(-centre))
+            };
+            Disc { offsets: zone.tolerances.clone().zip(&zone.centre).map(offset).collect(), radius: zone.radius }
+        };
+        self.zones.iter().map(disc).collect()
     }
 
     fn stated_margins(&self) -> usize {

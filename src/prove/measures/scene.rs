@@ -29,6 +29,8 @@ pub struct Prover<'a> {
     pub effort: Effort<'a>,
     /// The values of the measures that belong to no pose, such as counts.
     pub facts: RefCell<FxHashMap<Var, Fact>>,
+    /// The requirements of each `lowest` that has a condition of its own.
+    pub stretches: RefCell<FxHashMap<Var, Filter>>,
     items: RefCell<FxHashMap<Seen, Rc<ItemTapes>>>,
     lowest_objectives: RefCell<FxHashMap<Var, Rc<Objective>>>,
     pub clouds: RefCell<FxHashMap<usize, Option<Rc<Cloud>>>>,
@@ -45,6 +47,8 @@ pub struct Fact {
 pub struct Inquiry<'a> {
     pub prover: &'a Prover<'a>,
     pub filter: Filter,
+    /// How many of its requirements, from the first, also narrow a `lowest` inside. The rest are those of one outside.
+    pub shared: usize,
     /// How closely each `lowest` is wanted, where that is known.
     pub precisions: RefCell<FxHashMap<Var, f64>>,
     pub lowests: RefCell<FxHashMap<LowestOver, Rc<BuildModel>>>,
@@ -105,7 +109,18 @@ impl<'a> Prover<'a> {
     pub fn new(atlas: &'a Atlas<'a>, motion: Motion, effort: Effort<'a>) -> Self {
         let solids = Solids::new(atlas.system().model, atlas.system().study);
         let (facts, items, lowest_objectives, clouds, chains) = Default::default();
-        Self { atlas, motion, solids, effort, facts, items, lowest_objectives, clouds, chains }
+        Self {
+            atlas,
+            motion,
+            solids,
+            effort,
+            stretches: RefCell::default(),
+            facts,
+            items,
+            lowest_objectives,
+            clouds,
+            chains,
+        }
     }
 
     pub fn system(&self) -> &'a System<'a> {
@@ -151,8 +166,30 @@ impl<'a> Prover<'a> {
         })
     }
 
+    /// One that reads a rate or a load leaves play out.
     pub fn tolerances_of(&self, objective: &Objective) -> Vec<Var> {
-        self.among(objective, &self.system().tolerances)
+        let (system, mut found) = (self.system(), self.among(objective, &self.system().tolerances));
+        if !system.zones.is_empty()
+            && objective.inputs.iter().any(|&var| matches!(system.role(var), Role::Slope { .. }))
+        {
+            found.retain(|&var| !system.is_play(var));
+        }
+        found
+    }
+
+    /// Those of the measure inside a `lowest`, and of its own condition.
+    pub fn tolerances_under(&self, lowest: Var) -> Vec<Var> {
+        let (system, mut found) = (self.system(), self.tolerances_of(&self.lowest_objective(lowest)));
+        for side in system
+            .stretches
+            .get(&lowest)
+            .iter()
+            .flat_map(|it| it.0.measures())
+            .filter(|_| !system.tolerances.is_empty())
+        {
+            found.extend(self.tolerances_of(&Objective::new(self, system.measure(side))));
+        }
+        found
     }
 }
 
@@ -161,6 +198,7 @@ impl<'a> Inquiry<'a> {
         let unfiltered = (!filter.0.is_empty()).then(|| Box::new(Self::new(prover, Filter::default())));
         Self {
             prover,
+            shared: filter.0.len(),
             filter,
             precisions: RefCell::default(),
             lowests: RefCell::default(),

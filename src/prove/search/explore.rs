@@ -152,6 +152,16 @@ impl Search<'_> {
             let (range, slope) = (wanted.unwrap_or(*all), term.map_or(0.0, |term| term.slope(axis)));
             (axis, if slope == 0.0 { range.mid() } else { range.nearest(slope * f64::INFINITY) })
         };
-        (wide..).zip(builds).map(end).collect()
+        let mut build: Vec<f64> = (wide..).zip(builds).map(end).map(|it| it.1).collect();
+        for zone in &self.question.zones {
+            let slope = |index: usize| {
+                term.map_or(0.0, |term| {
+                    term.slope(wide + index) / cell.patch.values(wide + index, part[wide + index]).radius()
+                })
+            };
+            zone.push(&mut build, &zone.tolerances.clone().map(slope).collect::<Vec<_>>());
+            zone.pull_in(&mut build);
+        }
+        (wide..).zip(build).collect()
     }
 }

@@ -21,6 +21,7 @@ impl Search<'_> {
     /// Takes a pose as the best so far, if it is admitted and is that. Returns its value.
     pub(super) fn offer(&mut self, cell: &Rc<Cell>, point: &[f64], memo: &Memo) -> f64 {
         self.inquiry.spend(cell);
+        let point = &self.inside_zones(cell, point)[..];
         let Some(candidate) = Candidate::at(self.question, cell, point, memo) else { return f64::INFINITY };
         let (value, mut ceiling) = candidate.value_and_ceiling();
         if ceiling.is_finite() && ceiling < self.ceiling() {

@@ -3,6 +3,7 @@
 mod explore;
 mod incumbent;
 mod node;
+mod rims;
 mod sharpen;
 mod visit;
 

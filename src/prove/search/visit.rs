@@ -92,14 +92,20 @@ impl Search<'_> {
     }
 
     fn try_low_point(&mut self, open: &Open, sight: &Sight, worst: Floor) {
-        let mut point = low_point(worst.bound, &sight.inside);
+        let (cell, lowest) = (open.cell(), low_point(worst.bound, &sight.inside));
         let levels = sight.binding.iter();
-        let levels =
-            levels.map(|(margin, is_equal)| (margin, if *is_equal { 0.0 } else { margin.remainder() }, *is_equal));
-        project(&mut point, &sight.inside, &levels.collect::<Vec<_>>());
+        let levels: Vec<_> = levels
+            .map(|(margin, is_equal)| (margin, if *is_equal { 0.0 } else { margin.remainder() }, *is_equal))
+            .collect();
         let doubt = if worst.lower < self.threshold() { worst.term.remainder() } else { 0.0 };
-        if self.best.is_none() || worst.term.value_at(&point) - doubt < self.ceiling() {
-            self.offer(open.cell(), &point_in(open.region(), &point), open.memo());
+        let pushed = (!self.question.zones.is_empty()).then(|| self.on_rims(cell, open.region(), worst.term, &lowest));
+        // A `where` on the discs may not admit their rims.
+        let plain = (pushed.is_none() || !levels.is_empty()).then_some(lowest);
+        for mut point in pushed.into_iter().chain(plain) {
+            project(&mut point, &sight.inside, &levels);
+            if self.best.is_none() || worst.term.value_at(&point) - doubt < self.ceiling() {
+                self.offer(cell, &point_in(open.region(), &point), open.memo());
+            }
         }
     }
 

@@ -157,7 +157,9 @@ impl Checker<'_> {
         }
         let (name, span, position) = (given.name.clone(), given.span, [world[0], world[1]]);
         let (diameter, through) = (given.scalar("diameter").unwrap_or(Expr::ZERO), given.is_set("through"));
-        let pin = self.add_pin(Pin { name, span, placement, position, diameter, through });
+        let play = given.scalar("play").zip(given.span_of("play"));
+        let play = play.map_or(Some(0.0), |(play, span)| self.constant(play, span, "`play`"))?;
+        let pin = self.add_pin(Pin { name, span, placement, position, diameter, through, play });
         self.things.near_pins.extend((placement == Placement::Free).then_some((pin, world)));
         Some(Thing::Pin(pin))
     }
@@ -200,7 +202,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn is_fixed_pin(&self, pin: PinId) -> bool {
+    pub fn is_fixed_pin(&self, pin: PinId) -> bool {
         self.pin_seat(pin).is_some_and(|(body, _)| self.is_fixed(body))
     }
 

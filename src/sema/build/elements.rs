@@ -106,7 +106,7 @@ impl Checker<'_> {
                             | Symbol::Distance { .. }
                             | Symbol::Overlap(..)
                             | Symbol::Extent(..)
-                            | Symbol::Lowest(_)
+                            | Symbol::Lowest(..)
                     )
             }
         };

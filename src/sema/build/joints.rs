@@ -54,7 +54,24 @@ impl Checker<'_> {
         // Faulty limits cost only their assertion.
         self.joint_limits(given, joint);
         self.joint_stops(given, joint).and(self.joint_friction(given, joint))?;
+        if given.is_set("actuated") {
+            self.actuate(given, joint)?;
+        }
         Some(Thing::Joint(joint))
+    }
+
+    fn actuate(&mut self, given: &Given, joint: JointId) -> Option<()> {
+        let span = given.span_of("actuated")?;
+        let coordinate = match self.model.joints[joint.0].kind {
+            JointKind::Prismatic => self.joint_travel(joint, span)?,
+            JointKind::Revolute | JointKind::Screw { .. } => self.joint_angle(joint, span)?,
+            _ => {
+                let error = Diagnostic::new(Code::BadValue, span, "only a joint with one freedom can be actuated");
+                return self.error(error.help("write it as a `prismatic` and a `revolute`, with a body between them"));
+            }
+        };
+        self.model.actuators.push((joint, coordinate));
+        Some(())
     }
 
     fn joint_side(&mut self, thing: Thing, span: Span, kind: JointKind) -> Option<Side> {

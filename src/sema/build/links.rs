@@ -81,6 +81,7 @@ impl Checker<'_> {
             position: [x, y],
             diameter: Expr::ZERO,
             through: false,
+            play: 0.0,
         };
         let pin = self.add_pin(pin);
         self.things.pin_of_point.insert(index, pin);

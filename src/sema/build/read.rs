@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
         is_sound
     }
 
-    pub(super) fn read_properties(
+    pub fn read_properties(
         &mut self,
         kind: &Kind,
         block: Option<&'a Block>,

@@ -10,6 +10,7 @@ use crate::units::Dim;
 
 const VIRTUAL: &[Property] = &[optional("virtual", Type::Flag, "`false`", "Exempts it from the `redundant` warning.")];
 const LIMITS: &[Property] = &[
+    optional("actuated", Type::Flag, "`false`", "Whether it holds the loads of the sweep, in place of a drive."),
     optional("stops", Type::Range, "none", "Rigid ends of its angle or its travel, as the unit says."),
     optional(
         "restitution",

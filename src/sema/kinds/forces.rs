@@ -388,9 +388,9 @@ macro_rules! own {
 pub static FORCE_MEASURES: &[Function] = &[
     row(
         "effort",
-        "effort(drive)",
+        "effort(drive) or effort(joint)",
         1..=1,
-        "The force or torque along a drive that holds it still against gravity and every spring, load, force, torque, turbine and pump, \
+        "The force or torque along a drive or an `actuated` joint that holds it still against gravity and every spring, load, force, torque, turbine and pump, \
          at time 0 and at rest.",
         |c, call| c.effort(call),
     ),

@@ -155,13 +155,26 @@ pub static MEASURES: &[Function] = &[
         "The exact derivative of a formula along a drive. At a kink it takes both values.",
         |c, call| c.rate(call),
     ),
-    row("lowest", "lowest(e)", 1..=1, "The least value over the motion of one build.", |c, call| {
-        c.extremes(call, [1.0, 0.0])
-    }),
-    row("highest", "highest(e)", 1..=1, "The greatest value over the motion of one build.", |c, call| {
+    row(
+        "instant_center",
+        "instant_center(a, b)",
+        2..=2,
+        "The point about which one planar body turns relative to another, under a single drive.",
+        |c, call| c.instant_center(call),
+    ),
+    row(
+        "lowest",
+        "lowest(e) or lowest(e, condition)",
+        1..=2,
+        "The least value over the motion of one build, or over the poses that meet a condition.",
+        |c, call| c.extremes(call, [1.0, 0.0]),
+    ),
+    row("highest", "highest(e) or highest(e, condition)", 1..=2, "The greatest value.", |c, call| {
         c.extremes(call, [0.0, 1.0])
     }),
-    row("spread", "spread(e)", 1..=1, "The highest value less the lowest.", |c, call| c.extremes(call, [-1.0, 1.0])),
+    row("spread", "spread(e) or spread(e, condition)", 1..=2, "The highest value less the lowest.", |c, call| {
+        c.extremes(call, [-1.0, 1.0])
+    }),
     row(
         "clearance",
         "clearance(a, b), clearance(a) or clearance()",

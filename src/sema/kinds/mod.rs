@@ -4,6 +4,7 @@
 //! function that builds it; to add a function or a measure, likewise.
 
 mod constraints;
+mod design;
 mod forces;
 mod functions;
 mod laws;
@@ -11,6 +12,7 @@ mod things;
 mod wording;
 
 pub use constraints::{MATE, RELATIONS, Relation, RelationKind};
+pub use design::{PARAM, STATISTICS};
 pub use forces::{FORCE_MEASURES, TORSIONAL_DAMPING, TORSIONAL_STIFFNESS};
 pub use functions::{CONSTANTS, Constant, Function, MATHEMATICS, MEASURES};
 pub use things::PLACEMENT;
@@ -235,6 +237,7 @@ pub static SECTIONS: &[(&str, &[Kind])] = &[
     ("Springs, loads and contacts", forces::SPRINGS),
     ("Drivers, clutches and brakes", forces::DRIVERS),
     ("Studies", forces::STUDIES),
+    ("Objectives", design::OBJECTIVES),
 ];
 
 impl Kind {
@@ -257,7 +260,7 @@ pub fn kind(name: &str) -> Option<&'static Kind> {
 
 /// The functions of mathematics, and then the measures.
 pub fn functions() -> impl Iterator<Item = &'static Function> {
-    MATHEMATICS.iter().chain(MEASURES).chain(FORCE_MEASURES)
+    MATHEMATICS.iter().chain(MEASURES).chain(FORCE_MEASURES).chain(STATISTICS)
 }
 
 pub fn function(name: &str) -> Option<&'static Function> {

@@ -59,6 +59,12 @@ pub const BODIES: &[Kind] = &[
         properties: &[&[
             optional("diameter", Type::Scalar(Dim::LENGTH, Sign::NotNegative), "`0`", "Its thickness, for clearance."),
             optional("through", Type::Flag, "`false`", "Whether it crosses every layer."),
+            optional(
+                "play",
+                Type::Scalar(Dim::LENGTH, Sign::NotNegative),
+                "`0`",
+                "How far from its centre the hole of each link may be.",
+            ),
         ]],
         build: |checker, given| checker.pin(given),
         ..PLAIN

@@ -86,14 +86,13 @@ impl<'a> Checker<'a> {
         let mut values: Vec<&Expr> = indexed_name(statement).iter().flat_map(|name| &name.indices).collect();
         match &statement.kind {
             StatementKind::Let { value, .. }
-            | StatementKind::Param { value, .. }
             | StatementKind::Property { value, .. }
             | StatementKind::Constrain(value) => values.push(value),
             StatementKind::Function { parameters, body, .. } => self.skim_function(scope, parameters, body),
             StatementKind::Drive { measure, range, .. } => values.extend(measure.iter().chain(range)),
             StatementKind::Assert { condition: value, filter: more, .. }
             | StatementKind::Report { value, filter: more, .. } => values.extend([value].into_iter().chain(more)),
-            StatementKind::Mate { relation, block, .. } => {
+            StatementKind::Mate { relation, block, .. } | StatementKind::Param { value: relation, block, .. } => {
                 values.push(relation);
                 block.iter().for_each(|block| self.skim_statements(scope, block));
             }

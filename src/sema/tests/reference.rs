@@ -62,10 +62,12 @@ fn page() -> String {
         page += &format!("\n## {heading}\n{}", kinds.iter().map(entry).collect::<String>());
     }
     page += &format!("\n## Parts\n\n{}\n{}", PLACEMENT.doc, properties(&PLACEMENT));
+    page += &format!("\n## Params\n\n{}\n{}", kinds::PARAM.doc, properties(&kinds::PARAM));
     let calls = |functions: &'static [Function]| functions.iter().map(|it| (it.signature, it.doc));
     page += &(listing("Mates", RELATIONS.iter().map(|it| (it.signature, it.doc))) + &properties(&MATE));
     page += &listing("Measures", calls(MEASURES));
     page += &listing("Measures of force and time", calls(kinds::FORCE_MEASURES));
+    page += &listing("Statistics", calls(kinds::STATISTICS));
     page += &listing("Functions", calls(MATHEMATICS));
     page += &listing("Constants", CONSTANTS.iter().map(|it| (it.name, it.doc)));
     let units = UNITS.chunk_by(|a, b| a.dim == b.dim).map(|group| {

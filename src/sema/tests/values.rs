@@ -76,7 +76,7 @@ fn measures_of_the_drawing() {
 fn spread_is_the_highest_less_the_lowest() {
     let model = model(&format!("{FOUR_BAR}report r = spread(B.x)"));
     let value = model.graph.evaluate(model.reports[0].measure, |var| match *model.symbol(var) {
-        Symbol::Lowest(inner) if model.as_drawn(inner) > 0.0 => 3.0,
+        Symbol::Lowest(inner, _) if model.as_drawn(inner) > 0.0 => 3.0,
         _ => -10.0,
     });
     assert_eq!(value, 7.0);

@@ -240,7 +240,7 @@ impl Checker<'_> {
     }
 }
 
-pub(super) fn is_vector(item: &Item) -> bool {
+pub fn is_vector(item: &Item) -> bool {
     matches!(item.value, Value::Tuple(_) | Value::Thing(_))
 }
 

@@ -96,7 +96,7 @@ impl Checker<'_> {
     }
 
     /// Lets the sweep take a force at rest at time zero, if nothing more is needed to know it.
-    fn resting(&mut self, force: Expr) -> Expr {
+    pub fn resting(&mut self, force: Expr) -> Expr {
         use Observed::{Broken, Input, Speed, Stalled, Time};
         let is_solved = |it: &Symbol| matches!(it, Symbol::Observed(what) if !matches!(what, Time | Speed(_) | Broken(_) | Stalled(_) | Input(..)));
         if !self.reads(force, |it| matches!(it, Symbol::Observed(_))) || self.reads(force, is_solved) {
@@ -210,7 +210,9 @@ impl Checker<'_> {
         while let Some(slots) = todo.pop().filter(|_| !self.things.is_complete) {
             for slot in slots.map(SlotId) {
                 let kind = self.slot(slot).statement().map(|statement| &statement.kind);
-                if matches!(kind, Some(StatementKind::Declaration(_) | StatementKind::For { .. })) {
+                if matches!(kind, Some(StatementKind::Declaration(_) | StatementKind::For { .. }))
+                    && !self.is_objective(slot)
+                {
                     self.force(slot, self.slot(slot).span());
                     self.proceed()?;
                     todo.extend(self.slot(slot).inner.clone().map(|scope| self.scope(ScopeId(scope)).slots.clone()));
@@ -223,10 +225,25 @@ impl Checker<'_> {
         Some(())
     }
 
+    fn actuator_effort(&mut self, item: &Item) -> Option<Value> {
+        let Thing::Joint(joint) = self.thing_of(item, &crate::sema::kinds::JOINTS)? else { return None };
+        let Some(index) = self.model.actuators.iter().position(|it| it.0 == joint) else {
+            let error = Diagnostic::new(Code::BadValue, item.span, "this joint holds nothing, so it has no effort");
+            return self.error(error.help("give it `actuated: true`, or name the drive that moves it"));
+        };
+        let dim = if self.model.joints[joint.0].kind == JointKind::Prismatic { Dim::FORCE } else { Dim::TORQUE };
+        Some(Number::new(self.symbol(Symbol::Effort(index), f64::NAN), dim).into())
+    }
+
     pub fn effort(&mut self, call: &Call) -> Option<Value> {
         let (item, graph) = (&call.arguments[0], self.graph);
+        if matches!(item.value, Value::Thing(slot) if self.class(slot) == Class::Joint) {
+            return self.actuator_effort(item);
+        }
         let symbol = if let Value::Number(number) = item.value { self.symbol_of(number.expr) } else { None };
-        let Some(&Symbol::Drive(drive)) = symbol else { return self.wrong_type(item, "the name of a drive") };
+        let Some(&Symbol::Drive(drive)) = symbol else {
+            return self.wrong_type(item, "the name of a drive, or an `actuated` joint");
+        };
         self.build_everything()?;
         let standing = self.model.elements.iter().filter(|it| it.study.is_none());
         let pushes: Vec<_> = standing.flat_map(|element| element.pushes.iter().copied()).collect();

@@ -5,11 +5,11 @@ use std::f64::consts::FRAC_PI_2;
 use super::{Call, Item, Number, Origin, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Vec3};
-use crate::model::{BodyId, Condition, Count, FeatureKind, Mobility, PinId, Symbol};
+use crate::model::{BodyId, Condition, Count, DriveId, FeatureKind, Mobility, PinId, Symbol};
 use crate::sema::build::{Element, Thing};
 use crate::sema::checker::Checker;
 use crate::sema::facts::Varies;
-use crate::sema::kinds::{Class, JOINTS, LINKS, ROTORS};
+use crate::sema::kinds::{BODIES, Class, JOINTS, LINKS, ROTORS};
 use crate::sema::unsigned::Unsigned;
 use crate::units::Dim;
 
@@ -152,6 +152,46 @@ impl Checker<'_> {
         self.product(number.with(expr), per, true, call.span).map(Value::Number)
     }
 
+    /// Where the velocities of two bodies agree.
+    pub fn instant_center(&mut self, call: &Call) -> Option<Value> {
+        let (graph, mut twists, mut bodies) = (self.graph, Vec::new(), Vec::new());
+        for item in &call.arguments {
+            let thing = self.thing_of(item, &BODIES)?;
+            let body = self.require_body(thing, item.span)?;
+            let mobility = self.model.bodies[body.0].mobility;
+            if !matches!(mobility, Mobility::Planar | Mobility::Fixed) {
+                let error = Diagnostic::new(Code::WrongType, item.span, "only a planar body has an instant centre");
+                return self.error(error.help("place it `near (x, y)`, with two coordinates"));
+            }
+            let frame = self.world_frame(Thing::Body(body))?;
+            let entries @ [x, y, cos, sin] = [frame.origin[0], frame.origin[1], frame.axes[0][0], frame.axes[0][1]];
+            let [dx, dy, dcos, dsin] = entries.map(|entry| match self.varies(entry) {
+                Varies::Never | Varies::ByBuild => Expr::ZERO,
+                _ => self.late_symbol(Symbol::Rate(entry, DriveId(0)), call),
+            });
+            let spin = graph.sub(graph.mul(cos, dsin), graph.mul(sin, dcos));
+            twists.push([graph.add(dx, graph.mul(spin, y)), graph.sub(dy, graph.mul(spin, x)), spin]);
+            bodies.push(body);
+        }
+        let [along_x, along_y, spin] = graph.minus(twists[0], twists[1]);
+        if spin == Expr::ZERO {
+            return self
+                .bad_value(call.span, "these two never turn relative to each other, so they have no instant centre");
+        }
+        // Two that share a pin turn about it even at the instant when they do not turn at all.
+        let pinned = self.shared_pin(bodies[0], bodies[1]).or_else(|| {
+            let ends =
+                [[bodies[0], bodies[1]], [bodies[1], bodies[0]]].into_iter().find(|ends| self.is_fixed(ends[0]))?;
+            let pins = &self.model.bodies[ends[1].0].link.as_ref()?.pins;
+            pins.iter().map(|it| it.0).find(|&pin| self.is_fixed_pin(pin))
+        });
+        let centre = match pinned {
+            Some(pin) => self.world_frame(Thing::Pin(pin))?.origin,
+            None => [graph.div(graph.neg(along_y), spin), graph.div(along_x, spin), Expr::ZERO],
+        };
+        Some(Value::vector(centre[..2].iter().map(|&entry| Number::new(entry, Dim::LENGTH)), call.span))
+    }
+
     /// `max(P.x)` would be just `P.x`, where its extreme over the motion is meant.
     pub fn require_choice(&mut self, call: &Call, meant: &str) -> Option<()> {
         match &call.arguments[..] {
@@ -171,9 +211,13 @@ impl Checker<'_> {
     /// `low` times the lowest value plus `high` times the highest.
     pub fn extremes(&mut self, call: &Call, [low, high]: [f64; 2]) -> Option<Value> {
         let (number, graph) = (self.number(&call.arguments[0])?, self.graph);
+        let stretch = match call.arguments.get(1) {
+            Some(item) => self.narrowing(item)?.map(Box::new),
+            None => None,
+        };
         let mut weighted_lowest = |weight: f64, expr| match weight == 0.0 || self.varies(expr) <= Varies::ByBuild {
             true => Some(graph.times(weight, expr)),
-            false => Some(graph.times(weight, self.nested_symbol(Symbol::Lowest(expr), call.span)?)),
+            false => Some(graph.times(weight, self.nested_symbol(Symbol::Lowest(expr, stretch.clone()), call.span)?)),
         };
         let (first, second) = (weighted_lowest(low, number.expr)?, weighted_lowest(-high, graph.neg(number.expr))?);
         Some(number.with(graph.add(first, second)).into())

@@ -12,7 +12,9 @@ mod lists;
 mod logic;
 mod measures;
 mod solids;
+mod statistics;
 
+pub use arithmetic::is_vector;
 pub use calls::Calls;
 pub use convert::{DIGITS, Vector};
 pub use functions::Call;

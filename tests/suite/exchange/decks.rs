@@ -210,7 +210,7 @@ fn a_bad_deck_is_refused_at_its_place_and_nothing_is_written() {
         (SLIDER[..SLIDER.find("<Force_G").unwrap()].to_owned(), "ends before", ":16:"),
         (SLIDER.replace("\"4.\"", "\"4,5\""), "`mass` takes a number", ":7:"),
         (outside.to_owned(), "no other file is read", ":2:"),
-        ("<mujoco/>".to_owned(), "no rigid part", ":1:1"),
+        ("<world/>".to_owned(), "no rigid part", ":1:1"),
         (String::new(), "without `END`", ":1:1"),
     ];
     for (deck, message, place) in cases {

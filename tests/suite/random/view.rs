@@ -69,13 +69,6 @@ impl View {
             tilt: may_tilt.then(|| Rotation::from_scaled_axis(2.0 * spot(random))),
             ..Self::moved(random)
         };
-        let off = std::env::var("OFF").unwrap_or_default(); // TEMP
-        let view = if off.contains("far") { Self { far: None, ..view } } else { view }; // TEMP
-        let view = if off.contains("body") && view.wrapping == Wrapping::PlacedBody {
-            Self { wrapping: Wrapping::Part, ..view }
-        } else {
-            view
-        }; // TEMP
         // Bodies that are drawn a hundred times their size from their origins are beyond what is promised.
         if may_tilt { Self { shift: view.shift.clamp_length_max(20.0), ..view } } else { view }
     }

@@ -195,7 +195,8 @@ mod tests {
     #[test]
     fn a_long_tube_is_solid_and_a_short_band_is_not() {
         let [long, short] = [5.0, 0.3].map(|length| Mesh::from_facets(&tube(length)).unwrap());
-        assert_eq!([&long, &short].map(|mesh| (mesh.gaps().unwrap().0, mesh.triangles().len())), [(32, 60), (32, 32)]);
+        // Of the lids of the band, only four slivers at its rim have so much winding behind them.
+        assert_eq!([&long, &short].map(|mesh| (mesh.gaps().unwrap().0, mesh.triangles().len())), [(32, 60), (32, 36)]);
         assert!(
             long.is_solid([0.0, 0.0, 1.0], &[])
                 && !short.is_solid([0.0; 3], &[])

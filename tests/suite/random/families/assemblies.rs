@@ -36,7 +36,7 @@ pub fn bush(random: &mut Rng, view: &View) -> Option<Trial> {
         format!("polygon plate {{ points: [{}], holes: [[{}]] }}", corners(2.0), corners(1.5)),
         "let turn = angle(crank)".to_owned(),
     ];
-    state!(trial, "part placed(one) {{\n{}\n}}", lines.join("\n"));
+    trial.lines.push(format!("part placed(one) {{\n{}\n}}", lines.join("\n")));
     place(&mut trial, view, random);
     state!(trial, "stack([unit.crank, unit.plate], [unit.ring])");
     trial.drive("theta", "unit.turn", [-1.0, 3.0], Unit::ANGLE);
@@ -62,7 +62,7 @@ pub fn sleeve(random: &mut Rng, view: &View) -> Option<Trial> {
         "mesh block at (0, 4 * one, 0) { file: \"dented.stl\", unit: one, scale: (2, 2, 1), hull: true }".to_owned(),
         "ball probe at (2 * one, 6 * one, 0) { radius: 0.1 * one }".to_owned(),
     ];
-    state!(trial, "part placed(one) {{\n{}\n}}", lines.join("\n"));
+    trial.lines.push(format!("part placed(one) {{\n{}\n}}", lines.join("\n")));
     place(&mut trial, view, random);
     trial.drive("theta", "angle(unit.pivot)", [0.02, 0.15], Unit::ANGLE);
     trial.is("clearance(unit.probe, unit.block)".to_owned(), Unit::LENGTH, 2f64.sqrt() - 0.1, 2e-6);

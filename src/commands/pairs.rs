@@ -1,9 +1,10 @@
 //! `mech pairs`: which pairs of bodies can meet.
 //!
-//! Each pair becomes an assertion that its gap stays above the margin, so `never` is a verdict of the kernel.
+//! A few poses are tried first, in floats, which show most pairs that meet. Each other pair becomes an assertion that
+//! its gap stays above the margin, so `never` is a verdict of the kernel.
 
 use crate::check::evaluator::Evaluator;
-use crate::check::{Check, Options, Outcome, Program, Refusal, Setting, Verdict};
+use crate::check::{Check, Options, Outcome, Program, Refusal, Setting, Sweep, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Var;
 use crate::model::{Assertion, BodyId, Comparison, Condition, GapQuery, Model, Relation, Solid, Symbol};
@@ -15,6 +16,8 @@ use crate::units::Dim;
 const MOST_PAIRS: usize = 200_000;
 /// The poses that are tried for one in which a pair is free.
 const POSES: usize = 400;
+/// The first of them, which are tried for one in which it meets.
+const FIRST_POSES: usize = 64;
 /// So many times as far as the ends of a drive is drawn from, since a pair is often free only there.
 const SPREAD: f64 = 1.2;
 /// The pairs are dealt out in so many lots, however many cores there are, or so many to a lot if that makes more.
@@ -120,31 +123,34 @@ fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Option
         if !errors.is_empty() {
             return Err(Refusal::Errors(errors));
         }
-        let (mut jitter, mut poses) = (Jitter::new(), Vec::new());
+        let (mut jitter, mut poses) = (Jitter::new(), Vec::<(Cell, Vec<f64>)>::new());
         let mut draw = || {
             let shares: Vec<f64> =
                 program.model.drives.iter().map(|_| (0.5 + 0.5 * SPREAD * jitter.draw()).clamp(0.0, 1.0)).collect();
-            Cell::of_state(&evaluator.pose_along(|slot| shares[slot]))
+            let pose = Cell::of_state(&evaluator.pose_along(|slot| shares[slot]));
+            (pose, shares)
         };
         let pair = |(&bodies, assertion): (&[BodyId; 2], &Assertion)| {
             evaluator.advance(1.0 / lot.len() as f64);
             let (solids, inquiry) = (&evaluator.prover.solids, evaluator.everywhere());
             let set = solids.pairs(query(bodies));
-            let is_free = |index: usize| {
+            let mut is_free = |index: usize| {
                 poses.extend((index == poses.len()).then(&mut draw));
-                !Scene::new(&inquiry, &poses[index], &[]).comes_within(&set, margin)
+                !Scene::new(&inquiry, &poses[index].0, &[]).comes_within(&set, margin)
             };
-            let (meeting, at) = match evaluator.decide(assertion) {
-                _ if !solids.share_a_layer(Solid::Body(bodies[0]), Solid::Body(bodies[1])) => {
-                    (Meeting::Never, Vec::new())
-                }
+            let is_level = solids.share_a_layer(Solid::Body(bodies[0]), Solid::Body(bodies[1]));
+            let met = (0..FIRST_POSES).take_while(|_| is_level).find(|&index| !is_free(index));
+            let verdict = met.map_or_else(|| evaluator.decide(assertion), |_| Some((Verdict::Refuted, Vec::new())));
+            let (meeting, at) = match verdict {
+                _ if !is_level => (Meeting::Never, Vec::new()),
                 // A cam is not measured against its follower, which it always touches.
                 Some((Verdict::Proved, _)) if has_cam_for(&program.model, bodies) => {
-                    (Meeting::Always, evaluator.start_settings())
+                    (Meeting::Always, evaluator.settings_along(|_| 0.0))
                 }
                 Some((Verdict::Proved, _)) => (Meeting::Never, Vec::new()),
                 Some((Verdict::Refuted, at)) => {
-                    (if (0..POSES).any(is_free) { Meeting::Sometimes } else { Meeting::Always }, at)
+                    let meeting = if (0..POSES).any(is_free) { Meeting::Sometimes } else { Meeting::Always };
+                    (meeting, met.map_or(at, |index| evaluator.settings_along(|slot| poses[index].1[slot])))
                 }
                 _ => (Meeting::Undecided, Vec::new()),
             };
@@ -160,11 +166,13 @@ fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Option
 }
 
 impl Evaluator<'_> {
-    fn start_settings(&self) -> Vec<Setting> {
-        self.sweeps()
-            .into_iter()
-            .map(|sweep| Setting { name: sweep.name, dim: sweep.dim, value: sweep.range[0] })
-            .collect()
+    fn settings_along(&self, share: impl Fn(usize) -> f64) -> Vec<Setting> {
+        let setting = |(slot, Sweep { name, dim, range: [low, high], .. })| Setting {
+            name,
+            dim,
+            value: low + (high - low) * share(slot),
+        };
+        self.sweeps().into_iter().enumerate().map(setting).collect()
     }
 }
 

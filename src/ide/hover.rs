@@ -94,8 +94,11 @@ fn range_of(snapshot: &Snapshot, measure: &str, files: &dyn Files, options: &Opt
         compile(source.path(), &format!("{}\nreport _hovered = {measure}", source.text()), files, options);
     let model = &mut program.model;
     model.assertions.clear();
-    model.reports.retain(|report| report.span.file == ROOT && report.span.start as usize > source.text().len());
-    let report = model.reports.first()?;
+    model.sampled.assertions.clear();
+    for reports in [&mut model.reports, &mut model.sampled.reports] {
+        reports.retain(|report| report.span.file == ROOT && report.span.start as usize > source.text().len());
+    }
+    let (report, is_sampled) = (model.reports.first().or(model.sampled.reports.first())?, model.reports.is_empty());
     if let Some(value) = model.graph.value(report.measure) {
         // The account of a name has its value already.
         return measure.contains(['(', '.']).then(|| Notation(&model.unit).value(value, report.dim));
@@ -103,5 +106,5 @@ fn range_of(snapshot: &Snapshot, measure: &str, files: &dyn Files, options: &Opt
     let outcome = check(&program, options);
     let is_complete = options.watch.as_ref().is_none_or(|watch| watch(1.0));
     let range = describe_reading(outcome.reports.first().filter(|_| is_complete)?, Notation(&outcome.unit));
-    Some(format!("Over the whole motion: {range}"))
+    Some(format!("Over {}: {range}", if is_sampled { "many builds" } else { "the whole motion" }))
 }

@@ -155,3 +155,14 @@ pub fn symbol_kind(category: Category) -> lsp::SymbolKind {
         _ => Kind::Object,
     }
 }
+
+/// One edit, over the lines from the first that changes to the last, so that the cursor and marks elsewhere stay put.
+pub fn difference(source: &crate::source::SourceFile, new: &str) -> Option<lsp::TextEdit> {
+    let old = Some(source.text()).filter(|&old| old != new)?;
+    let same = |(old, new): (&str, &str)| (old == new).then_some(old.len());
+    let head: usize = old.split_inclusive('\n').zip(new.split_inclusive('\n')).map_while(same).sum();
+    let tail: usize =
+        old[head..].split_inclusive('\n').rev().zip(new[head..].split_inclusive('\n').rev()).map_while(same).sum();
+    let range = super::positions::range(source, head..old.len() - tail);
+    Some(lsp::TextEdit { range, new_text: new[head..new.len() - tail].to_owned() })
+}

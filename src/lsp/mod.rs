@@ -7,6 +7,7 @@ mod overlay;
 mod positions;
 mod requests;
 mod server;
+mod solving;
 mod transport;
 mod uri;
 mod worker;

@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 
 use super::convert::{self, Findings};
 use super::document::Document;
-use super::positions;
 use super::workspace::Workspace;
+use super::{positions, solving};
 use crate::check::Options;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ide::{self, Category, Snapshot, Symbol};
 use crate::source::SourceFile;
 use crate::syntax::format;
@@ -41,6 +42,7 @@ pub fn capabilities() -> Value {
         "workspaceSymbolProvider": true,
         "semanticTokensProvider": { "legend": legend, "full": true },
         "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+        "executeCommandProvider": { "commands": [solving::COMMAND] },
         "documentFormattingProvider": true,
     })
 }
@@ -253,19 +255,26 @@ fn quick_fixes(subject: Subject, params: lsp::CodeActionParams) -> Answer<Vec<ls
             });
         }
     }
+    let has_ranges = subject.snapshot().program.model.params.iter().any(|it| it.freedom.is_some());
+    let is_chosen = |it: &&Diagnostic| {
+        let shown = findings.anchor(it);
+        it.code == Code::Refuted && shown.start <= chosen.end && chosen.start <= shown.end
+    };
+    if let Some(refuted) = findings.diagnostics.iter().find(is_chosen).filter(|_| is_wanted && has_ranges) {
+        let title = "Solve for the params that have a range".to_owned();
+        let command = json!({ "title": title, "command": solving::COMMAND, "arguments": [params.text_document.uri] });
+        actions.push(lsp::CodeAction {
+            title,
+            kind: Some(lsp::CodeActionKind::QuickFix),
+            diagnostics: Some(vec![findings.convert(refuted)]),
+            command: Some(decode(command)?),
+            ..Default::default()
+        });
+    }
     Ok(actions)
 }
 
-/// One edit, over the lines from the first that changes to the last, so that the cursor and marks elsewhere stay put.
 fn formatting(subject: Subject, _: lsp::DocumentFormattingParams) -> Answer<Vec<lsp::TextEdit>> {
-    let old = &*subject.document.text;
-    let Some(new) = format(old).filter(|new| new != old) else { return Ok(Vec::new()) };
-    let same = |(old, new): (&str, &str)| (old == new).then_some(old.len());
-    let head: usize = old.split_inclusive('\n').zip(new.split_inclusive('\n')).map_while(same).sum();
-    let tail: usize =
-        old[head..].split_inclusive('\n').rev().zip(new[head..].split_inclusive('\n').rev()).map_while(same).sum();
-    Ok(vec![lsp::TextEdit {
-        range: subject.range(head..old.len() - tail),
-        new_text: new[head..new.len() - tail].to_owned(),
-    }])
+    let new = format(&subject.document.text);
+    Ok(new.and_then(|new| convert::difference(subject.snapshot().source(), &new)).into_iter().collect())
 }

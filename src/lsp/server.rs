@@ -19,7 +19,7 @@ use super::requests::{self, Failure};
 use super::transport::{self, Malformed};
 use super::worker::{self, Finding, Job, Proof};
 use super::workspace::Workspace;
-use super::{convert, uri};
+use super::{convert, solving, uri};
 use crate::check::Outcome;
 
 /// The extensions of sources, meshes, drawings and tables.
@@ -30,6 +30,7 @@ enum Event {
     Client(Result<Message, Malformed>),
     Finding(Box<Finding>),
     Proof(Box<Proof>),
+    Solved(RequestId, Box<Job>, Option<Result<String, String>>),
     /// A document has waited long enough for its verdicts.
     Deadline,
     InputEnded,
@@ -45,7 +46,7 @@ enum Phase {
 /// Serves one editor on standard input and output, and says whether it asked for a shutdown before it left.
 pub fn serve() -> bool {
     let (sender, events) = channel();
-    let (findings, proofs) = (sender.clone(), sender.clone());
+    let (findings, proofs, solved) = (sender.clone(), sender.clone(), sender.clone());
     let tell = move |finding: Finding| drop(findings.send(Event::Finding(finding.into())));
     let jobs = worker::spawn(tell, move |proof| drop(proofs.send(Event::Proof(proof.into()))));
     thread::spawn(move || {
@@ -56,6 +57,7 @@ pub fn serve() -> bool {
     let mut server = Server {
         output: io::BufWriter::new(io::stdout()),
         jobs,
+        solved,
         phase: Phase::New,
         client: Client::default(),
         watched: FxHashSet::default(),
@@ -69,6 +71,7 @@ pub fn serve() -> bool {
 struct Server<W> {
     output: W,
     jobs: Sender<Job>,
+    solved: Sender<Event>,
     phase: Phase,
     client: Client,
     /// The files that it has been asked to watch one by one.
@@ -91,6 +94,7 @@ impl<W: Write> Server<W> {
                 Event::Client(Err(malformed)) => malformed.answer(&mut self.output)?,
                 Event::Finding(finding) => self.hear(*finding),
                 Event::Proof(proof) => self.accept(*proof)?,
+                Event::Solved(id, job, answer) => self.apply(id, &job, answer)?,
                 Event::Deadline => self.publish_overdue()?,
             }
             for request in std::mem::take(&mut self.waiting) {
@@ -144,6 +148,13 @@ impl<W: Write> Server<W> {
                 std::mem::take(&mut self.workspace.documents).values().for_each(|document| document.ticket.void());
                 Ok(Value::Null)
             }
+            (_, "workspace/executeCommand") => match self.solve(&request) {
+                Some(()) => return Ok(()),
+                None => Err((
+                    ErrorCode::InvalidParams,
+                    format!("the one command is `{}`, on an open file", solving::COMMAND),
+                )),
+            },
             _ if self.should_wait(&request) => {
                 self.waiting.push(request);
                 return Ok(());
@@ -279,17 +290,38 @@ impl<W: Write> Server<W> {
             }
         }
         for uri in affected {
-            let Document { path, text, ticket, .. } = &self.workspace.documents[&uri];
-            let job = Job {
-                uri,
-                path: path.clone(),
-                text: text.clone(),
-                files: self.workspace.files(),
-                ticket: ticket.clone(),
-            };
-            self.jobs.send(job).map_err(|_| io::Error::other("the worker has stopped"))?;
+            self.jobs.send(self.job(uri)).map_err(|_| io::Error::other("the worker has stopped"))?;
         }
         self.turn_away(ErrorCode::ContentModified, "the text has changed", |request| subject(request) == Some(uri))
+    }
+
+    fn job(&self, uri: String) -> Job {
+        let Document { path, text, ticket, .. } = &self.workspace.documents[&uri];
+        Job { uri, path: path.clone(), text: text.clone(), files: self.workspace.files(), ticket: ticket.clone() }
+    }
+
+    fn solve(&self, request: &Request) -> Option<()> {
+        let uri = request.params["arguments"][0].as_str().filter(|&uri| self.workspace.documents.contains_key(uri))?;
+        let (id, solved) = (request.id.clone(), self.solved.clone());
+        let deliver = move |job: Job, answer| drop(solved.send(Event::Solved(id, job.into(), answer)));
+        (request.params["command"] == solving::COMMAND).then(|| solving::spawn(self.job(uri.to_owned()), deliver))
+    }
+
+    fn apply(&mut self, id: RequestId, job: &Job, answer: Option<Result<String, String>>) -> io::Result<()> {
+        let Some(document) = self.workspace.documents.get(&job.uri).filter(|_| job.ticket.is_valid()) else {
+            return self.reply(id, Err((ErrorCode::ContentModified, "the text has changed".to_owned())));
+        };
+        match answer.unwrap_or_else(|| Err(BUG.to_owned())) {
+            Ok(text) => {
+                let edits = Vec::from_iter(convert::difference(self.workspace.snapshot(document).source(), &text));
+                self.ask(
+                    "workspace/applyEdit",
+                    json!({ "label": "Solve", "edit": { "changes": { &job.uri: edits } } }),
+                )?;
+            }
+            Err(message) => self.notify("window/showMessage", json!({ "type": 2, "message": message }))?,
+        }
+        self.reply(id, Ok(Value::Null))
     }
 
     fn hear(&mut self, finding: Finding) {

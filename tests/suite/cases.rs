@@ -7,6 +7,7 @@
 //! //~ unchecked                             another error keeps this check from a verdict
 //! ... at NAME VALUE UNIT within TOL         after a verdict or a diagnostic: the pose that it gives
 //! //~ is VALUE UNIT within TOL              a report that is constant
+//! //~ about VALUE UNIT within TOL           a statistic, which has no bounds
 //! //~ spans LOW .. HIGH UNIT within TOL     a report's least and greatest value
 //! ```
 //!
@@ -37,8 +38,8 @@ macro_rules! folders {
 }
 
 folders!(
-    assemblies, bench, cams, contact, drawings, errors, events, laws, mates, motion, planar, reported, scale, shafts,
-    soundness, spatial, springs
+    assemblies, bench, cams, contact, design, drawings, errors, events, laws, mates, motion, planar, reported, scale,
+    shafts, solve, soundness, spatial, springs
 );
 
 fn check_folder(folder: &str) {
@@ -131,6 +132,11 @@ impl<'a> Case<'a> {
                 ref found => Err(format!("reported {} times", found.len())),
             },
             ["is", value, ref tail @ ..] => self.has_range(line, [value, value], tail),
+            ["about", value, ref tail @ ..] => {
+                let (report, (unit, within)) = (self.only("reports", line)?, unit_and_tolerance(tail));
+                let is_near = (in_unit(&report["min"], unit) - number(value)).abs() <= within;
+                require(is_near && report["lower"].is_null(), || format!("got {report}"))
+            }
             ["spans", low, "..", high, ref tail @ ..] => self.has_range(line, [low, high], tail),
             [verdict, ref pose @ ..] => self.has_verdict(line, verdict, pose),
             [] => unreachable!("its first word was read above"),
@@ -161,7 +167,10 @@ impl<'a> Case<'a> {
         let is_wanted = verdict == wanted || holds && wanted == "holds" || fails && wanted == "fails";
         require(is_wanted, || format!("got {verdict}"))?;
         if wanted == "refuted" {
-            require(check["at"].as_object().is_some_and(|at| !at.is_empty()), || "it has no pose".to_owned())?;
+            // What is taken over the whole motion of one exact build has no pose.
+            let is_summary = ["spread(", "highest(", "lowest("].iter().any(|it| self.lines[line - 1].contains(it));
+            let has_pose = check["at"].as_object().is_some_and(|at| !at.is_empty());
+            require(has_pose || is_summary, || "it has no pose".to_owned())?;
             require(self.diagnostics(line, "error", "refuted").len() == 1, || "not one diagnostic".to_owned())?;
         }
         has_pose(check, pose)

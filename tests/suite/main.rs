@@ -5,6 +5,7 @@ mod architecture;
 mod assembling;
 mod cases;
 mod cli;
+mod design;
 mod docs;
 mod endurance;
 mod examples;

@@ -58,12 +58,23 @@ impl Notation<'_> {
 
     /// A pose, to so many significant digits.
     pub fn pose_with(self, settings: &[Setting], digits: usize) -> String {
-        some_of(settings, MOST_SETTINGS, |it| format!("{} = {}", it.name, self.digits(it.value, it.dim, digits)))
+        list(settings, |it| self.digits(it.value, it.dim, digits))
     }
 
     /// `theta = 191.6°, a = 10.1 mm`
     pub fn pose(self, settings: &[Setting]) -> String {
-        some_of(settings, MOST_SETTINGS, |it| format!("{} = {}", it.name, self.place(it.value, it.dim)))
+        list(settings, |it| self.place(it.value, it.dim))
+    }
+}
+
+/// Each hole with play has two coordinates, which the labels on its pin put better.
+fn list(settings: &[Setting], value: impl Fn(&Setting) -> String) -> String {
+    let own = &settings[..settings.iter().take_while(|it| !it.name.starts_with("play(")).count()];
+    let text = some_of(own, MOST_SETTINGS, |it| format!("{} = {}", it.name, value(it)));
+    match (own.len() < settings.len(), own.is_empty()) {
+        (false, _) => text,
+        (true, false) => text + ", with play",
+        (true, true) => "the worst of the play".to_owned(),
     }
 }
 

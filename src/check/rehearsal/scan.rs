@@ -8,9 +8,10 @@ use crate::solve::{Jitter, State};
 
 /// A single drive is cut into so many parts, each with a least value of its own.
 const SEGMENTS: usize = 12;
-/// The steps to a segment: at least, for each cell of the motion, and at most.
+/// The steps to a segment: at least, and at most.
 const STEPS: [usize; 2] = [2, 200];
-const CELLS_PER_STEP: usize = 4;
+/// So many cells of the motion add one step to every segment: usually, and for shapes or a thorough scan.
+const CELLS_PER_STEP: [usize; 2] = [12, 4];
 /// The dips that are closed in on: usually, and at most.
 const DIPS: [usize; 2] = [3, 24];
 const MOST_ROUNDS: usize = 30;
@@ -146,8 +147,8 @@ impl Rehearsal<'_, '_> {
             [axis] => {
                 let has_shapes = !self.evaluator.program.model.shapes.is_empty();
                 let fine = if self.is_thorough || has_shapes { 2 } else { 1 };
-                let each =
-                    (self.evaluator.prover.motion.nominal.len() / CELLS_PER_STEP).clamp(STEPS[0] * fine, STEPS[1]);
+                let each = (self.evaluator.prover.motion.nominal.len() / CELLS_PER_STEP[fine - 1])
+                    .clamp(STEPS[0] * fine, STEPS[1]);
                 let (range, mut pieces) = (least.bounds[axis], vec![f64::INFINITY; SEGMENTS]);
                 for (place, height) in self.scan(least, &start, axis, each * SEGMENTS) {
                     // A step between two segments belongs to both, so that neither jumps as a dip crosses over.

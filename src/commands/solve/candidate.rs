@@ -19,6 +19,8 @@ use crate::units::Dim;
 const FACETED: usize = 2;
 /// No margin counts as more than this. One over a part of the motion that a `where` leaves out counts as this.
 const AMPLE: f64 = 10.0;
+/// So many tolerances are tried at their ends. What any others take is learnt from the proofs.
+const WEIGHED: usize = 64;
 
 /// A `param` that may be moved.
 pub struct Knob {
@@ -53,6 +55,10 @@ pub struct Design<'a> {
     pub has_goal: bool,
     /// The signs of the determinants in the first design that moved. They tell its branch.
     branch: Option<Vec<bool>>,
+    /// Each `param` with a tolerance, at one end of it and at the other: its name, nominal value and offsets.
+    bands: Vec<(String, f64, [f64; 2])>,
+    /// What those take off each facet, to first order. It is taken off all that is measured.
+    losses: Vec<Vec<f64>>,
 }
 
 /// The facets of each row, and then of the soundness of the motion; and those of the objective, of which more is better.
@@ -154,7 +160,37 @@ impl<'a> Design<'a> {
         let rows = split(&mut model);
         let is_slow = rows.len() > model.assertions.len()
             || model.goal.as_ref().is_some_and(|goal| is_sampled(&model, &goal.report));
-        Self { path, text, files, options, knobs, rows, is_slow, has_goal: model.goal.is_some(), branch: None }
+        let band = |it: &crate::model::Contributor| {
+            let own = Some(&model.tolerances[it.tolerances.start]).filter(|_| it.zone.is_none() && !is_slow)?;
+            let param = &model.params[own.param];
+            Some((param.name.clone(), param.nominal, [own.low, own.high].map(|end| end - param.nominal)))
+        };
+        let (bands, has_goal) =
+            (model.contributors().iter().filter_map(band).take(WEIGHED).collect(), model.goal.is_some());
+        Self { path, text, files, options, knobs, rows, is_slow, has_goal, branch: None, bands, losses: Vec::new() }
+    }
+
+    pub fn has_bands(&self) -> bool {
+        !self.bands.is_empty()
+    }
+
+    /// Finds what the tolerances take off each facet near one design. A proof only tells what they take off the least.
+    pub fn weigh(&mut self, shares: &[f64]) -> Option<()> {
+        let nominal = self.assess(shares)?.rows;
+        let mut losses: Vec<Vec<f64>> = nominal.iter().map(|row| vec![0.0; row.len()]).collect();
+        for (name, value, ends) in &self.bands {
+            let ends = ends.map(|by| self.measure(shares, Some((name, *value, by))).ok().flatten());
+            for (row, losses) in
+                losses.iter_mut().enumerate().take(self.rows.len()).filter(|it| !self.rows[it.0].is_exact)
+            {
+                let alike = ends.iter().flatten().map(|it| &it.rows[row]).filter(|it| it.len() == nominal[row].len());
+                for (facet, loss) in losses.iter_mut().enumerate().filter(|it| nominal[row][it.0] < AMPLE) {
+                    *loss += alike.clone().map(|moved| nominal[row][facet] - moved[facet]).fold(0.0, f64::max);
+                }
+            }
+        }
+        self.losses = losses;
+        Some(())
     }
 
     pub fn goes_on(&self) -> bool {
@@ -188,7 +224,7 @@ impl<'a> Design<'a> {
 
     /// Takes a design as the one whose branch is kept, and whose sizes the margins are shares of. False if it does not move.
     pub fn adopt(&mut self, shares: &[f64]) -> Result<bool, Box<Diagnostic>> {
-        let Some(found) = self.measure(shares)? else { return Ok(false) };
+        let Some(found) = self.measure(shares, None)? else { return Ok(false) };
         self.rows.iter_mut().zip(found.scales).for_each(|(row, scale)| row.scale = scale);
         self.branch = Some(found.branch);
         Ok(true)
@@ -198,21 +234,26 @@ impl<'a> Design<'a> {
     pub fn assess(&self, shares: &[f64]) -> Option<Found> {
         let is_drawn =
             |found: &Found| self.branch.as_ref().is_none_or(|it| it.len() != found.branch.len() || *it == found.branch);
-        self.measure(shares).ok()?.filter(is_drawn)
+        self.measure(shares, None).ok()?.filter(is_drawn)
     }
 
-    fn measure(&self, shares: &[f64]) -> Result<Option<Found>, Box<Diagnostic>> {
+    /// `moved` is a `param`, its nominal value, and how far off that it is built.
+    fn measure(&self, shares: &[f64], moved: Option<(&str, f64, f64)>) -> Result<Option<Found>, Box<Diagnostic>> {
         let set = |(knob, nominal): (&Knob, f64)| {
             let [low, high] = knob.band.map(|by| if self.is_slow { nominal + by } else { nominal });
             Override { name: knob.name.clone(), value: OverrideValue::Si { nominal, low, high } }
         };
-        let mut program = compile_with(
-            self.path,
-            self.text,
-            self.files,
-            self.options,
-            self.knobs.iter().zip(self.values(shares)).map(set).collect(),
-        );
+        let mut values: Vec<Override> = self.knobs.iter().zip(self.values(shares)).map(set).collect();
+        if let Some((name, nominal, by)) = moved {
+            let own = self.knobs.iter().position(|knob| knob.name == name);
+            let nominal = by + own.map_or(nominal, |knob| self.values(shares)[knob]);
+            values.retain(|it| it.name != name);
+            values.push(Override {
+                name: name.to_owned(),
+                value: OverrideValue::Si { nominal, low: nominal, high: nominal },
+            });
+        }
+        let mut program = compile_with(self.path, self.text, self.files, self.options, values);
         if program.has_errors()
             || !program.bad_overrides.is_empty()
             || split(&mut program.model).len() != self.rows.len()
@@ -256,6 +297,9 @@ impl<'a> Design<'a> {
             .all(|own| least(own).is_finite() && !own.iter().any(|it| it.is_nan()));
         let ample = least(&found.gain) + AMPLE * least(&found.gain).abs();
         found.rows.iter_mut().flatten().for_each(|facet| *facet = facet.min(AMPLE));
+        for (row, losses) in found.rows.iter_mut().zip(&self.losses).filter(|it| it.0.len() == it.1.len()) {
+            row.iter_mut().zip(losses).for_each(|(facet, loss)| *facet -= loss);
+        }
         found.gain.iter_mut().filter(|facet| facet.is_infinite()).for_each(|facet| *facet = ample);
         Ok(has_values.then_some(found))
     }

@@ -101,7 +101,7 @@ pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Optio
         solver.best = Some((design.written(), text.to_owned(), 0.0));
         return Ok(solver.finish(&design, None, Vec::new()));
     }
-    let Some(starts) = search::starts(&mut design).map_err(|error| Refusal::Errors(vec![*error]))? else {
+    let Some(mut starts) = search::starts(&mut design).map_err(|error| Refusal::Errors(vec![*error]))? else {
         let error = Diagnostic::new(
             Code::CannotReach,
             design.knobs[0].freedom.written,
@@ -114,10 +114,18 @@ pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Optio
         ));
     };
     advance(0.1);
-    let design = &design;
     let pads = design.rows.iter().map(|row| if row.is_exact { 0.0 } else { PAD }).chain([0.0]).collect();
-    let (mut demands, mut points, mut polished) =
-        (Demands { held_back: pads, is_waived: vec![false; design.rows.len() + 1] }, starts.clone(), 0);
+    let mut demands = Demands { held_back: pads, is_waived: vec![false; design.rows.len() + 1] };
+    let (mut points, mut polished) = (starts.clone(), 0);
+    if design.has_bands() {
+        points = search::improve_all(&design, &demands, points);
+        if let Some(best) = points.first() {
+            design.weigh(&best.shares);
+        }
+        [points, starts] =
+            [points, starts].map(|all| all.into_iter().filter_map(|it| Point::at(&design, it.shares)).collect());
+    }
+    let design = &design;
     let mut last_error = None;
     for round in (0..MOST_ROUNDS).take_while(|_| design.goes_on()) {
         points = search::improve_all(design, &demands, points);

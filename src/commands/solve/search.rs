@@ -45,7 +45,7 @@ impl Point {
         least(&self.found.gain)
     }
 
-    fn at(design: &Design, shares: Vec<f64>) -> Option<Self> {
+    pub fn at(design: &Design, shares: Vec<f64>) -> Option<Self> {
         Some(Self { found: design.assess(&shares)?, shares })
     }
 }

@@ -111,15 +111,19 @@ impl<C: Place> Candidate<C> {
             // Where nothing shows the way, all of the farthest reach counts. A small cell does not hold that.
             let is_roomy = cell.patch.extent[..cell.patch.wide].iter().all(|it| it.radius() >= FARTHEST_REACH);
             let blind = if is_roomy { 1.0 } else { f64::INFINITY };
-            let around = |share: f64| -> Region {
-                let radius = |extent: &Interval| share * (FARTHEST_REACH / extent.radius()).min(1.0);
-                let axes = point.iter().zip(&cell.patch.extent);
-                axes.map(|(&at, extent)| Interval::point(at).widen(radius(extent))).collect()
+            let around = |share: f64, is_needed: &dyn Fn(usize) -> bool| -> Region {
+                let radius = |axis: usize| share * (FARTHEST_REACH / cell.patch.extent[axis].radius()).min(1.0);
+                let along = |(axis, &at)| Interval::point(at).widen(if is_needed(axis) { radius(axis) } else { 0.0 });
+                point.iter().enumerate().map(along).collect()
             };
-            let margins = measure.margins(cell, View::Part(&around(1.0)));
+            let margins = measure.margins(cell, View::Part(&around(1.0, &|_| true)));
             let stated = margins.iter().zip(&self.margins).take(measure.stated_margins());
             let distance = largest(stated.map(|(wide, at)| wide.distance(at).unwrap_or(blind)));
-            (distance <= 1.0).then(|| (cell, around(distance)))
+            // A distance is worked out from slopes and curvatures, so the way follows no axis that has none.
+            let terms =
+                || margins.iter().take(measure.stated_margins()).flat_map(|it| it.floors.iter().chain(&it.negated));
+            let is_needed = |axis: usize| distance == 1.0 || terms().any(|term| term.dependence(axis) > 0.0);
+            (distance <= 1.0).then(|| (cell, around(distance, &is_needed)))
         };
         // A cell that was solved afresh can be too small to reach so far.
         within((&self.pose.cell, self.pose.point.clone())).or_else(|| within(self.pose.whole()))

@@ -139,9 +139,12 @@ impl Search<'_> {
             let mut margins = admission.binding.iter().map(|(margin, _)| margin);
             margins.all(|margin| margin.remainder() <= margin.dependence(axis).max(NOTICEABLE * ADMITTED_OUTSIDE))
         };
+        let is_on_rim = !self.question.zones.is_empty() && !admission.binding.is_empty();
         let guided = (!is_forced).then(|| split_by(bound)).flatten().filter(is_told_apart);
         let next = match guided.or_else(|| split_by(&Taylor::unknown())) {
             axis if is_noisy && can_improve() => Next::Solve(axis),
+            // The way from a pose to a `where` is a share of its cell, and on the rim of a zone no corner ends it.
+            axis if is_forced && is_on_rim && is_narrowed(region) && cell.chart().is_some() => Next::Solve(axis),
             Some(_) if is_narrowed(kept) => Next::Again,
             Some(axis) => Next::Split(axis),
             None if kept.iter().any(|range| range.width() < 0.5) && noise != parent.noise => Next::Again,

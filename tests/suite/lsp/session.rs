@@ -152,3 +152,32 @@ fn the_manual_shows_the_set_up_that_is_tested() {
         assert!(read("docs/editors.md").contains(&read(path)), "{path}");
     }
 }
+
+#[test]
+fn solving_is_a_fix_for_a_refuted_assertion() {
+    let source = "param reach = 40mm { range: 10mm .. 50mm } // θ\nassert reach <= 25mm\n";
+    let (mut client, _scratch) = open(source, &[]);
+    let (range, uri) = (client.diagnostics(MAIN, &["refuted"])[0]["range"].take(), client.uri(MAIN));
+    let params = json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
+    let actions = client.request("textDocument/codeAction", params)["result"].take();
+    let command = actions.as_array().unwrap().last().unwrap()["command"].clone();
+    assert!(client.request("workspace/executeCommand", command.clone())["error"].is_null());
+    let edit = client.wait_for(|it| it["method"] == "workspace/applyEdit")["params"]["edit"]["changes"][&uri][0].take();
+    let value: f64 =
+        edit["newText"].as_str().unwrap()["param reach = ".len()..].split("mm").next().unwrap().parse().unwrap();
+    assert!((20.0..=25.0).contains(&value) && edit["range"]["end"] == json!({ "line": 1, "character": 0 }), "{edit}");
+
+    client.write(MAIN, &source.replace("25mm", "5mm"));
+    client.request("workspace/executeCommand", command);
+    let shown = client.wait_for(|it| it["method"] == "window/showMessage");
+    assert!(shown["params"]["message"].as_str().unwrap().contains("reach <= 5mm"), "{shown}");
+}
+
+#[test]
+fn a_plain_client_gets_plain_answers() {
+    let scratch = Scratch::new();
+    let mut client = Client::start(scratch.path(), json!({ "textDocument": { "hover": {}, "documentSymbol": {} } }));
+    client.write(MAIN, ARM);
+    assert_eq!(client.ask("hover", "|link")["contents"]["kind"], "plaintext");
+    assert!(client.ask("documentSymbol", "|units")[0]["location"]["uri"].is_string());
+}

@@ -12,7 +12,8 @@ use super::families::FAMILIES;
 use crate::support::{assert_none, root};
 
 /// A term that no family writes, and why not.
-const EXCUSES: [(&str, &str); 0] = [];
+const EXCUSES: [(&str, &str); 2] = [("maximize", OBJECTIVE), ("minimize", OBJECTIVE)];
+const OBJECTIVE: &str = "no verdict rests on an objective, and the tasks in `tests/cases/solve` test it";
 
 /// `kind`, `kind.property`, `mate relation`, `mate.property`, or `measure()`.
 fn table() -> BTreeSet<String> {
@@ -20,7 +21,14 @@ fn table() -> BTreeSet<String> {
     let reference = fs::read_to_string(root().join("docs/reference.md")).unwrap();
     for line in reference.lines() {
         if let Some(heading) = line.strip_prefix("## ") {
-            (section, kind) = (heading, if heading == "Parts" { "placed" } else { "mate" });
+            (section, kind) = (
+                heading,
+                match heading {
+                    "Parts" => "placed",
+                    "Params" => "param",
+                    _ => "mate",
+                },
+            );
         } else if let Some(heading) = line.strip_prefix("### ") {
             kind = heading;
             terms.insert(kind.to_owned());

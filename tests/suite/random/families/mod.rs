@@ -4,6 +4,7 @@ mod assemblies;
 mod chains;
 mod contacts;
 mod dents;
+mod design;
 mod drawings;
 mod drivetrains;
 mod dxf;
@@ -131,6 +132,11 @@ pub const FAMILIES: &[Family] = &[
     flat("rebound", contacts::rebound),
     flat("wind_up", contacts::wind_up),
     flat("plant", contacts::plant),
+    flat("play", design::play),
+    flat("zone", design::zone),
+    flat("stack", design::stack).costly(3),
+    flat("piston", design::piston),
+    flat("boom", design::boom).costly(2),
 ];
 
 fn linkage(

@@ -100,6 +100,7 @@ impl<'p> Evaluator<'p> {
             assumptions,
             margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
             at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
+            worst_at: None,
             fails_over: Vec::new(),
         };
         // A measure of the whole motion has no worst pose. A failure keeps one, to show.

@@ -20,6 +20,8 @@ pub mod study;
 mod undriven;
 mod whole_motion;
 
+#[cfg(feature = "cli")]
+pub use breaches::passed_end;
 pub use messages::notation::Notation;
 pub use outcome::{Check, Margin, Outcome, Reading, Setting, Stretches, Sweep, Verdict};
 pub use pipeline::check;

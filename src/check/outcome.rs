@@ -86,8 +86,10 @@ pub struct Check {
     pub assumptions: Vec<String>,
     /// By how much it holds at the worst pose found; negative if it fails.
     pub margin: Option<Margin>,
-    /// That pose.
+    /// That pose; but in a study that fails, the first failure.
     pub at: Vec<Setting>,
+    /// Where such a study has its `margin`.
+    pub worst_at: Option<Vec<Setting>>,
     /// For each drive, the stretches over which it fails.
     pub fails_over: Vec<Stretches>,
 }

@@ -44,6 +44,10 @@ pub fn draw(args: &args::Draw, console: &Console) -> Result<Status, Error> {
 pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
     let page = |program: &Program, outcome: &Outcome, watch: Option<Watch>| {
         let named = args.study.as_deref().map(|name| program.study_named(name)).transpose().map_err(Error::new)?;
+        if args.sheet {
+            let checker = args.picture.budget.limit(args.picture.model.overrides.checker());
+            return Ok(draw::review(program, outcome, named, &checker.options(watch)));
+        }
         let is_only_studied = program.model.drives.is_empty() && !program.model.studies.is_empty();
         Ok(draw::page(program, outcome, named.or(is_only_studied.then_some(StudyId(0))), watch))
     };

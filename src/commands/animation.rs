@@ -1,11 +1,15 @@
 //! Sampled poses, for pictures.
 
+use std::ops::Range;
+
+use super::Curve;
 use crate::check::evaluator::{Evaluator, Gauge, Subject};
 use crate::check::{Options, Program, Setting, Sweep, Watch};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::Form;
 use crate::lower::{Role, System};
 use crate::math::{Expr, Frame, Tape};
-use crate::model::{Assertion, Condition, Model, Solid};
+use crate::model::{Assertion, Condition, Model, Solid, StudyId};
 use crate::prove::{Cell, Inquiry, NO_PAIR, Objective, Scene};
 use crate::solve::State;
 use crate::source::Span;
@@ -13,18 +17,31 @@ use crate::units::Dim;
 
 #[derive(Clone, Debug)]
 pub struct Animation {
-    /// What the stills range over, and how many steps each takes. The last axis varies fastest.
+    /// What the stills range over, and how many steps the grid takes on each: none if there is no grid.
     pub axes: Vec<(Sweep, usize)>,
-    /// A grid over the axes, in the nominal build. If the mechanism does not assemble, the drawing alone.
+    /// In the nominal build: a grid over the axes, of which the last varies fastest, and then any further lines.
+    /// If the mechanism does not assemble, the drawing alone.
     pub stills: Vec<Still>,
+    /// With one axis, all the stills. The first on each axis passes through the first marked pose.
+    pub lines: Vec<Line>,
+    /// Whether the mechanism locks, and the axes cover only what it can reach.
+    pub is_cut_short: bool,
+    /// The study that is played, if it is not the sweep.
+    pub study: Option<StudyId>,
     /// The poses that were asked for, or the nearest that exist. They may be of other builds.
     pub marked: Vec<Still>,
     /// The span of each assertion that [`Still::margins`] follows, with its context and its margin's dimension.
     pub plotted: Vec<(Span, String, Dim)>,
-    /// In a study, the name of each report and its value in each still.
-    pub curves: Vec<(String, Vec<f64>)>,
+    pub curves: Vec<Curve>,
     /// The form of each of the model's shapes in the nominal build.
     pub forms: Vec<Form<f64>>,
+}
+
+/// Stills at even steps over the whole of one axis, with the others held.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub axis: usize,
+    pub stills: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,26 +82,44 @@ struct Plot<'a> {
     gauge: Gauge,
 }
 
+/// The poses that are to be shot.
+#[derive(Default)]
+pub struct Layout {
+    pub axes: Vec<(Sweep, usize)>,
+    /// Each with its value on each axis.
+    pub poses: Vec<(Vec<f64>, State)>,
+    pub lines: Vec<Line>,
+    pub has_curves: bool,
+}
+
 /// About `stills` poses of the motion, and one for each of `marked`, whose settings name drives or tolerances.
 pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>], watch: Option<Watch>) -> Animation {
+    shoot(program, marked, watch, |evaluator, _, _| {
+        let count = evaluator.sweeps().len();
+        evaluator.grid(((stills as f64).powf(1.0 / count.max(1) as f64).round() as usize).max(2))
+    })
+}
+
+/// `lay_out` is told what kept the mechanism from moving, and the marked poses.
+pub fn shoot(
+    program: &Program,
+    marked: &[Vec<Setting>],
+    watch: Option<Watch>,
+    lay_out: impl FnOnce(&Evaluator, &[Diagnostic], &[State]) -> Layout,
+) -> Animation {
     let model = &program.model;
-    let forms = model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect();
     let Some(machine) = model.is_whole.then(|| program.assemble().ok()).flatten() else {
         let pins: Vec<_> = model.pins.iter().map(|pin| pin.position).collect();
         let drawing =
             Camera::new(model, &model.graph, pins.as_flattened(), |expr| expr).shoot(&model.drawn, Vec::new());
         return Animation {
-            axes: Vec::new(),
             marked: vec![drawing.clone(); marked.len()],
             stills: vec![drawing],
-            plotted: Vec::new(),
-            curves: Vec::new(),
-            forms,
+            ..Animation::of(model)
         };
     };
-    program.evaluate(&machine, &Options { watch, ..Options::default() }, |evaluator, _| {
-        let system = evaluator.system();
-        let camera = Camera::of(system);
+    program.evaluate(&machine, &Options { watch, ..Options::default() }, |evaluator, errors| {
+        let camera = Camera::of(evaluator.system());
         let plots = model.assertions.iter().filter_map(|assertion| evaluator.plot(assertion));
         let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
         let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
@@ -94,29 +129,38 @@ pub fn animation(program: &Program, stills: usize, marked: &[Vec<Setting>], watc
             still.gaps = plots.iter().filter(|_| is_marked).map(|plot| plot.gap_at(&pose)).collect();
             still
         };
-        let sweeps = evaluator.sweeps();
-        let steps = ((stills as f64).powf(1.0 / sweeps.len().max(1) as f64).round() as usize).max(2);
-        let grid =
-            (0..steps.saturating_pow(sweeps.len() as u32).min(1 << 16)).map(|index| evaluator.grid_pose(index, steps));
-        let stills = grid.map(|(at, state)| shoot(at[..sweeps.len()].to_vec(), &state, false)).collect();
-        let mark = |settings: &Vec<Setting>| {
-            let state = evaluator.pose_at(settings);
-            let at = system
-                .drives
-                .iter()
-                .take(sweeps.len())
-                .map(|&drive| state[drive.index()] * system.variable(drive).unit);
-            shoot(at.collect(), &state, true)
-        };
+        let marked: Vec<State> = marked.iter().map(|settings| evaluator.pose_at(settings)).collect();
+        let Layout { axes, poses, lines, has_curves } = lay_out(evaluator, &errors, &marked);
+        let states: Vec<&State> = poses.iter().map(|pose| &pose.1).chain(&marked).collect();
+        let mark = |state: &State| shoot(evaluator.drives_of(state)[..axes.len()].to_vec(), state, true);
         Animation {
             marked: marked.iter().map(mark).collect(),
-            axes: sweeps.into_iter().map(|sweep| (sweep, steps)).collect(),
-            stills,
+            stills: poses.iter().map(|(at, state)| shoot(at.clone(), state, false)).collect(),
+            curves: if has_curves { evaluator.curves(&states, &lines) } else { Vec::new() },
+            is_cut_short: !evaluator.has_motion && !axes.is_empty(),
+            axes,
+            lines,
             plotted,
-            curves: Vec::new(),
-            forms,
+            ..Animation::of(model)
         }
     })
+}
+
+impl Animation {
+    /// One without poses.
+    pub fn of(model: &Model) -> Self {
+        Self {
+            axes: Vec::new(),
+            stills: Vec::new(),
+            lines: Vec::new(),
+            is_cut_short: false,
+            study: None,
+            marked: Vec::new(),
+            plotted: Vec::new(),
+            curves: Vec::new(),
+            forms: model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect(),
+        }
+    }
 }
 
 impl<'a> Camera<'a> {
@@ -185,6 +229,24 @@ impl Plot<'_> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// So many steps on each drive.
+    pub fn grid(&self, steps: usize) -> Layout {
+        let sweeps = self.sweeps();
+        let poses = (0..steps.saturating_pow(sweeps.len() as u32).min(1 << 16)).map(|it| self.grid_pose(it, steps));
+        Layout {
+            poses: poses.map(|(at, state)| (at[..sweeps.len()].to_vec(), state)).collect(),
+            lines: Vec::from_iter((sweeps.len() == 1).then_some(Line { axis: 0, stills: 0..steps })),
+            axes: sweeps.into_iter().map(|sweep| (sweep, steps)).collect(),
+            has_curves: false,
+        }
+    }
+
+    /// The SI value of each drive in a pose.
+    pub fn drives_of(&self, state: &[f64]) -> Vec<f64> {
+        let system = self.system();
+        system.drives.iter().map(|&drive| state[drive.index()] * system.variable(drive).unit).collect()
+    }
+
     /// The margin of an assertion's first clause, and of any others that are measured alike.
     fn plot(&self, assertion: &Assertion) -> Option<((Span, String, Dim), Plot<'a>)> {
         let comparisons = assertion.condition.comparisons();

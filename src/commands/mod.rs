@@ -2,23 +2,29 @@
 
 mod animation;
 mod assembly;
+mod band;
+mod curves;
 mod layers;
 mod lower;
 mod pairs;
 mod playback;
 mod size;
 mod solve;
+mod survey;
 mod tolerances;
 mod trace;
 
-pub use animation::{Animation, Still, animation};
+pub use animation::{Animation, Line, Still, animation};
 pub use assembly::{Assembly, assembly};
+pub use band::band;
+pub use curves::Curve;
 pub use layers::{Stacking, layers, stacking};
 pub use lower::lowering;
 pub use pairs::{Meeting, Pair, pairs, pairs_as_outcome};
 pub use playback::{study_animation, study_trace};
 pub use size::size;
 pub use solve::{Solution, solve};
+pub use survey::survey;
 pub use tolerances::{Advice, Analysis, Scattered, tolerances};
 pub use trace::{Table, trace};
 

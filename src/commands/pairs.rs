@@ -219,6 +219,7 @@ pub fn pairs_as_outcome(program: &Program, pairs: &[Pair], outcome: &mut Outcome
             assumptions: Vec::new(),
             margin: None,
             at: pair.at.clone(),
+            worst_at: None,
             fails_over: Vec::new(),
         });
     }

@@ -2,7 +2,7 @@
 
 use super::animation::Camera;
 use super::trace::MOST_VALUES;
-use super::{Animation, Still, Table};
+use super::{Animation, Curve, Line, Still, Table};
 use crate::check::study::meter::Meter;
 use crate::check::study::probe::Probe;
 use crate::check::study::{Stage, stage};
@@ -10,7 +10,7 @@ use crate::check::{Options, Program, Refusal, Setting, Sweep};
 use crate::diagnostic::suggest;
 use crate::dynamics::{Request, settle};
 use crate::math::Expr;
-use crate::model::{ElementKind, Mobility, Observed, StudyId};
+use crate::model::{ElementKind, Mobility, Observed, Report, StudyId};
 use crate::units::Dim;
 
 impl Program {
@@ -137,37 +137,48 @@ pub fn study_animation(program: &Program, study: StudyId, stills: usize, marked:
         let measures: Vec<Expr> = probes.iter().flat_map(|probe| probe.measures()).collect();
         let dims = assertions.iter().map(|it| it.condition.comparisons().first().map_or(Dim::NONE, |first| first.dim));
         let plotted: Vec<_> = assertions.iter().zip(dims).map(|(it, dim)| (it.span, it.context.clone(), dim)).collect();
-        let mut curves: Vec<_> = stage.study.reports.iter().map(|report| (report.name.clone(), Vec::new())).collect();
-        let mut shots = Vec::new();
-        stage.play(&stage.even_times(stills), &measures, &mut |at, state| {
+        // A marked time is played too, so that its pose and its values are its own.
+        let time_of = |settings: &Vec<Setting>| settings.iter().find(|it| it.name == "time").map_or(0.0, |it| it.value);
+        let even = stage.even_times(stills).into_iter().map(|time| (time, false));
+        let mut times: Vec<(f64, bool)> = even.chain(marked.iter().map(|it| (time_of(it), true))).collect();
+        times.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut shots: Vec<(Still, Vec<f64>)> = Vec::new();
+        stage.play(&times.iter().map(|it| it.0).collect::<Vec<_>>(), &measures, &mut |at, state| {
             let mut still =
                 Still { contacts: stage.equations().contact_forces(state), ..camera.shoot(state, vec![at]) };
+            let mut values = Vec::new();
             for (index, probe) in probes.iter_mut().enumerate() {
                 let point = probe.point(state[stage.equations().time.index()], state);
                 let Some((.., dim)) = plotted.get(index) else {
-                    curves[index - plotted.len()].1.push(point.aims[0]);
+                    values.push(point.aims[0]);
                     continue;
                 };
                 let decision = probe.decision(&point).filter(|it| point.is_admitted && it.0.dim == *dim);
-                still.margins.push(decision.map_or(f64::NAN, |it| it.2));
+                still.margins.push(decision.filter(|it| !stage.is_state(it.0)).map_or(f64::NAN, |it| it.2));
             }
-            shots.push(still);
+            shots.push((still, values));
         });
-        let Some(last) = shots.last().map(|still| still.at[0]) else { return Ok(None) };
+        let is_run = stage.duration().is_some();
+        let even: Vec<_> = shots.iter().enumerate().filter(|it| !is_run || !times[it.0].1).map(|it| it.1).collect();
+        let Some(last) = even.last().map(|shot| shot.0.at[0]) else { return Ok(None) };
         let nearest = |settings: &Vec<Setting>| {
-            let time = settings
-                .iter()
-                .find(|it| it.dim == Dim::TIME)
-                .map_or(if stage.duration().is_some() { 0.0 } else { last }, |it| it.value);
-            shots.iter().min_by(|a, b| (a.at[0] - time).abs().total_cmp(&(b.at[0] - time).abs())).cloned()
+            let distance = |still: &Still| (still.at[0] - if is_run { time_of(settings) } else { last }).abs();
+            shots.iter().min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0)))
         };
+        let marked: Vec<_> = marked.iter().filter_map(nearest).collect();
+        let curve = |(index, report): (usize, &Report)| {
+            Curve::new(report, None, even.iter().chain(&marked).map(|shot| shot.1[index]).collect())
+        };
+        let moves = even.len() > 1;
         Ok(Some(Animation {
-            axes: Vec::from_iter((shots.len() > 1).then(|| (stage.axis(last), shots.len()))),
-            marked: marked.iter().filter_map(nearest).collect(),
-            stills: shots,
+            axes: Vec::from_iter(moves.then(|| (stage.axis(last), even.len()))),
+            lines: Vec::from_iter(moves.then_some(Line { axis: 0, stills: 0..even.len() })),
+            stills: even.iter().map(|shot| shot.0.clone()).collect(),
+            marked: marked.iter().map(|shot| shot.0.clone()).collect(),
+            study: Some(study),
             plotted,
-            curves,
-            forms: model.shapes.iter().map(|shape| shape.form.map(|&size| model.as_drawn(size))).collect(),
+            curves: stage.study.reports.iter().enumerate().map(curve).collect(),
+            ..Animation::of(model)
         }))
     });
     animation.ok().flatten()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::outline::Rounded;
-use super::rods::Rod;
+use super::rods::{Make, Rod};
 use super::scene::{Dials, Scene};
 use super::surface::{Surface, circle, samples};
 use crate::commands::{Animation, Still};
@@ -345,7 +345,11 @@ impl Sketch<'_> {
     }
 
     fn add_rod(&mut self, part: usize, rod: &Rod) {
-        let (look, radius) = if rod.is_spring { (Look::Point, 0.18) } else { (Look::Material, 0.5) };
+        let (look, radius) = match rod.make {
+            Make::Bar => (Look::Material, 0.5),
+            Make::Wire => (Look::Point, 0.18),
+            Make::Sleeve => (Look::Material, 2.2),
+        };
         self.add(part, look, &WORLD, &ball(&[[0.0; 3], [rod.length, 0.0, 0.0]], radius * self.symbol));
     }
 }

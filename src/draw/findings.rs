@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::scene::Scene;
-use crate::check::{Check, Notation, Outcome, Setting};
+use crate::check::{Check, Notation, Outcome, Setting, Verdict};
 use crate::commands::Animation;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::space::{Vector, scale};
-use crate::model::{ConstraintKind, Model};
+use crate::model::{Assertion, ConstraintKind, GapQuery, Model, StudyId, Symbol};
 use crate::report::{failures, other_diagnostics, passes};
 use crate::source::Span;
 use crate::units::Dim;
@@ -36,12 +36,33 @@ pub fn of<'a>(model: &Model, outcome: &'a Outcome) -> (Vec<Finding<'a>>, usize) 
     let others =
         other_diagnostics(outcome).map(|it| Finding { check: None, diagnostic: Some(it), at: settings(model, it) });
     let checks = outcome.checks.iter().zip(failures(outcome));
-    let checks = checks.map(|(check, diagnostic)| Finding { check: Some(check), diagnostic, at: check.at.clone() });
+    let checks = checks.map(|(check, diagnostic)| Finding {
+        check: Some(check),
+        diagnostic,
+        at: check.worst_at.as_ref().unwrap_or(&check.at).clone(),
+    });
     let mut findings: Vec<_> = others.chain(checks).collect();
     findings.sort_by_key(|finding| (!finding.is_failure(), finding.diagnostic.is_none()));
     let left_out = findings.len().saturating_sub(MOST_FINDINGS);
     findings.truncate(MOST_FINDINGS);
     (findings, left_out)
+}
+
+/// The class that gives a verdict its colour on a page.
+pub fn tone(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "good",
+        Verdict::Conditional | Verdict::Sampled => "caution",
+        Verdict::Refuted | Verdict::Undecided => "bad",
+    }
+}
+
+/// The assertion that a check is about, and the study that it is in.
+pub fn assertion_of<'a>(model: &'a Model, check: &Check) -> Option<(&'a Assertion, Option<StudyId>)> {
+    let swept = model.assertions.iter().chain(&model.sampled.assertions).map(|it| (it, None));
+    let studies = model.studies.iter().enumerate();
+    let studied = studies.flat_map(|(index, study)| study.assertions.iter().map(move |it| (it, Some(StudyId(index)))));
+    swept.chain(studied).find(|(it, _)| it.span == check.span && it.context == check.context)
 }
 
 fn settings(model: &Model, diagnostic: &Diagnostic) -> Vec<Setting> {
@@ -56,6 +77,19 @@ fn settings(model: &Model, diagnostic: &Diagnostic) -> Vec<Setting> {
 impl Finding<'_> {
     pub fn is_failure(&self) -> bool {
         self.check.is_some_and(|check| !passes(check.verdict)) || self.diagnostic.is_some_and(Diagnostic::is_error)
+    }
+
+    /// Whether it has a pose in the study that is played, or else in the sweep.
+    pub fn has_pose_in(&self, model: &Model, played: Option<StudyId>) -> bool {
+        let is_played = match self.check.and_then(|check| assertion_of(model, check)) {
+            Some((_, study)) => study == played,
+            None if self.at.iter().any(|it| it.name == "time") => played.is_some_and(|id| {
+                let (name, message) = (&model.studies[id.0].name, self.diagnostic.map_or("", |it| &it.message));
+                model.studies.len() == 1 || message.contains(&format!("`{name}`"))
+            }),
+            None => played.is_none(),
+        };
+        is_played && !self.at.is_empty()
     }
 
     /// Its place in the animation's margins and gaps.
@@ -75,7 +109,7 @@ impl Finding<'_> {
         })
     }
 
-    /// The parts that its diagnostic labels. A labelled joint stands for its two bodies.
+    /// The parts that its diagnostic labels, or that a study's clearance is between. A joint stands for its two bodies.
     pub fn blamed(&self, model: &Model, scene: &Scene, outcome: &Outcome) -> Vec<usize> {
         let labels = self.diagnostic.map_or(&[][..], |diagnostic| &diagnostic.labels);
         let line = |span: Span| (span.file, outcome.sources.position(span).line);
@@ -88,6 +122,13 @@ impl Finding<'_> {
         for constraint in model.constraints.iter().filter(|constraint| lines.contains(&line(constraint.span))) {
             if let ConstraintKind::Mate { features, .. } = constraint.kind {
                 parts.extend(features.map(|feature| model.features[feature].body.0));
+            }
+        }
+        if let Some((assertion, Some(_))) = self.check.and_then(|check| assertion_of(model, check)) {
+            for var in model.graph.variables(&assertion.condition.measures()) {
+                if let Symbol::Clearance(GapQuery::Between(a, b)) = *model.symbol(var) {
+                    parts.extend([a, b].map(|solid| Scene::part_of(model, solid)));
+                }
             }
         }
         parts.sort_unstable();

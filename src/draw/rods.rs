@@ -1,9 +1,10 @@
 //! What is drawn between two points: a rod for a mate that keeps them apart, and a zigzag of rods for a spring.
+//! A bushing is a zigzag with a sleeve at each end.
 
 use crate::commands::{Animation, Still};
 use crate::geometry::frames::{self, Pose};
 use crate::geometry::space::{Vector, add, norm, scale, sub};
-use crate::model::{Anchor, ConstraintKind, Model};
+use crate::model::{Anchor, ConstraintKind, ElementKind, Model};
 use crate::source::Span;
 
 /// Past these counts, springs are drawn as plain lines, and then not at all.
@@ -13,10 +14,17 @@ const RODS_IN_ZIGZAG: usize = 32;
 /// A zigzag is this much longer than its spring ever gets.
 const SLACK: f64 = 1.4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Make {
+    Bar,
+    Wire,
+    Sleeve,
+}
+
 pub struct Rod<'a> {
     pub name: &'a str,
     pub span: Span,
-    pub is_spring: bool,
+    pub make: Make,
     pub length: f64,
     ends: [Anchor; 2],
     /// Its place among so many rods of one length, which fold as the ends close in.
@@ -42,14 +50,16 @@ pub fn of<'a>(model: &'a Model, animation: &Animation) -> Vec<Rod<'a>> {
             && type_name == "DIS_POI_POI"
         {
             let (name, span, ends) = (&*mate.name, mate.span, features.map(Anchor::Feature));
-            rods.push(Rod { name, span, is_spring: false, length: longest(ends), ends, place: 0, count: 1 });
+            rods.push(Rod { name, span, make: Make::Bar, length: longest(ends), ends, place: 0, count: 1 });
         }
     }
     let springs: Vec<_> = model.elements.iter().filter_map(|element| Some((element, element.ends?))).collect();
     let (count, slack) = if springs.len() <= MOST_ZIGZAGS { (RODS_IN_ZIGZAG, SLACK) } else { (2, 1.0) };
     for &(spring, ends) in springs.iter().filter(|_| springs.len() <= MOST_SPRINGS) {
         let (name, span, length) = (&*spring.name, spring.span, slack * longest(ends) / count as f64);
-        rods.extend((0..count).map(|place| Rod { name, span, is_spring: true, length, ends, place, count }));
+        rods.extend((0..count).map(|place| Rod { name, span, make: Make::Wire, length, ends, place, count }));
+        let sleeve = |end| Rod { name, span, make: Make::Sleeve, length: 0.0, ends: [end; 2], place: 0, count: 1 };
+        rods.extend(ends.into_iter().filter(|_| matches!(spring.kind, ElementKind::Bushing(_))).map(sleeve));
     }
     rods
 }

@@ -48,6 +48,8 @@ pub struct Part {
     pub layers: Vec<i64>,
     pub is_fixed: bool,
     pub is_body: bool,
+    /// For a dial, the index of its shaft.
+    pub shaft: Option<usize>,
 }
 
 /// A named point in a part's frame.
@@ -224,6 +226,7 @@ fn parts(model: &Model, rods: &[Rod]) -> Vec<Part> {
         layers: Vec::new(),
         is_fixed,
         is_body: false,
+        shaft: None,
     };
     let mut parts = Vec::new();
     // The bodies that one statement makes in a loop or a part share a colour.
@@ -247,8 +250,12 @@ fn parts(model: &Model, rods: &[Rod]) -> Vec<Part> {
             *layers = Vec::from_iter(layers.last().max(body.layers.last()).copied());
         }
     }
-    let shafts = model.shafts.iter().take(Dials::MOST).zip(PALETTE.iter().cycle());
-    parts.extend(shafts.map(|(shaft, colour)| Part { colour, ..part(&shaft.name, shaft.span, false) }));
+    let shafts = model.shafts.iter().take(Dials::MOST).zip(PALETTE.iter().cycle()).enumerate();
+    parts.extend(shafts.map(|(index, (shaft, colour))| Part {
+        colour,
+        shaft: Some(index),
+        ..part(&shaft.name, shaft.span, false)
+    }));
     parts.extend(rods.iter().map(|rod| part(rod.name, rod.span, false)));
     parts
 }

@@ -110,6 +110,14 @@ pub struct Assertion {
     pub params: Vec<usize>,
 }
 
+/// A `lowest`, `highest` or `spread`, with the measure that it is taken of and the source of that.
+#[derive(Clone, Copy, Debug)]
+pub struct Extreme {
+    pub value: Expr,
+    pub measure: Expr,
+    pub span: Span,
+}
+
 #[derive(Clone, Debug)]
 pub struct Report {
     pub name: String,

@@ -66,7 +66,7 @@ pub struct Element {
     pub kind: ElementKind,
     /// The one study in which it acts, if it is declared there.
     pub study: Option<StudyId>,
-    /// The two points, if it is a spring between such.
+    /// The two points, if it is a spring or a bushing between such.
     pub ends: Option<[Anchor; 2]>,
     pub pushes: Vec<Push>,
     pub store: Store,

@@ -12,7 +12,7 @@ mod things;
 mod unit;
 
 pub use builds::{Contributor, Freedom, Goal, Param, Sampled, Scatter, Tolerance, Zone};
-pub use claims::{Assertion, Comparison, Condition, Order, Relation, Report};
+pub use claims::{Assertion, Comparison, Condition, Extreme, Order, Relation, Report};
 pub use curves::{Curve, Parameter, Profile, Stop, Stopper, Timing};
 pub use forces::{
     Anchor, Contact, Effort, Element, ElementKind, Input, Linear, Live, Mass, Observed, Push, Seat, Store, Study,
@@ -89,6 +89,8 @@ pub struct Model {
     /// Those of the sweep that are free of errors, in source order.
     pub assertions: Vec<Assertion>,
     pub reports: Vec<Report>,
+    /// For plots.
+    pub extremes: Vec<Extreme>,
     /// Where a choice was made by taking two constants as equal, which are too close to tell apart.
     pub ties: Vec<crate::source::Span>,
     /// False if an error may have cost the mechanism a thing, a constraint or a drive, so that solving it would mislead.

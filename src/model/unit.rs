@@ -7,15 +7,18 @@ use crate::units::{Dim, format_number};
 pub struct LengthUnit {
     pub name: String,
     pub metres: f64,
+    /// Whether angular speeds are shown in rpm.
+    pub uses_rpm: bool,
 }
 
 impl LengthUnit {
     /// The unit in which `dim` is shown, and its size in SI units.
     pub fn unit_of(&self, dim: Dim) -> (String, f64) {
-        let Self { name, metres } = self;
+        let Self { name, metres, uses_rpm } = self;
         let power = |exponent: i8| if exponent == 1 { String::new() } else { format!("^{exponent}") };
         match dim {
             Dim::ANGLE => ("°".to_owned(), 1f64.to_radians()),
+            Dim::ANGULAR_SPEED if *uses_rpm => ("rpm".to_owned(), std::f64::consts::TAU / 60.0),
             Dim::PRESSURE => ("MPa".to_owned(), 1e6),
             Dim { length: length @ 1.., mass: 0, time: 0, angle: angle @ ..=0, temperature: 0 } => {
                 let per_angle = if angle == 0 { String::new() } else { format!("/rad{}", power(-angle)) };

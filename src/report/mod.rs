@@ -34,6 +34,8 @@ pub use paint::{Paint, Tone};
 pub use pairs::PairTable;
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
+#[cfg(feature = "cli")]
+pub use studies::study_rows;
 pub use tally::summary;
 pub use text::{abridged, printable, without_source};
 pub use xml::{Markup, Tag, Xml};

@@ -13,7 +13,8 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     outcome.studies.iter().map(|study| render_study(study, Notation(&outcome.unit), paint)).collect()
 }
 
-fn render_study(study: &Account, notation: Notation, paint: Paint) -> String {
+/// Each with the word that heads it.
+pub fn study_rows(study: &Account, notation: Notation) -> Vec<(&'static str, String)> {
     let mut rows: Vec<(&str, String)> = Vec::new();
     if study.builds > 1 {
         rows.push((
@@ -38,6 +39,11 @@ fn render_study(study: &Account, notation: Notation, paint: Paint) -> String {
         let springs: Vec<&Strain> = study.strains.iter().filter(|it| sign * it.deflection > 0.0).collect();
         rows.extend((!springs.is_empty()).then(|| (word, some_of(&springs, MOST_NAMES, |it| describe(it)))));
     }
+    rows
+}
+
+fn render_study(study: &Account, notation: Notation, paint: Paint) -> String {
+    let rows = study_rows(study, notation);
     let what =
         study.duration.map_or("at rest".to_owned(), |duration| format!("over {}", notation.value(duration, Dim::TIME)));
     let width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);

@@ -15,7 +15,7 @@ const FORMATS: [Format; 6] = [Format::Human, Format::Short, Format::Json, Format
 fn empty(path: &str, text: &str) -> Outcome {
     let mut sources = Sources::default();
     sources.add(path, text);
-    let unit = LengthUnit { name: "mm".to_owned(), metres: 1e-3 };
+    let unit = LengthUnit { name: "mm".to_owned(), metres: 1e-3, uses_rpm: false };
     Outcome {
         sources,
         unit,
@@ -46,6 +46,7 @@ fn check(outcome: &Outcome, text: &str, verdict: Verdict, found: f64) -> Check {
         assumptions: Vec::new(),
         margin: Some(Margin { dim: Dim::LENGTH, found, lower: found }),
         at: theta(191.6),
+        worst_at: None,
         fails_over: Vec::new(),
     }
 }

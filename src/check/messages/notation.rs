@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn values_read_in_the_files_units() {
-        let unit = LengthUnit { name: "mm".to_owned(), metres: 1e-3 };
+        let unit = LengthUnit { name: "mm".to_owned(), metres: 1e-3, uses_rpm: false };
         let notation = Notation(&unit);
         assert_eq!(notation.amount(-9.088e-5, Dim::LENGTH), "-0.091 mm");
         assert_eq!(notation.amount(1.2345e-9, Dim::LENGTH), "1.2e-6 mm");

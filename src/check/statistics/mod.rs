@@ -175,6 +175,7 @@ impl Found<'_> {
             assumptions: Vec::new(),
             margin: decisive.map(|(it, found)| Margin { dim: it.dim, found, lower: found }),
             at: Vec::new(),
+            worst_at: None,
             fails_over: Vec::new(),
         }
     }

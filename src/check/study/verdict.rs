@@ -118,6 +118,7 @@ impl Stage<'_> {
                 lower: found,
             }),
             at: self.settings(worst.time, &trial.settings),
+            worst_at: None,
             fails_over: Vec::new(),
         };
         let Some((failed, first)) = foremost(trials, index, |probe| &probe.first_failure, |point| point.time) else {
@@ -152,7 +153,8 @@ impl Stage<'_> {
             dim: Dim::TIME,
             ranges,
         }));
-        Some(Check { verdict: Verdict::Refuted, at: earliest, ..check })
+        let worst_at = decision.map(|_| check.at.clone());
+        Some(Check { verdict: Verdict::Refuted, at: earliest, worst_at, ..check })
     }
 
     pub fn reading(

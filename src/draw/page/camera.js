@@ -4,6 +4,8 @@ import { place } from "./motion.js";
 
 const RADIANS_PER_PIXEL = 0.008;
 const PADDING = 36;
+/** Parts that are brought into view keep some of their surroundings. */
+const CLOSEST_VIEW = 2;
 
 export class Camera {
   /**
@@ -40,6 +42,24 @@ export class Camera {
     this.zoom = 1;
     this.shift = [0, 0];
     this.view = this.scene.view;
+    this.onChange();
+  }
+
+  /**
+   * Pans and zooms so that these points fill the stage.
+   * @param {Vector[]} points
+   */
+  show(points) {
+    if (points.length === 0) return;
+    [this.zoom, this.shift] = [1, [0, 0]];
+    const { width, height, frame } = this.projection();
+    const seen = points.map((point) => place(frame, point));
+    const spans = [width, height].map((side, k) => {
+      const [low, high] = [Math.min, Math.max].map((pick) => seen.reduce((most, it) => pick(most, it[k]), seen[0][k]));
+      return { fit: Math.max(side - 2 * PADDING, 1) / (high - low), offset: (side - low - high) / 2 };
+    });
+    this.zoom = Math.min(CLOSEST_VIEW, ...spans.map(({ fit }) => fit));
+    this.shift = spans.map(({ offset }) => offset * this.zoom);
     this.onChange();
   }
 

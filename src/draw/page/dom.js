@@ -36,6 +36,14 @@ export function svg(tag, attributes = {}, ...children) {
   return element;
 }
 
+/**
+ * A message, with what it has between backticks as code.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

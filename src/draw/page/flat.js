@@ -1,7 +1,7 @@
 // Paints a planar mechanism, with its exact outlines.
 
 import { assign, svg } from "./dom.js";
-import { compose, emphasis, place } from "./motion.js";
+import { compose, emphasis, isPainted, place } from "./motion.js";
 
 /**
  * @param {Scene} scene
@@ -21,7 +21,7 @@ export function flatPainter(scene, stage) {
   return (state, frames, projection) => {
     scene.figures.forEach(({ part, look, namePlace }, index) => {
       const { outline, tag } = elements[index];
-      const frame = state.hidden.has(part) ? null : frames[part];
+      const frame = isPainted(state, scene.figures[index]) ? frames[part] : null;
       assign(outline, { class: `${look} ${emphasis(state, part)}`, display: frame ? "inline" : "none" });
       if (tag)
         assign(tag, {

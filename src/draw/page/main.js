@@ -4,10 +4,11 @@ import { Camera } from "./camera.js";
 import { buildControls, player } from "./controls.js";
 import { byId } from "./dom.js";
 import { flatPainter } from "./flat.js";
-import { framesOf } from "./motion.js";
+import { cornersOf, frameOf } from "./motion.js";
 import { overlayPainter } from "./overlay.js";
 import { buildPanel, jumpTo } from "./panel.js";
 import { DARK, solidPainter } from "./solid.js";
+import { markedPose } from "./stills.js";
 import { sweptPainter } from "./swept.js";
 
 /** A tab that was hidden must not jump ahead when it returns. */
@@ -17,13 +18,13 @@ const LONGEST_FRAME_SECONDS = 0.1;
 function start(scene) {
   /** @type {State} */
   const state = {
-    at: scene.axes.map(({ from }, axis) => scene.marked[0]?.[axis] ?? from),
-    marked: scene.marked.length > 0 ? 0 : null,
+    ...markedPose(scene, 0),
     axis: 0,
     selected: null,
     hidden: new Set(),
     shows: { names: true, traces: true, swept: false },
     isPlaying: false,
+    spins: new Map(),
   };
   let isFrameDue = false;
   /** @type {number | null} */
@@ -36,6 +37,7 @@ function start(scene) {
   /** @type {Update} */
   const update = (changes) => {
     Object.assign(state, changes);
+    if (!state.isPlaying) state.spins.clear();
     for (const follow of followers) follow();
     requestFrame();
   };
@@ -46,7 +48,7 @@ function start(scene) {
       update();
     }
     playedAt = state.isPlaying ? now : null;
-    const [frames, projection] = [framesOf(scene, state), camera.projection()];
+    const [frames, projection] = [scene.parts.map((_, part) => frameOf(scene, part, state.blend)), camera.projection()];
     for (const painter of painters) painter(state, frames, projection);
   };
 
@@ -55,12 +57,17 @@ function start(scene) {
   const camera = new Camera(scene, stage, requestFrame);
   const layers = [...(scene.isSpatial ? [solidPainter] : [sweptPainter, flatPainter]), overlayPainter];
   const painters = layers.map((layer) => layer(scene, stage));
-  const followers = [buildPanel(scene, state, update), buildControls(scene, state, update, () => camera.reset())];
+  const bringIntoView = (/** @type {number[]} */ parts) => camera.show(cornersOf(scene, parts, state.blend));
+  const followers = [
+    buildPanel(scene, state, update, bringIntoView),
+    buildControls(scene, state, update, () => camera.reset()),
+  ];
 
   DARK.addEventListener("change", requestFrame);
 
-  // A mechanism that cannot move has only its fault to show.
-  const fault = scene.axes.length === 0 ? scene.findings.find(({ tone }) => tone === "bad") : undefined;
+  // A mechanism that cannot move as asked opens on its fault.
+  const fault =
+    scene.axes.length === 0 || scene.isCutShort ? scene.findings.find(({ tone }) => tone === "bad") : undefined;
   update(fault && jumpTo(scene, state, fault));
 }
 

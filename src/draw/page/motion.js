@@ -1,6 +1,4 @@
-// Poses between the stills.
-
-/** @typedef {[index: number, weight: number][]} Blend The poses that make up one, each with its share. */
+// Where the parts are in a blend of stills.
 
 /**
  * @param {Frame} frame
@@ -34,53 +32,6 @@ export function compose(outer, inner) {
 }
 
 /**
- * The step that is shown for a value: between two stills, unless they are too far apart.
- * @param {Axis} axis
- * @param {number} value
- */
-export function stepOf({ from, to, steps, isCoarse }, value) {
-  const step = Math.min(Math.max((value - from) / (to - from) || 0, 0), 1) * (steps - 1);
-  return isCoarse ? Math.round(step) : step;
-}
-
-/**
- * @param {Axis[]} axes
- * @param {number[]} at
- * @returns {Blend}
- */
-export function blendAt(axes, at) {
-  /** @type {Blend} */
-  let blend = [[0, 1]];
-  axes.forEach((axis, which) => {
-    const { steps } = axis;
-    const step = stepOf(axis, at[which]);
-    const before = Math.floor(step + 1e-9);
-    const share = step - before;
-    blend = blend.flatMap(([index, weight]) => {
-      /** @type {Blend} */
-      const both = [
-        [index * steps + before, weight * (1 - share)],
-        [index * steps + before + 1, weight * share],
-      ];
-      return share > 1e-9 ? both : both.slice(0, 1);
-    });
-  });
-  return blend;
-}
-
-/**
- * Each step of the active axis, with the others held.
- * @param {Scene} scene
- * @param {State} state
- */
-export function route({ axes }, { at, axis }) {
-  if (axes.length === 0) return [];
-  const { from, to, steps } = axes[axis];
-  const value = (/** @type {number} */ step) => from + ((to - from) * step) / Math.max(steps - 1, 1);
-  return Array.from({ length: steps }, (_, step) => blendAt(axes, at.with(axis, value(step))));
-}
-
-/**
  * The blend of one entry of each pose; NaN if a pose lacks it.
  * @param {(number | null)[]} values
  * @param {Blend} blend
@@ -91,7 +42,7 @@ export function mix(values, blend, stride = 1, entry = 0) {
 }
 
 /**
- * Entries blend linearly, which keeps joined parts together.
+ * Entries blend linearly, which keeps joined parts together. A dial blends its angle, as it may turn far.
  * @param {Scene} scene
  * @param {number} part
  * @param {Blend} blend
@@ -102,10 +53,12 @@ export function frameOf(scene, part, blend) {
   const entries = Array.from({ length: stride }, (_, entry) => mix(scene.parts[part].track, blend, stride, entry));
   if (!entries.every(Number.isFinite)) return null;
   const vector = (/** @type {number} */ start) => /** @type {Vector} */ (entries.slice(start, start + 3));
-  if (scene.isSpatial) return [vector(0), vector(3), vector(6), cross(vector(3), vector(6))];
-  const [x, y, cos, sin] = entries;
+  const { angles } = scene.parts[part];
+  if (scene.isSpatial && !angles) return [vector(0), vector(3), vector(6), cross(vector(3), vector(6))];
+  const angle = angles ? mix(angles, blend) : 0;
+  const [cos, sin] = angles ? [Math.cos(angle), Math.sin(angle)] : entries.slice(2);
   return [
-    [x, y, 0],
+    [entries[0], entries[1], scene.isSpatial ? entries[2] : 0],
     [cos, sin, 0],
     [-sin, cos, 0],
     [0, 0, 1],
@@ -113,13 +66,31 @@ export function frameOf(scene, part, blend) {
 }
 
 /**
- * @param {Scene} scene
+ * Whether a figure is painted. The hand of a dial that spins is not, as it would seem to turn any way.
  * @param {State} state
+ * @param {Figure} figure
  */
-export function framesOf(scene, state) {
-  /** @type {Blend} */
-  const blend = state.marked === null ? blendAt(scene.axes, state.at) : [[scene.stills + state.marked, 1]];
-  return scene.parts.map((_, part) => frameOf(scene, part, blend));
+export function isPainted({ hidden, spins }, { part, look }) {
+  return !hidden.has(part) && !(look === "point" && spins.has(part));
+}
+
+/**
+ * The corners of the boxes round some parts.
+ * @param {Scene} scene
+ * @param {number[]} parts
+ * @param {Blend} blend
+ */
+export function cornersOf(scene, parts, blend) {
+  return parts.flatMap((part) => {
+    const [frame, { box }] = [frameOf(scene, part, blend), scene.parts[part]];
+    if (!frame || !box) return [];
+    return Array.from({ length: 8 }, (_, corner) =>
+      place(
+        frame,
+        [0, 1, 2].map((k) => box[(corner >> k) & 1][k]),
+      ),
+    );
+  });
 }
 
 /**

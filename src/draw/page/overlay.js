@@ -1,7 +1,8 @@
-// What lies over the parts: traced paths, names, the forces of contacts, the marked gap and the scale.
+// What lies over the parts: traced paths, names, the forces of contacts, spinning dials, the marked gap and the scale.
 
 import { polyline, quantity, svg } from "./dom.js";
-import { frameOf, heldValues, place, route, stepOf } from "./motion.js";
+import { frameOf, heldValues, place } from "./motion.js";
+import { route } from "./stills.js";
 
 const RING = 16;
 const LONGEST_SCALE_BAR = 110;
@@ -40,6 +41,35 @@ function nameTags(scene, state, frames, projection) {
 }
 
 /**
+ * Path data through the points, with a head at the last.
+ * @param {number[][]} points
+ */
+function arrowThrough(points) {
+  const [from, to] = points.slice(-2);
+  const angle = Math.atan2(from[1] - to[1], from[0] - to[0]);
+  const [left, right] = [-0.4, 0.4].map((by) => [to[0] + 8 * Math.cos(angle + by), to[1] + 8 * Math.sin(angle + by)]);
+  return polyline([...points, null, left, to, right]);
+}
+
+/**
+ * A round arrow on each dial that turns too fast to follow, which shows the way that it goes.
+ * @param {Scene} scene
+ * @param {State} state
+ * @param {(Frame | null)[]} frames
+ * @param {Projection} projection
+ */
+function spinArrows(scene, state, frames, projection) {
+  return [...state.spins].flatMap(([part, way]) => {
+    const [frame, { box, name }] = [frames[part], scene.parts[part]];
+    if (!frame || !box || state.hidden.has(part)) return [];
+    const [[x, y, z], radius] = [frame[0], 0.68 * box[1][0]];
+    const angles = Array.from({ length: 21 }, (_, step) => Math.PI / 2 + way * 0.25 * (step + 2.5));
+    const arc = angles.map((it) => place(projection.frame, [x + radius * Math.cos(it), y + radius * Math.sin(it), z]));
+    return [svg("path", { class: "spin", "data-part": name, d: arrowThrough(arc) })];
+  });
+}
+
+/**
  * An arrow for each contact that pushes, in the nearest pose that was computed. Its length goes with the root of the force.
  * @param {Scene} scene
  * @param {State} state
@@ -47,8 +77,7 @@ function nameTags(scene, state, frames, projection) {
  * @param {number} greatest
  */
 function contactArrows(scene, state, projection, greatest) {
-  const nearest = scene.axes.length > 0 ? Math.round(stepOf(scene.axes[0], state.at[0])) : 0;
-  const pose = state.marked === null ? nearest : scene.stills + state.marked;
+  const pose = state.sample?.still ?? 0;
   return scene.contacts.flatMap((track) => {
     const [at, force] = [0, 3].map((first) => track.slice(6 * pose + first, 6 * pose + first + 3));
     const size = Math.hypot(...force);
@@ -56,9 +85,7 @@ function contactArrows(scene, state, projection, greatest) {
     const length = (LONGEST_ARROW * Math.sqrt(size / greatest)) / projection.scale;
     const far = at.map((value, k) => value + (length * force[k]) / size);
     const [from, to] = [at, far].map((point) => place(projection.frame, point));
-    const angle = Math.atan2(from[1] - to[1], from[0] - to[0]);
-    const [left, right] = [-0.4, 0.4].map((by) => [to[0] + 8 * Math.cos(angle + by), to[1] + 8 * Math.sin(angle + by)]);
-    const arrow = svg("path", { d: polyline([from, to, null, left, to, right]) });
+    const arrow = svg("path", { d: arrowThrough([from, to]) });
     const text = svg("text", { x: to[0] + 6, y: to[1] - 6 }, quantity(size, "N", size));
     return [svg("g", { class: "contact" }, svg("circle", { cx: from[0], cy: from[1], r: 2.5 }), arrow, text)];
   });
@@ -134,6 +161,7 @@ export function overlayPainter(scene, stage) {
     tracedFor = key;
     overlay.replaceChildren(
       ...(state.shows.traces ? [traces] : []),
+      ...spinArrows(scene, state, frames, projection),
       ...(state.shows.names ? nameTags(scene, state, frames, projection) : []),
       ...contactArrows(scene, state, projection, greatestForce),
       ...gapMark(state, projection),

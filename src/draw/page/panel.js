@@ -1,7 +1,8 @@
-// The verdicts, the reports and the list of parts.
+// The verdicts, the reports, the studies and the list of parts.
 
-import { assign, byId, html } from "./dom.js";
-import { marginPlot } from "./plot.js";
+import { assign, byId, html, prose } from "./dom.js";
+import { buildPlot } from "./plot.js";
+import { markedPose, poseAt } from "./stills.js";
 
 /** With more bodies than this, only their layers are listed. */
 const MOST_LISTED = 40;
@@ -10,35 +11,27 @@ const ORDERS = ["lift", "speed", "acceleration", "jerk"];
 /** @typedef {{ element: HTMLElement, follow: (state: State) => void }} Widget */
 
 /**
- * A message, with what it has between backticks as code.
- * @param {string} text
- */
-function prose(text) {
-  return text.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
-}
-
-/**
- * The changes that show a finding at its own pose.
+ * The changes that show a finding at its own pose, with its parts.
  * @param {Scene} scene
  * @param {State} state
  * @param {Finding} finding
  * @returns {Partial<State>}
  */
 export function jumpTo(scene, state, finding) {
-  const { marked } = finding;
-  if (marked === null) return { selected: finding };
-  const at = state.at.map((value, axis) => scene.marked[marked][axis] ?? value);
-  return { selected: finding, marked, at, isPlaying: false };
+  const hidden = new Set([...state.hidden].filter((part) => !finding.parts.includes(part)));
+  const pose = finding.marked === null ? {} : { ...markedPose(scene, finding.marked), isPlaying: false };
+  return { selected: finding, hidden, ...pose };
 }
 
 /**
  * Moves the active axis.
+ * @param {Scene} scene
  * @param {State} state
  * @param {Update} update
  */
-function seeker(state, update) {
+function seeker(scene, state, update) {
   return (/** @type {number} */ value) =>
-    update({ at: state.at.with(state.axis, value), marked: null, isPlaying: false });
+    update({ ...poseAt(scene, state.at, state.axis, value, false), isPlaying: false });
 }
 
 /**
@@ -46,10 +39,11 @@ function seeker(state, update) {
  * @param {State} state
  * @param {Update} update
  * @param {Finding} finding
+ * @param {(parts: number[]) => void} bringIntoView
  * @returns {Widget}
  */
-function findingCard(scene, state, update, finding) {
-  const plot = finding.plot && marginPlot(scene, finding, finding.plot, seeker(state, update));
+function findingCard(scene, state, update, finding, bringIntoView) {
+  const plot = finding.plot && buildPlot(scene, finding.plot, true, seeker(scene, state, update));
   const heading = html("span", { class: "heading" }, html("b", {}, finding.word), html("span", {}, finding.place));
   const button = html("button", { type: "button", title: finding.pose && `Go to ${finding.pose}` }, heading);
   if (finding.code) button.append(html("code", { class: "claim" }, finding.code));
@@ -59,7 +53,10 @@ function findingCard(scene, state, update, finding) {
   const element = html("li", { class: `finding ${finding.tone}` }, button);
   if (plot) element.append(plot.element);
   if (finding.help) element.append(html("p", { class: "help" }, ...prose(finding.help)));
-  element.addEventListener("click", () => update(jumpTo(scene, state, finding)));
+  element.addEventListener("click", () => {
+    update(jumpTo(scene, state, finding));
+    bringIntoView(finding.parts);
+  });
   const follow = () => {
     assign(button, { "aria-current": String(state.selected === finding) });
     plot?.follow(state);
@@ -75,7 +72,7 @@ function findingCard(scene, state, update, finding) {
 function lawPlots(scene, seek) {
   /** @type {(name: string, values: Plot) => Widget} */
   const lane = (name, values) => {
-    const { element, follow } = marginPlot(scene, null, values, seek);
+    const { element, follow } = buildPlot(scene, values, false, seek);
     return { element: html("div", { class: "lane" }, html("span", {}, name), element), follow };
   };
   const ownPlots = scene.laws.map(({ name, plots }, index) => {
@@ -87,6 +84,20 @@ function lawPlots(scene, seek) {
     return { element: html("details", index === 0 ? { open: "" } : {}, ...content), follow };
   });
   return { timing: scene.laws.length > 1 ? scene.laws.map(({ name, plots }) => lane(name, plots[0])) : [], ownPlots };
+}
+
+/**
+ * An event of the study that is played is a button that goes to its time.
+ * @param {Study} study
+ * @param {(value: number) => void} seek
+ */
+function eventRows({ events, leftOut }, seek) {
+  const rows = events.flatMap(({ text, when, time }) => {
+    const button = html("button", { type: "button", class: "event" }, text);
+    if (time !== null) button.addEventListener("click", () => seek(time));
+    return [html("dt", {}, when), html("dd", {}, time === null ? text : button)];
+  });
+  return leftOut > 0 ? [...rows, html("dd", { class: "wide note" }, `and ${leftOut} more`)] : rows;
 }
 
 /**
@@ -133,8 +144,9 @@ function partChips(scene, state, update) {
  * @param {Scene} scene
  * @param {State} state
  * @param {Update} update
+ * @param {(parts: number[]) => void} bringIntoView
  */
-export function buildPanel(scene, state, update) {
+export function buildPanel(scene, state, update, bringIntoView) {
   byId("title").textContent = scene.title;
   assign(byId("summary"), { class: scene.hasPassed ? "good" : "bad" }).textContent = scene.summary;
 
@@ -144,17 +156,22 @@ export function buildPanel(scene, state, update) {
       byId("panel").append(html("section", {}, html("h2", {}, title), html(tag, {}, ...children)));
   };
   const elements = (/** @type {Widget[]} */ widgets) => widgets.map(({ element }) => element);
-  const cards = scene.findings.map((finding) => findingCard(scene, state, update, finding));
+  const cards = scene.findings.map((finding) => findingCard(scene, state, update, finding, bringIntoView));
   const more = scene.leftOut > 0 ? [html("li", { class: "note" }, `and ${scene.leftOut} more`)] : [];
   const { bodies, layers } = partChips(scene, state, update);
   section("Checks", "ul", [...elements(cards), ...more]);
-  const plots = scene.reports.map(({ plot }) => plot && marginPlot(scene, null, plot, seeker(state, update)));
+  const plots = scene.reports.map(({ plot }) => plot && buildPlot(scene, plot, false, seeker(scene, state, update)));
   const reports = scene.reports.flatMap(({ name, text }, index) => {
     const plot = plots[index] ? [html("dd", { class: "wide" }, plots[index].element)] : [];
     return [html("dt", {}, name), html("dd", {}, text), ...plot];
   });
   section("Reports", "dl", reports);
-  const { timing, ownPlots } = lawPlots(scene, seeker(state, update));
+  for (const study of scene.studies) {
+    section(`Events of ${study.name}`, "dl", eventRows(study, seeker(scene, state, update)));
+    const rows = study.rows.flatMap(([word, text]) => [html("dt", {}, word), html("dd", {}, ...prose(text))]);
+    section(`${study.rows.some(([word]) => word === "heat") ? "Energy" : "Result"} of ${study.name}`, "dl", rows);
+  }
+  const { timing, ownPlots } = lawPlots(scene, seeker(scene, state, update));
   section("Timing", "div", elements(timing));
   section("Laws", "div", elements(ownPlots));
   section("Parts", "div", elements(bodies));

@@ -1,7 +1,7 @@
 // Paints a spatial mechanism. It fills its own depth buffer, so it works without a graphics card.
 
 import { html } from "./dom.js";
-import { compose, cross, emphasis, place } from "./motion.js";
+import { compose, cross, emphasis, isPainted, place } from "./motion.js";
 
 /** Towards the lamp: right, down and out of the screen. */
 const LIGHT = [-0.37, -0.56, 0.74];
@@ -10,6 +10,7 @@ const CREASE = 0.85;
 /** Where two figures' surfaces are within this many pixels, the first shows, so that they do not speckle. */
 const TIE = 1.5;
 const OUTLINE = [39, 48, 59];
+const PALE = [221, 227, 234];
 const ALARM = [229, 56, 63];
 export const DARK = matchMedia("(prefers-color-scheme: dark)");
 /** A moving picture has fewer pixels; once it has rested this long, it is painted finely. */
@@ -64,6 +65,8 @@ function meshOf({ part, vertices: flat = [], triangles = [] }) {
  * @returns {Finish}
  */
 function finishOf(part, look, stress) {
+  // A spring is so thin that it is nearly all outline.
+  if (look === "point" && DARK.matches) return { colour: PALE, outline: stress === "blamed" ? ALARM : PALE };
   const own = [1, 3, 5].map((at) => Number.parseInt(part.colour.slice(at, at + 2), 16));
   const paling = stress === "faded" ? 0.7 : part.isFixed ? 0.45 : 0;
   const special = { pin: [214, 219, 225], support: [214, 219, 225], point: [70, 80, 92], guide: null, material: null };
@@ -213,9 +216,14 @@ export function solidPainter(scene, stage) {
       ],
       projection.frame,
     );
+    const depth = 4 * Math.hypot(...scene.extent) * projection.scale * density;
     meshes.forEach((mesh, index) => {
-      const frame = state.hidden.has(mesh.part) ? null : frames[mesh.part];
-      if (frame) raster.add(mesh, compose(toPixels, frame), index + 1);
+      const frame = isPainted(state, scene.figures[index]) ? frames[mesh.part] : null;
+      if (!frame) return;
+      const seen = compose(toPixels, frame);
+      // What has faded steps back, so that it hides nothing that a finding is about.
+      if (emphasis(state, mesh.part) === "faded") seen[0][2] -= depth;
+      raster.add(mesh, seen, index + 1);
     });
     const finishes = scene.figures.map(({ part, look }) => finishOf(scene.parts[part], look, emphasis(state, part)));
     canvas.getContext("2d")?.putImageData(raster.develop(finishes, Math.max(Math.round(density), 1)), 0, 0);

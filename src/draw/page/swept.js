@@ -1,7 +1,8 @@
 // Paints the region that each moving planar body covers, by stamping its outline all along the motion.
 
 import { html } from "./dom.js";
-import { blendAt, compose, emphasis, frameOf } from "./motion.js";
+import { compose, emphasis, frameOf } from "./motion.js";
+import { poseAt, valueAt } from "./stills.js";
 
 /** For all the bodies together. A single axis gets stamps between its stills while they last. */
 const MOST_STAMPS = 12_000;
@@ -20,13 +21,13 @@ export function sweepers({ figures, parts, axes }) {
 /**
  * @param {Scene} scene
  * @param {number} bodies
- * @returns {import("./motion.js").Blend[]}
+ * @returns {Blend[]}
  */
-function stampPoses({ axes, stills }, bodies) {
+function stampPoses(scene, bodies) {
+  const { axes, stills } = scene;
   if (axes.length !== 1) return Array.from({ length: stills }, (_, still) => [[still, 1]]);
-  const [{ from, to }] = axes;
   const count = Math.max(Math.min(Math.floor(MOST_STAMPS / bodies), 4 * stills), stills, 2);
-  return Array.from({ length: count }, (_, step) => blendAt(axes, [from + ((to - from) * step) / (count - 1)]));
+  return Array.from({ length: count }, (_, step) => poseAt(scene, [0], 0, valueAt(axes[0], count, step), true).blend);
 }
 
 /**

@@ -5,6 +5,9 @@ type Vector = [number, number, number];
 /** An origin and three axes. */
 type Frame = [Vector, Vector, Vector, Vector];
 
+/** The poses that make up one, each with its share. */
+type Blend = [index: number, weight: number][];
+
 /** Lengths are in the scene's own unit. Values on axes and in plots are in the units shown beside them. */
 interface Scene {
   title: string;
@@ -19,9 +22,13 @@ interface Scene {
   extent: [number, number];
   /** The file's unit of length. */
   unit: { name: string; size: number };
-  /** The stills are a grid over these. The last varies fastest. */
+  /** The stills are a grid over these, of which the last varies fastest, and then any further lines. */
   axes: Axis[];
   stills: number;
+  lines: Line[];
+  /** The mechanism locks, and the axes cover only what it can reach. */
+  isCutShort: boolean;
+  studies: Study[];
   /** Where each pose that follows the stills lies on the axes. The first is the assembled pose. */
   marked: (number | null)[][];
   parts: Part[];
@@ -31,7 +38,6 @@ interface Scene {
   traces: Spot[];
   findings: Finding[];
   leftOut: number;
-  /** The reports of the study that is played have their values in place of margins. */
   reports: { name: string; text: string; plot: Plot | null }[];
   /** For each contact and each pose: the place at which it acts, and its force in newtons. */
   contacts: number[][];
@@ -45,10 +51,31 @@ interface Axis {
   unit: string;
   from: number;
   to: number;
+  /** Those of the grid: none if there is no grid. */
   steps: number;
   isTime: boolean;
-  /** Its stills are too far apart to blend, so the nearest is shown. */
+  /** The grid's stills are too far apart to blend, so the nearest is shown. */
   isCoarse: boolean;
+}
+
+/** Stills at even steps over the whole of one axis, with the others held. */
+interface Line {
+  axis: number;
+  /** Where its first still lies. */
+  at: number[];
+  first: number;
+  stride: number;
+  steps: number;
+  isCoarse: boolean;
+}
+
+interface Study {
+  name: string;
+  /** Only those of the run that is played have a `time`. */
+  events: { text: string; when: string; time: number | null }[];
+  leftOut: number;
+  /** Its ledger and its strained springs. */
+  rows: [word: string, text: string][];
 }
 
 interface Part {
@@ -57,6 +84,10 @@ interface Part {
   layers: number[];
   isFixed: boolean;
   isBody: boolean;
+  /** Round its figures, in its own frame. */
+  box: [Vector, Vector] | null;
+  /** For a dial, its shaft's angle in each pose, with all its turns. */
+  angles: (number | null)[] | null;
   /** Each pose as x, y, cos and sin, or in space as the origin and two axes. One pose if it never moves. */
   track: (number | null)[];
 }
@@ -95,24 +126,38 @@ interface Finding {
 
 interface Plot {
   unit: string;
-  /** One for each still. */
-  margins: (number | null)[];
-  worst: number | null;
+  caption: string;
+  /** One for each still, and then for each marked pose. */
+  values: (number | null)[];
+  /** The least and the greatest value over the builds, in some stills. */
+  band: [still: number, low: number | null, high: number | null][];
+  /** What the check found, and where on each axis. */
+  dots: { at: (number | null)[]; value: number }[];
+  ends: [number, number];
+  ticks: [value: number, text: string][];
   /** The stretches of each axis. */
   failsOver: [number, number][][];
 }
 
-interface State {
+interface Pose {
   /** The value on each axis. */
   at: number[];
   /** The marked pose that is shown, in place of one between the stills. */
   marked: number | null;
+  blend: Blend;
+  /** The still that numbers are read from, and words for where it is, unless it is this very pose. */
+  sample: { still: number; place: string } | null;
+}
+
+interface State extends Pose {
   /** The axis that plays, and that plots and traces run along. */
   axis: number;
   selected: Finding | null;
   hidden: Set<number>;
   shows: { names: boolean; traces: boolean; swept: boolean };
   isPlaying: boolean;
+  /** The dials that turn too fast to follow in play: 1 for anticlockwise, and -1 for clockwise. */
+  spins: Map<number, number>;
 }
 
 /** Changes the state, and has the page follow. */

@@ -18,6 +18,7 @@ pub fn render(subject: &Subject) -> String {
     let bottom = baseline + if note.is_empty() { 0.0 } else { 1.6 * TEXT * unit };
 
     let mut out = sheet.opening([right + MARGIN * unit, bottom + 0.7 * MARGIN * unit]) + &parts;
+    out.extend(subject.dimensions.iter().map(|dimension| sheet.dimension_line(dimension)));
     out.extend(subject.scene.labels.iter().map(|spot| sheet.label(spot)));
     out.extend(subject.gap.iter().map(|gap| sheet.mark(gap, lens.is_some())));
     out.extend(lens);

@@ -3,12 +3,14 @@
 //! Colours are plain attributes, which every program reads. A style sheet only swaps ink and paper in the dark.
 
 mod compose;
+mod dimensions;
 mod gap;
 mod plan;
 mod sheet;
 mod spatial;
 mod visible;
 
+use super::dimensions::Dimension;
 use super::findings::{self, Finding, Gap};
 use super::scene::Scene;
 use crate::check::{Notation, Outcome, Program, Setting};
@@ -39,6 +41,9 @@ struct Subject<'a> {
     /// Says which pose or motion this is.
     subtitle: String,
     note: String,
+    dimensions: &'a [Dimension],
+    /// Whether it is set into a page for print, which stays light.
+    is_printed: bool,
 }
 
 /// The pose at the given settings, or else the worst one.
@@ -75,6 +80,16 @@ pub fn drawing(program: &Program, outcome: &Outcome, at: &[Setting]) -> String {
             subject.gap = findings.iter().filter_map(gap).min_by(|a, b| a.metres.total_cmp(&b.metres));
             subject.is_failure = subject.gap.as_ref().is_some_and(|gap| gap.metres < -1e-7 * model.size);
         }
+    }
+    compose::render(&subject)
+}
+
+/// The first marked pose with these dimensions, to be set into a page for print.
+pub fn dimensioned(scene: &Scene, animation: &Animation, outcome: &Outcome, dimensions: &[Dimension]) -> String {
+    let mut subject = Subject { dimensions, is_printed: true, ..Subject::new(scene, animation, outcome) };
+    if let (Some(still), Some(pose)) = (animation.marked.first(), scene.marked.first()) {
+        subject.poses = vec![pose];
+        subject.subtitle = Notation(&outcome.unit).pose(&reached(animation, still, &[]));
     }
     compose::render(&subject)
 }
@@ -130,6 +145,8 @@ impl<'a> Subject<'a> {
             title: path_of(outcome).rsplit(['/', '\\']).next().unwrap_or_default(),
             subtitle: String::new(),
             note: String::new(),
+            dimensions: &[],
+            is_printed: false,
         }
     }
 

@@ -41,13 +41,9 @@ impl<'a> Sheet<'a> {
         let points = traced.map(|point| frames::point_in(&view, point)).chain(corners);
         let [low, high] = frames::bounds(points.map(|point| (point, 0.0)));
         let (width, height) = (high[0] - low[0], high[1] - low[1]);
-        Sheet {
-            subject,
-            view,
-            unit: width.hypot(height).max(1e-3) / 100.0,
-            low: [low[0], -high[1]],
-            high: [high[0], -low[1]],
-        }
+        let unit = width.hypot(height).max(1e-3) / 100.0;
+        let room = if subject.dimensions.is_empty() { 0.0 } else { super::dimensions::OFFSET * unit };
+        Sheet { subject, view, unit, low: [low[0] - room, -high[1] - room], high: [high[0] + room, room - low[1]] }
     }
 
     /// The root element and the paper, which reaches to this lower right corner.
@@ -57,11 +53,12 @@ impl<'a> Sheet<'a> {
         let (real_width, real_height) = (millimetres(right - x), millimetres(bottom - y));
         let [x, y, width, height] = [x, y, right - x, bottom - y].map(Short);
         let (title, text, line) = (Xml(self.subject.title), Short(TEXT * self.unit), Short(LINE * self.unit));
+        let dark = if self.subject.is_printed { "" } else { DARK };
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{real_width}mm\" height=\"{real_height}mm\" \
              viewBox=\"{x} {y} {width} {height}\" role=\"img\" color=\"{INK}\" font-size=\"{text}\" \
              font-family=\"Inter, 'Segoe UI', Helvetica, Arial, sans-serif\" stroke-width=\"{line}\" \
-             stroke-linejoin=\"round\" stroke-linecap=\"round\">\n<title>{title}</title>\n<style>{DARK}</style>\n\
+             stroke-linejoin=\"round\" stroke-linecap=\"round\">\n<title>{title}</title>\n<style>{dark}</style>\n\
              <rect class=\"paper\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{PAPER}\"/>\n"
         )
     }

@@ -292,7 +292,8 @@ impl Checker<'_> {
         let (mut element, _) =
             self.blank(given, ElementKind::Bushing(if resists { graph.dot(turn, turn) } else { Expr::ZERO }))?;
         let rates = ["stiffness", "damping", "angular_stiffness", "angular_damping"].map(three);
-        let ends = anchors(given).filter(|_| along.iter().chain(&about).all(|strand| strand.law == Expr::ZERO));
+        element.ends = anchors(given);
+        let ends = element.ends.filter(|_| along.iter().chain(&about).all(|strand| strand.law == Expr::ZERO));
         element.linear = ends.map(|ends| Linear::Bushing { ends, rest: flips.reflect(graph, three("rest")), rates });
         let loads: Vec<Expr> =
             self.add_strands(&mut element, &[&along, &about]).into_iter().map(|it| graph.neg(it)).collect();

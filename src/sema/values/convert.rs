@@ -153,7 +153,11 @@ impl Checker<'_> {
 
     /// What a plain number beside `sort` most likely lacks, the likeliest first. Lengths are in the file's own unit.
     fn likely_units(&self, span: Span, sort: Number) -> Vec<String> {
-        let own = self.unit_at(span).map(|unit| LengthUnit { name: unit.symbol.to_owned(), metres: unit.factor });
+        let own = self.unit_at(span).map(|unit| LengthUnit {
+            name: unit.symbol.to_owned(),
+            metres: unit.factor,
+            uses_rpm: false,
+        });
         match (sort.dim, own) {
             (Dim::ANGLE, _) if sort.origin == Origin::Leverage => vec![" rad".into()],
             (Dim::ANGLE, _) => vec!["deg".into(), " rad".into()],

@@ -220,7 +220,9 @@ impl Checker<'_> {
             false => Some(graph.times(weight, self.nested_symbol(Symbol::Lowest(expr, stretch.clone()), call.span)?)),
         };
         let (first, second) = (weighted_lowest(low, number.expr)?, weighted_lowest(-high, graph.neg(number.expr))?);
-        Some(number.with(graph.add(first, second)).into())
+        let value = graph.add(first, second);
+        self.model.extremes.push(crate::model::Extreme { value, measure: number.expr, span: call.arguments[0].span });
+        Some(number.with(value).into())
     }
 
     pub fn count(&mut self, call: &Call, count: Count) -> Option<Value> {

@@ -276,7 +276,7 @@ fn advise(program: &Program, options: &Options, failed: &Check, numbers: &[Scatt
     // The wider side is rounded down to two digits.
     let wider = band[0].max(band[1]);
     let grain = unit * 10f64.powf((shares[0] * wider / unit).log10().floor() - 1.0);
-    let rounded = (shares[0] * wider / grain).floor() * grain / wider;
-    let share = if rounded > 0.0 && passes(&tolerances, rounded) { rounded } else { shares[0] };
+    let rounded = [shares[1], shares[0]].map(|share| (share * wider / grain).floor() * grain / wider);
+    let share = rounded.into_iter().find(|&share| share > 0.0 && passes(&tolerances, share)).unwrap_or(shares[0]);
     Some(Advice { name, dim: param.dim, band: band.map(|side| side * share) })
 }

@@ -62,7 +62,7 @@ fn a_trace_follows_the_time() {
 fn a_page_plays_a_run_or_a_relaxation() {
     for (name, axis) in [("swing", "time"), ("hang", "step")] {
         let page = mech(&["view", "examples/bushed_pendulum.mech", "--study", name]).stdout;
-        assert!(page.contains(&format!("\"name\":\"{axis}\"")) && page.contains("\"margins\":["), "{name}");
+        assert!(page.contains(&format!("\"name\":\"{axis}\"")) && page.contains("\"values\":["), "{name}");
     }
 }
 

@@ -24,7 +24,7 @@ const ROUNDING_COST: f64 = 2e-3;
 const ROUNDING_DISTANCE: f64 = 0.01;
 /// Round numbers are multiples of these times a power of ten. Only for the first few are the other values moved to suit.
 const GRAINS: [f64; 2] = [1.0, 0.5];
-const REFITTED_GRAINS: usize = 3;
+const REFITTED_GRAINS: usize = 7;
 const DECADES: i32 = 7;
 
 #[derive(Clone)]
@@ -280,7 +280,7 @@ pub fn rounded(design: &Design, demands: &Demands, mut point: Point) -> Point {
                     design,
                     [&point.shares[..index], &[share.clamp(0.0, 1.0)], &point.shares[index + 1..]].concat(),
                 )?;
-                let refits = !is_good(&moved) && side == 0 && rank < REFITTED_GRAINS && !design.is_slow;
+                let refits = !is_good(&moved) && (side == 0 || rank > 1) && rank < REFITTED_GRAINS && !design.is_slow;
                 Some(if refits {
                     run(design, demands, &moved, &free, unit_of(design, &point), EVALUATIONS / 4)
                 } else {

@@ -73,7 +73,7 @@ def sampled_pairs(folder: Path) -> Cost:
     """The sampling alone of the folder's `peer_pairs.py`, on the robot whose meshes `panda.mech` names."""
     model = folder / "panda.mech"
     package = folder / re.findall(r'"([^"]*)/meshes/', model.read_text())[0]
-    command = [sys.executable, folder / "peer_pairs.py", package / "urdf/panda.urdf", model]
+    command: list[str | Path] = [sys.executable, folder / "peer_pairs.py", package / "urdf/panda.urdf", model]
     runs = (subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout for _ in range(3))
     return Cost(min(float(json.loads(run)["seconds"]) for run in runs))
 

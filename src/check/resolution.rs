@@ -6,8 +6,9 @@ use crate::math::Expr;
 use crate::prove::Cell;
 use crate::units::Dim;
 
-/// A length that belongs to no part counts as at least this share of the drawing, whose rounding it may carry.
-const LEAST_SHARE: f64 = 1e-3;
+/// A length that belongs to no part has its own size. Below the first share of the drawing, whose rounding it may carry,
+/// it has none, and takes the second.
+const LEAST_SHARE: [f64; 2] = [1e-6, 1e-3];
 /// A typical value below this share of the natural one is zero but for rounding, and so has no size of its own.
 const NOISE: f64 = 1e-9;
 /// The share of the natural size that such a measure takes instead.
@@ -83,7 +84,8 @@ impl Evaluator<'_> {
                 (is_needed[var.index()] && drive.dim == Dim::LENGTH).then(|| range.width() * drive.unit)
             });
             let largest = sides.chain(strokes).filter(|side| side.is_finite()).fold(0.0, f64::max);
-            largest.clamp(LEAST_SHARE * system.sizes.overall, system.sizes.overall)
+            let overall = system.sizes.overall;
+            if largest > LEAST_SHARE[0] * overall { largest.min(overall) } else { LEAST_SHARE[1] * overall }
         };
         let size = system.size_of_parts(|var| is_needed[var.index()]).or_else(|| system.sizes.of_smallest(things));
         let size = size.unwrap_or_else(as_drawn);

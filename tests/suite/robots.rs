@@ -111,3 +111,14 @@ fn a_mesh_in_another_unit_is_suspected() {
             && !check(", unit: 1 mm").contains("warning")
     );
 }
+
+#[test]
+fn a_full_tensor_is_imported_as_it_can_be_read() {
+    let robot = r#"<robot name="r"><link name="base"/><link name="arm"><inertial><mass value="2"/>
+<inertia ixx="3" iyy="4" izz="5" ixy="0.2" ixz="0" iyz="0.1"/></inertial></link>
+<joint name="q" type="continuous"><parent link="base"/><child link="arm"/></joint></robot>"#;
+    let scratch = Scratch::with(&[("r.urdf", robot)]);
+    let source = scratch.mech(&["import", "r.urdf"]).stdout;
+    scratch.write("r.mech", &source);
+    assert!(source.contains("5 kg*m^2, 0.2 kg*m^2") && scratch.mech(&["check", "r.mech"]).status == 0, "{source}");
+}

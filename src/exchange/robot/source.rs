@@ -83,7 +83,8 @@ fn weight(link: &Link) -> Vec<String> {
     let entries = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)].map(|it| mass.inertia[it]);
     let entries = crate::exchange::numbers::tidy_all(&entries, 0.0);
     let count = if entries[3..].iter().all(|it| it == "0") { 3 } else { 6 };
-    let inertia = (mass.inertia.max() > 0.0).then(|| format!("inertia: ({}) * 1 kg*m^2", entries[..count].join(", ")));
+    let inertia =
+        (mass.inertia.max() > 0.0).then(|| format!("inertia: ({} kg*m^2)", entries[..count].join(" kg*m^2, ")));
     [format!("mass: {} kg, center: {}", format_number(mass.mass, 12), point(&mass.centre))]
         .into_iter()
         .chain(inertia)

@@ -15,8 +15,9 @@ use crate::geometry::shapes::form::{Contact, Form, Placed};
 use crate::geometry::space::{greatest, norm};
 use crate::math::{Frame, Taylor};
 
-/// The sectors that a survey starts with, and the most that it ends with.
-const SECTORS: [usize; 2] = [8, 120];
+/// The sectors that a survey starts with, and the most that it ends with: over a box, and at a point. A shaft that is
+/// nearly in line is almost as near all round, and so takes many.
+const SECTORS: [usize; 3] = [8, 120, 800];
 /// Sectors are halved until they lose this share of the outer radius: at a point, and at the most over a box.
 const LOSS: [f64; 2] = [1e-9, 1e-3];
 /// In between, they may lose this share of what the curved wall loses to the drift anyway.
@@ -175,8 +176,8 @@ impl<'a> Sleeve<'a> {
         }
         let mut sectors: Vec<_> =
             (0..SECTORS[0]).map(|k| sector([k, k + 1].map(|end| end as f64 / SECTORS[0] as f64))).collect();
-        while let Some(nearest) = greatest(0..sectors.len(), |&k| -sectors[k].0).filter(|_| sectors.len() < SECTORS[1])
-        {
+        let most = SECTORS[if drift <= LOSS[0] * bore.outer { 2 } else { 1 }];
+        while let Some(nearest) = greatest(0..sectors.len(), |&k| -sectors[k].0).filter(|_| sectors.len() < most) {
             let (gap, [from, to]) = sectors[nearest];
             if gap >= (best.0 - loss).min(enough + drift) {
                 break;

@@ -237,17 +237,7 @@ impl Difference<'_> {
     }
 
     /// Looks from the inside if the cores overlap, or come too close for the way between them to be a good normal.
-    fn settle(&self, mut outside: Found, last: Corner) -> Found {
-        // Beside a long rod, the least tilt of the normal loses its product with the length.
-        let is_rough =
-            !self.flat && outside.separation > 0.0 && outside.gap - outside.separation > CONVERGED * self.noise();
-        for [u, v] in self.cores.iter().filter_map(|core| core.rim).filter(|_| is_rough) {
-            let Some(normal) = unit(cross(u, v)).and_then(|axis| unit(reject(outside.normal, axis))) else { continue };
-            let separation = dot(normal, self.lowest(normal).at);
-            if separation > outside.separation {
-                (outside.normal, outside.separation) = (normal, separation);
-            }
-        }
+    fn settle(&self, outside: Found, last: Corner) -> Found {
         if outside.gap - outside.separation <= CONVERGED * self.noise() || outside.separation > CLEAR * self.size() {
             return outside;
         }

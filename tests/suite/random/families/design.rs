@@ -99,6 +99,7 @@ pub fn stack(random: &mut Rng, view: &View) -> Option<Trial> {
 
 /// The rod carries the piston's load along its own line, and turns about the point where crank and slide point to.
 pub fn piston(random: &mut Rng, view: &View) -> Option<Trial> {
+    let view = &view.sized_for_forces();
     let [rod, offset, load] = [between(random, 2.5, 4.0), between(random, -0.5, 0.5), between(random, 0.5, 2.0)];
     let range = [between(random, -1.0, 0.0), between(random, 0.3, 1.0)];
     let mut trial = slider_crank(view, [rod, offset], Default::default(), range)?;
@@ -113,6 +114,7 @@ pub fn piston(random: &mut Rng, view: &View) -> Option<Trial> {
 
 /// A loaded boom is held by its hinge, and its tip by a ram.
 pub fn boom(random: &mut Rng, view: &View) -> Option<Trial> {
+    let view = &view.sized_for_forces();
     let (mut trial, load) = (Trial::new(view, 4.0), between(random, 0.5, 2.0) * Point::from_angle(TAU * random.f64()));
     let (centre, tip, out) = (view.place(Point::ZERO), view.place(Point::X), between(random, 0.0, 1.0));
     state!(trial, "body arm near {centre}\nbody ram near {tip} {{ point hook }}");

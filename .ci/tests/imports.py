@@ -6,6 +6,7 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+
 from exchange import mech, readings
 
 RANDOM = np.random.default_rng(1)

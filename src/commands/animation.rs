@@ -59,6 +59,8 @@ pub struct Still {
     pub contacts: Vec<[[f64; 3]; 2]>,
     /// NaN where the assertion's `where` leaves this pose out.
     pub margins: Vec<f64>,
+    /// The margins that meet an overlap with a mesh, whose whole depth would take too long to find.
+    pub rough: Vec<usize>,
     /// In a marked still, for each plotted assertion on a clearance, the closest pair.
     pub gaps: Vec<Option<GapMark>>,
 }
@@ -124,8 +126,11 @@ pub fn shoot(
         let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
         let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
             let (mut still, pose) = (camera.shoot(state, at), Cell::of_state(state));
-            still.margins =
-                plots.iter().map(|plot| if evaluator.goes_on() { plot.margin_at(&pose) } else { f64::NAN }).collect();
+            for (index, plot) in plots.iter().enumerate() {
+                plot.inquiry.has_met_mesh_overlap.set(false);
+                still.margins.push(if evaluator.goes_on() { plot.margin_at(&pose) } else { f64::NAN });
+                still.rough.extend(plot.inquiry.has_met_mesh_overlap.get().then_some(index));
+            }
             still.gaps = plots.iter().filter(|_| is_marked).map(|plot| plot.gap_at(&pose)).collect();
             still
         };
@@ -205,6 +210,7 @@ impl<'a> Camera<'a> {
             inputs,
             contacts: Vec::new(),
             margins: Vec::new(),
+            rough: Vec::new(),
             gaps: Vec::new(),
         }
     }

@@ -22,13 +22,15 @@ pub struct Curve {
     pub inner: Option<Span>,
     /// In each still, and then in each marked one. NaN where there is none.
     pub values: Vec<f64>,
+    /// The values that meet an overlap with a mesh, whose whole depth would take too long to find.
+    pub rough: Vec<usize>,
     /// For some stills on lines, in order: the least and the greatest value that was found in any build.
     pub band: Vec<(usize, [f64; 2])>,
 }
 
 impl Curve {
     pub fn new(report: &Report, inner: Option<Span>, values: Vec<f64>) -> Self {
-        Self { name: report.name.clone(), span: report.span, inner, values, band: Vec::new() }
+        Self { name: report.name.clone(), span: report.span, inner, values, rough: Vec::new(), band: Vec::new() }
     }
 }
 
@@ -63,7 +65,10 @@ impl<'a> Evaluator<'a> {
         let mut curves: Vec<Curve> = gauges.iter().map(|it| Curve::new(it.report, it.inner, Vec::new())).collect();
         for pose in states.iter().filter(|_| !gauges.is_empty()).map(|state| Cell::of_state(state)) {
             for (curve, gauge) in curves.iter_mut().zip(&gauges) {
-                curve.values.push(if self.goes_on() { gauge.value_at(&pose) } else { f64::NAN });
+                gauge.inquiry.has_met_mesh_overlap.set(false);
+                let value = if self.goes_on() { gauge.value_at(&pose) } else { f64::NAN };
+                curve.rough.extend(gauge.inquiry.has_met_mesh_overlap.get().then_some(curve.values.len()));
+                curve.values.push(value);
             }
         }
         let mut banded: Vec<_> = curves.iter_mut().zip(&gauges).filter(|it| it.1.has_band()).collect();

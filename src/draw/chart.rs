@@ -9,6 +9,8 @@ pub struct Chart {
     pub unit: String,
     /// In each still, and then in each marked one.
     pub values: Vec<f64>,
+    /// The values that are fit to draw but not to read, as they have only part of the depth of an overlap.
+    pub rough: Vec<usize>,
     /// The least and the greatest value over the builds, in some stills.
     pub band: Vec<(usize, [f64; 2])>,
     /// What the check found, each with its SI place on each axis. That is NaN if the check does not say.
@@ -60,7 +62,14 @@ impl Chart {
     pub fn new(si: impl Iterator<Item = f64>, (unit, size): (String, f64)) -> Option<Self> {
         let values: Vec<f64> = si.map(|value| value / size).collect();
         let is_known = values.iter().any(|value| value.is_finite());
-        is_known.then_some(Self { unit, values, band: Vec::new(), dots: Vec::new(), caption: String::new() })
+        is_known.then_some(Self {
+            unit,
+            values,
+            rough: Vec::new(),
+            band: Vec::new(),
+            dots: Vec::new(),
+            caption: String::new(),
+        })
     }
 
     pub fn of_report(program: &Program, animation: &Animation, wording: &Wording, reading: &Reading) -> Option<Self> {
@@ -69,11 +78,16 @@ impl Chart {
         let (notation, dim) = wording.of(reading.span, reading.dim);
         let size = notation.unit(dim).1;
         let mut chart = Self::new(curve.values.iter().copied(), notation.unit(dim))?;
+        chart.rough = curve.rough.clone();
         let is_wide = |&(_, [low, high]): &(usize, [f64; 2])| high - low > 1e-9 * high.abs().max(1e-3 * size);
         if curve.band.iter().any(is_wide) {
             chart.band = curve.band.iter().map(|(still, ends)| (*still, ends.map(|end| end / size))).collect();
         }
         if let Some(inner) = curve.inner {
+            if !chart.rough.is_empty() {
+                chart.caption = format!("`{}`, without the whole depth of overlaps with a mesh", program.quote(inner));
+                return Some(chart);
+            }
             let [low, high] = chart.ends().map(|end| notation.digits(end * size, dim, 5));
             chart.caption = format!("`{}`, sampled: from {low} to {high}", program.quote(inner));
             return Some(chart);

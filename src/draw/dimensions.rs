@@ -1,11 +1,11 @@
-//! The lengths that define a mechanism: between the pins of each link, the joints of each body, and the fixed pins.
+//! The lengths that define a mechanism: between the pins, joints and points of each body, and between fixed pins.
 
 use crate::check::Notation;
 use crate::commands::{Still, band};
 use crate::geometry::frames;
 use crate::geometry::space::{Vector, norm, sub};
 use crate::math::{Expr, Tape, Vec3};
-use crate::model::{BodyId, Model, Placement};
+use crate::model::{BodyId, Feature, FeatureKind, Model, Placement};
 use crate::units::{Dim, format_number};
 
 /// Each is tried in every build that may be the worst for any of them.
@@ -21,7 +21,7 @@ pub struct Dimension {
     pub tolerance: String,
 }
 
-/// A pin or a joint: its name, its place in its body, and its place in the world.
+/// A pin, a joint or a point: its name, its place in its body, and its place in the world.
 type Seat<'a> = (&'a str, Vec3, Vector);
 
 /// `±0.1`, `+0.1 −0.2` or nothing, for a value that reaches so far below and above its nominal one.
@@ -50,6 +50,10 @@ fn seats<'a>(model: &'a Model, still: &Still, body: BodyId) -> Vec<Seat<'a>> {
     for joint in &model.joints {
         let sides = joint.sides.iter().filter(|side| side.0 == body);
         seats.extend(sides.map(|(_, frame)| (&*joint.name, frame.origin, world(frame.origin))));
+    }
+    let is_point = |it: &&Feature| it.body == body && body != BodyId::GROUND && it.kind == FeatureKind::Point;
+    for point in model.features.iter().filter(is_point) {
+        seats.push((point.name.rsplit('.').next().unwrap_or_default(), point.frame.origin, world(point.frame.origin)));
     }
     seats
 }

@@ -19,6 +19,7 @@ mod messages;
 mod pictures;
 mod placing;
 mod random;
+mod review;
 mod robots;
 mod sizing;
 mod studies;

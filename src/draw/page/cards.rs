@@ -73,9 +73,11 @@ impl Source<'_> {
         let worst = check.margin.filter(|it| it.dim == own || it.dim == Dim::WORK && own == Dim::ENERGY);
         let (notation, dim) = self.wording.of(check.span, worst.map_or(own, |it| it.dim));
         let mut chart = Chart::new(self.all_stills().map(|still| still.margins[index]), notation.unit(dim))?;
+        chart.rough = self.all_stills().enumerate().filter(|it| it.1.rough.contains(&index)).map(|it| it.0).collect();
         if let Some((found, marked)) = worst.map(|it| it.found / notation.unit(dim).1).zip(marked) {
             chart.dots.push((on_axes(animation, &finding.at), found));
             chart.values[animation.stills.len() + marked] = found;
+            chart.rough.retain(|&still| still != animation.stills.len() + marked);
         }
         let fails_over = |(axis, _): &(Sweep, usize)| {
             let ranges =

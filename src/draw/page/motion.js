@@ -105,6 +105,14 @@ export function emphasis({ selected }, part) {
 }
 
 /**
+ * The gap of the selected finding, while the mechanism is in its pose.
+ * @param {State} state
+ */
+export function shownGap({ selected, marked }) {
+  return selected && marked === (selected.marked ?? 0) ? selected.gap : null;
+}
+
+/**
  * All that a route depends on: the value on each axis but the active one.
  * @param {State} state
  */

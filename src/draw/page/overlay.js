@@ -1,7 +1,7 @@
 // What lies over the parts: traced paths, names, the forces of contacts, spinning dials, the marked gap and the scale.
 
 import { polyline, quantity, svg } from "./dom.js";
-import { frameOf, heldValues, place } from "./motion.js";
+import { frameOf, heldValues, place, shownGap } from "./motion.js";
 import { route } from "./stills.js";
 
 const RING = 16;
@@ -63,7 +63,7 @@ function spinArrows(scene, state, frames, projection) {
     const [frame, { box, name }] = [frames[part], scene.parts[part]];
     if (!frame || !box || state.hidden.has(part)) return [];
     const [[x, y, z], radius] = [frame[0], 0.68 * box[1][0]];
-    const angles = Array.from({ length: 21 }, (_, step) => Math.PI / 2 + way * 0.25 * (step + 2.5));
+    const angles = Array.from({ length: 21 }, (_, step) => -Math.PI / 2 + way * 0.25 * (step + 2.5));
     const arc = angles.map((it) => place(projection.frame, [x + radius * Math.cos(it), y + radius * Math.sin(it), z]));
     return [svg("path", { class: "spin", "data-part": name, d: arrowThrough(arc) })];
   });
@@ -95,9 +95,10 @@ function contactArrows(scene, state, projection, greatest) {
  * @param {State} state
  * @param {Projection} projection
  */
-function gapMark({ selected, marked }, projection) {
-  if (!selected?.gap || marked !== (selected.marked ?? 0)) return [];
-  const ends = selected.gap.points.map((point) => place(projection.frame, point));
+function gapMark(state, projection) {
+  const [{ selected }, gap] = [state, shownGap(state)];
+  if (!selected || !gap) return [];
+  const ends = gap.points.map((point) => place(projection.frame, point));
   const [x, y] = [0, 1].map((k) => (ends[0][k] + ends[1][k]) / 2);
   const isFine = Math.hypot(ends[0][0] - ends[1][0], ends[0][1] - ends[1][1]) < RING;
   const side = x < projection.width * 0.7 ? 1 : -1;
@@ -109,7 +110,7 @@ function gapMark({ selected, marked }, projection) {
       ...(isFine ? [svg("circle", { cx: x, cy: y, r: RING, class: "ring" })] : []),
       svg("path", { d: polyline(ends) }),
       ...ends.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 })),
-      svg("text", text, selected.gap.text.replace(/^-/, "−")),
+      svg("text", text, gap.text.replace(/^-/, "−")),
     ),
   ];
 }
@@ -166,7 +167,7 @@ export function overlayPainter(scene, stage) {
       ...contactArrows(scene, state, projection, greatestForce),
       ...gapMark(state, projection),
       ...(scene.isSpatial ? [triad(projection)] : []),
-      scaleBar(scene, projection),
+      ...(scene.isToScale ? [scaleBar(scene, projection)] : []),
     );
   };
 }

@@ -120,9 +120,10 @@ export function buildPlot(scene, plot, isMargin, seek) {
 
   const read = (/** @type {State} */ { sample }) => {
     if (!sample) return "not computed at this pose";
+    if (plot.rough.includes(sample.still)) return `overlaps a mesh${sample.place}`;
     const value = plot.values[sample.still];
     if (value === null) return (isMargin ? "no margin" : "no value") + (sample.place || " here");
-    const size = Math.min(high - low, Math.max(100 * Math.abs(value), 1e-3 * (high - low)));
+    const size = Math.min(high - low, Math.max(Math.abs(value), 0.01 * (high - low)));
     const ends = bandAt.get(sample.still)?.map((end) => quantity(end ?? value, "", size));
     const builds = ends ? ` (${ends.join(" .. ")})` : "";
     return (isMargin ? "margin " : "") + quantity(value, plot.unit, size) + builds + sample.place;

@@ -1,7 +1,7 @@
 // Paints a spatial mechanism. It fills its own depth buffer, so it works without a graphics card.
 
 import { html } from "./dom.js";
-import { compose, cross, emphasis, isPainted, place } from "./motion.js";
+import { compose, cross, emphasis, isPainted, place, shownGap } from "./motion.js";
 
 /** Towards the lamp: right, down and out of the screen. */
 const LIGHT = [-0.37, -0.56, 0.74];
@@ -9,6 +9,8 @@ const LIGHT = [-0.37, -0.56, 0.74];
 const CREASE = 0.85;
 /** Where two figures' surfaces are within this many pixels, the first shows, so that they do not speckle. */
 const TIE = 1.5;
+/** Within so many pixels of a marked gap, other parts are cut away if they stand in front of it. */
+const CUTAWAY = 70;
 const OUTLINE = [39, 48, 59];
 const PALE = [221, 227, 234];
 const ALARM = [229, 56, 63];
@@ -86,6 +88,8 @@ class Raster {
     this.depth = new Float32Array(width * height);
     this.owner = new Uint32Array(width * height);
     this.light = new Float32Array(width * height);
+    /** @type {number[] | null} A point and a radius: nothing is filled in front of that disc. */
+    this.cutaway = null;
   }
 
   /**
@@ -124,7 +128,7 @@ class Raster {
    * @param {number} owner
    */
   fill([top, middle, bottom], depth, light, owner) {
-    const { width, height } = this.image;
+    const [{ width, height }, hole] = [this.image, this.cutaway];
     /** @type {(from: Vector, to: Vector, y: number) => number} */
     const edge = (from, to, y) => from[0] + ((to[0] - from[0]) * (y - from[1])) / (to[1] - from[1]);
     for (let y = Math.max(Math.ceil(top[1]), 0); y < Math.min(bottom[1], height); y++) {
@@ -133,6 +137,7 @@ class Raster {
       for (let x = Math.max(Math.ceil(Math.min(one, other)), 0); x < end; x++) {
         const pixel = y * width + x;
         const near = depth[0] * x + depth[1] * y + depth[2];
+        if (hole && near > hole[2] && Math.hypot(x - hole[0], y - hole[1]) < hole[3]) continue;
         const rival = this.owner[pixel];
         if (rival !== 0 && near <= this.depth[pixel] + (rival === owner ? 0 : TIE)) continue;
         this.depth[pixel] = near;
@@ -216,14 +221,12 @@ export function solidPainter(scene, stage) {
       ],
       projection.frame,
     );
-    const depth = 4 * Math.hypot(...scene.extent) * projection.scale * density;
+    const gap = shownGap(state);
+    const cutaway = gap && [...place(toPixels, gap.points[0]), CUTAWAY * density];
     meshes.forEach((mesh, index) => {
       const frame = isPainted(state, scene.figures[index]) ? frames[mesh.part] : null;
-      if (!frame) return;
-      const seen = compose(toPixels, frame);
-      // What has faded steps back, so that it hides nothing that a finding is about.
-      if (emphasis(state, mesh.part) === "faded") seen[0][2] -= depth;
-      raster.add(mesh, seen, index + 1);
+      raster.cutaway = emphasis(state, mesh.part) === "faded" ? cutaway : null;
+      if (frame) raster.add(mesh, compose(toPixels, frame), index + 1);
     });
     const finishes = scene.figures.map(({ part, look }) => finishOf(scene.parts[part], look, emphasis(state, part)));
     canvas.getContext("2d")?.putImageData(raster.develop(finishes, Math.max(Math.round(density), 1)), 0, 0);

@@ -14,6 +14,8 @@ interface Scene {
   summary: string;
   hasPassed: boolean;
   isSpatial: boolean;
+  /** False if there is nothing but dials. */
+  isToScale: boolean;
   /** The last still is the first again. */
   isCyclic: boolean;
   view: { azimuth: number; elevation: number };
@@ -129,6 +131,8 @@ interface Plot {
   caption: string;
   /** One for each still, and then for each marked pose. */
   values: (number | null)[];
+  /** The values that have only part of the depth of an overlap with a mesh. */
+  rough: number[];
   /** The least and the greatest value over the builds, in some stills. */
   band: [still: number, low: number | null, high: number | null][];
   /** What the check found, and where on each axis. */

@@ -38,16 +38,16 @@ pub fn review(program: &Program, outcome: &Outcome, only: Option<StudyId>, optio
     let drawn = if dimensions.len() <= MOST_DRAWN { &dimensions[..] } else { &[] };
     let drawing = svg::dimensioned(&Scene::new(model, &swept), &swept, outcome, drawn);
     let lengths = tables::dimensions(model, &dimensions, has_more);
+    let parameters = section("Parameters", tables::parameters(model, &wording));
     let body = [
         heading(outcome, &wording),
-        element("figure", "drawing", drawing),
+        element("div", "top", element("figure", "drawing", drawing) + &section("Dimensions", lengths)),
         section("Requirements", tables::requirements(model, outcome, &wording)),
         section("Other findings", tables::diagnostics(outcome)),
         section("Reports", tables::reports(outcome, &wording)),
         section("Plots", plots(program, outcome, &wording, &plotted)),
         section("Studies", tables::studies(outcome, &wording)),
-        section("Parameters", tables::parameters(model, &wording)),
-        element("div", "columns", section("Dimensions", lengths) + &section("Stack", tables::stack(program, options))),
+        element("div", "columns", parameters + &section("Stack", tables::stack(program, options))),
     ];
     let fillings = [&*Xml(path_of(outcome)).to_string(), STYLE, &body.join("\n"), ""];
     MARKUP.split("@@").zip(fillings).flat_map(<[&str; 2]>::from).collect()
@@ -76,7 +76,8 @@ fn plots(program: &Program, outcome: &Outcome, wording: &Wording, animations: &[
         let Some(chart) = Chart::of_report(program, animation, wording, reading) else { continue };
         has_band |= !chart.band.is_empty();
         for line in &animation.lines {
-            let title = element("b", "", text(&reading.name)) + " " + &prose(&chart.caption);
+            let caption = if line.axis == 0 { &chart.caption } else { "" };
+            let title = element("b", "", text(&reading.name)) + " " + &prose(caption);
             let picture = plot::plot(animation, line, &chart, wording.of_file());
             figures.push(element("figure", "plot", element("figcaption", "", title) + &picture));
         }

@@ -15,7 +15,7 @@ impl Sheet<'_> {
         dimension.ends.map(|end| self.project(scale(1.0 / self.subject.scene.metres, end)))
     }
 
-    /// It lies on the side that faces away from the middle of all that is measured.
+    /// It lies on the side that faces away from the rest of its plate, or else from all that is measured.
     pub fn dimension_line(&self, dimension: &Dimension) -> String {
         let [from, to] = self.ends_of(dimension);
         let length = (to[0] - from[0]).hypot(to[1] - from[1]) / self.unit;
@@ -23,7 +23,9 @@ impl Sheet<'_> {
             return String::new();
         }
         let along = [0, 1].map(|k| (to[k] - from[k]) / length);
-        let all = self.subject.dimensions.iter().flat_map(|it| self.ends_of(it));
+        let is_own = |it: &&Dimension| it.body == dimension.body;
+        let is_plate = self.subject.dimensions.iter().filter(is_own).count() > 1;
+        let all = self.subject.dimensions.iter().filter(|it| !is_plate || is_own(it)).flat_map(|it| self.ends_of(it));
         let crowding: f64 = all.map(|[x, y]| (y - from[1]) * along[0] - (x - from[0]) * along[1]).sum();
         let side = if crowding > 0.0 { -1.0 } else { 1.0 };
         let at = |u: f64, v: f64| {
@@ -36,8 +38,7 @@ impl Sheet<'_> {
             path += &polyline([at(inward, OFFSET - 0.3 * HEAD), at(end, OFFSET), at(inward, OFFSET + 0.3 * HEAD)]);
         }
         let [x, y] = at(0.5 * length, OFFSET + 0.7 * TEXT).map(Short);
-        let style =
-            format!("fill=\"{COLOUR}\" font-size=\"{}\" text-anchor=\"middle\"", Short(0.85 * TEXT * self.unit));
+        let style = format!("fill=\"{COLOUR}\" font-size=\"{}\" text-anchor=\"middle\"", Short(TEXT * self.unit));
         let words = format!("{} {}", dimension.length, dimension.tolerance);
         format!(
             "<g class=\"dimension\"><path d=\"{path}\" fill=\"none\" stroke=\"{COLOUR}\" stroke-width=\"{}\"/>\

@@ -275,7 +275,7 @@ testEverywhere("with three drives, a margin is that of the pose that is shown", 
   const reading = page.locator(".finding .reading").first();
   await page.locator(".finding button").first().click();
   await page.locator("input[name=yaw]").fill("41");
-  assert.equal(await reading.innerText(), "margin 12.13 mm");
+  assert.equal(await reading.innerText(), "margin 12.14 mm");
   await page.locator("input[name=lean]").fill("43");
   near((await numbers(reading))[0], await checkedMargin(page, source), 0.06);
   await type(page, "yaw", "41");

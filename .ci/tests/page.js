@@ -29,14 +29,15 @@ after(async () => {
 });
 
 /**
- * Opens the page of a source text, and notes any error, dialog or use of the network.
+ * Opens the page of a source text or a file, and notes any error, dialog or use of the network.
  * @param {string} source
  * @param {Settings} settings
  */
 async function open(source, settings = {}, flags = /** @type {string[]} */ ([])) {
   const path = join(folder, "page.html");
   const key = flags + source;
-  if (!pages.has(key)) pages.set(key, mech(["view", "-", ...flags], source));
+  if (!pages.has(key)) pages.set(key, mech(["view", source.endsWith(".mech") ? source : "-", ...flags], source));
+  assert.ok(pages.get(key), "the source has a mistake");
   writeFileSync(path, pages.get(key));
   const page = await browser.newPage({ ...WIDE, ...settings, offline: true });
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -240,7 +241,7 @@ test("the user's text stays text", async () => {
 
 test("every example fits a phone", async () => {
   for (const name of readdirSync("examples").filter((file) => file.endsWith(".mech"))) {
-    const page = await open(example(name), PHONE);
+    const page = await open(join("examples", name), PHONE);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
     assert.ok(((await page.locator("#stage").boundingBox())?.height ?? 0) > 200, name);
     await page.close();
@@ -413,7 +414,7 @@ testEverywhere("a dial keeps its size, and shows its way round at any speed", as
 });
 
 testEverywhere("springs and bushings stand out from the paper", async (settings) => {
-  const ends = "units mm\nframe a at (0, 0, 0)\nframe b at (100, 100, 50)\nball at (0, 0, 0) { radius: 0.1 }\n";
+  const ends = "units mm\nframe a at (0, 0, 0)\nbody far near (100, 100, 50) { axis: x, frame b at (0, 0, 0) }\n";
   /** The pixels whose green is far from the paper's. */
   const contrasting = async (/** @type {string} */ element) => {
     const page = await open(ends + element, settings);
@@ -428,8 +429,8 @@ testEverywhere("springs and bushings stand out from the paper", async (settings)
     });
   };
   const bare = await contrasting("");
-  assert.ok((await contrasting("spring coil(a, b) { stiffness: 1 N/m }")) > bare + 500);
-  assert.ok((await contrasting("bushing rubber(a, b) { stiffness: (1 N/m, 1 N/m, 1 N/m) }")) > bare + 500);
+  assert.ok((await contrasting("spring coil(a, far.b) { stiffness: 1 N/m }")) > bare + 500);
+  assert.ok((await contrasting("bushing rubber(a, far.b) { stiffness: (1 N/m, 1 N/m, 1 N/m) }")) > bare + 500);
 });
 
 testEverywhere("a failure names the build that causes it", async (settings) => {

@@ -9,7 +9,7 @@ use crate::source::Span;
 
 const MOST_CURVES: usize = 48;
 /// What the bands may cost, in variables that are solved for and values that are read.
-const BAND_WORK: usize = 1_500_000;
+const BAND_WORK: usize = 200_000;
 /// However dear it is, a line's band has about so many places.
 const FEWEST_PLACES: usize = 8;
 

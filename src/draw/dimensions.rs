@@ -90,15 +90,16 @@ pub fn of(model: &Model, still: &Still) -> (Vec<Dimension>, bool) {
     };
     let (nominal, size) = (lengths(&[]), Notation(&model.unit).unit(Dim::LENGTH).1);
     let bands = band(model, &nominal, |build| Some(lengths(build)));
-    let dimension = |(((body, seats), &length), [low, high]): (((usize, [Seat; 2]), &f64), [f64; 2])| Dimension {
-        body: model.bodies[body].name.clone(),
-        between: seats.map(|seat| seat.0.to_owned()),
-        ends: seats.map(|seat| seat.2),
-        length: format_number(length / size, 6),
-        tolerance: tolerance_text(
-            [length - low, high - length].map(|it| if it > 1e-12 * length { it } else { 0.0 }),
-            size,
-        ),
+    let dimension = |(index, &(body, seats)): (usize, &(usize, [Seat; 2]))| {
+        let (length, [low, high]) = (nominal[index], bands[index]);
+        let reach = [length - low, high - length].map(|side| if side > 1e-12 * length { side } else { 0.0 });
+        Dimension {
+            body: model.bodies[body].name.clone(),
+            between: seats.map(|seat| seat.0.to_owned()),
+            ends: seats.map(|seat| seat.2),
+            length: format_number(length / size, 6),
+            tolerance: tolerance_text(reach, size),
+        }
     };
-    (pairs.into_iter().zip(&nominal).zip(bands).map(dimension).collect(), has_more)
+    (pairs.iter().enumerate().map(dimension).collect(), has_more)
 }

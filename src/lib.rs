@@ -66,18 +66,18 @@ mod dynamics;
 
 mod check;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod commands;
 
 mod report;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod draw;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod exchange;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod ide;
 
 mod api;
@@ -95,6 +95,10 @@ pub mod benchmarks;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
+
+#[cfg(feature = "playground")]
+#[doc(hidden)]
+pub mod playground;
 
 pub use api::simulation::{Energy, Event, Simulation};
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};

@@ -59,7 +59,7 @@ impl Graph {
     }
 
     /// For each choice and each `floor` in the whole graph, an expression that is zero where it switches.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub fn switch_surfaces(&self) -> Vec<Expr> {
         let surface = |expr: Expr| match self.node(expr) {
             Node::Select(condition, ..) => Some(condition),

@@ -1,8 +1,8 @@
 //! The output formats of a check, one to a file. Each turns outcomes into text and touches no stream.
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod csv;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub mod design;
 mod explain;
 mod github;
@@ -10,7 +10,7 @@ mod human;
 mod json;
 mod junit;
 mod paint;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod pairs;
 mod place;
 mod results;
@@ -25,16 +25,16 @@ mod xml;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub use csv::Csv;
 pub use explain::{explain, list_codes};
 pub use human::diagnostics;
 pub use paint::{Paint, Tone};
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub use pairs::PairTable;
 pub use place::Place;
 pub use results::{describe_check, describe_reading, failures, other_diagnostics};
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub use studies::study_rows;
 pub use tally::summary;
 pub use text::{abridged, printable, without_source};

@@ -25,7 +25,7 @@ const ORDER: &[&[&str]] = &[
     &["draw", "exchange", "ide"],
     &["api"],
     &["lsp"],
-    &["cli", "benchmarks", "fuzzing"],
+    &["cli", "benchmarks", "fuzzing", "playground"],
 ];
 
 /// The modules that may touch files, streams or the clock. `api` does so only to read files.

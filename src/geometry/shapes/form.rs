@@ -80,7 +80,7 @@ impl<T> Form<T> {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Form<f64> {
     /// What a simple polygon encloses.
     pub fn within(corners: &[[f64; 2]]) -> Self {

@@ -1,9 +1,7 @@
 // Uses the playground in a real browser.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { after, afterEach, test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
@@ -11,8 +9,7 @@ import { mech } from "./mech.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const server = spawn("node", ["bindings/web/server.js"], { env: { ...process.env, PORT: "0" } });
-const [site] = /** @type {string[]} */ (String(await once(server.stdout, "data")).match(/http\S+/));
+const site = process.env.SITE ?? assert.fail("`.ci/playground` serves the site and runs this");
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 /** @type {string[]} */
 const complaints = [];
@@ -21,10 +18,7 @@ afterEach(async () => {
   await Promise.all(browser.contexts().map((context) => context.close()));
   assert.deepEqual(complaints.splice(0), []);
 });
-after(async () => {
-  server.kill();
-  await browser.close();
-});
+after(() => browser.close());
 
 const ARM = `units mm
 param reach = 20 { range: 10 .. 40 }
@@ -375,4 +369,31 @@ test("SVG, DXF and CSV are saved as the command writes them", async () => {
     const [download] = await Promise.all([page.waitForEvent("download"), click(page, item)]);
     assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), "utf8")], [name, expected]);
   }
+});
+
+test("optimised, it is under 12 MB and judges an edit within 200 ms", { skip: !process.env.OPTIMISED }, async (t) => {
+  const page = await open(site, { reducedMotion: "no-preference" });
+  await picture(page);
+  // From the input to the frame that paints its verdicts.
+  const times = await page.evaluateHandle(() => {
+    /** @type {number[]} */
+    const times = [];
+    let typedAt = 0;
+    addEventListener("beforeinput", (event) => {
+      typedAt = event.timeStamp;
+    });
+    new MutationObserver(() => {
+      if (document.body.dataset.tone !== "busy") requestAnimationFrame(() => times.push(performance.now() - typedAt));
+    }).observe(document.body, { attributeFilter: ["data-tone"] });
+    return times;
+  });
+  for (let edit = 0; edit < 21; edit++) {
+    await write(page, example("jansen").replace("strip = 6", `strip = ${(520 + 8 * edit) / 100}`));
+    await page.waitForFunction(({ times, edit }) => times.length > edit, { times, edit });
+    await page.waitForTimeout(500);
+  }
+  const sorted = (await times.jsonValue()).map(Math.round).sort((a, b) => a - b);
+  const { size } = statSync("bindings/web/dist/mech.wasm");
+  t.diagnostic(`${size} bytes; a median of ${sorted[10]} ms, from ${sorted[0]} to ${sorted.at(-1)}`);
+  assert.ok(size < 12e6 && sorted[10] < 200);
 });

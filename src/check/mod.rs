@@ -20,7 +20,7 @@ pub mod study;
 mod undriven;
 mod whole_motion;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub use breaches::passed_end;
 pub use messages::notation::Notation;
 pub use outcome::{Check, Margin, Outcome, Reading, Setting, Stretches, Sweep, Verdict};

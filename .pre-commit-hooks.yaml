@@ -6,7 +6,7 @@
   entry: mech check
   args: [.]
   pass_filenames: false
-  files: (?i)\.(mech|stl|dxf|svg)$
+  files: (?i)\.(mech|csv|dxf|svg|stl|obj|dae|gltf|glb|bin|3mf)$
 - id: mech-fmt
   name: mech fmt
   description: Lay .mech files out in the standard style.

@@ -25,6 +25,6 @@ impl Compiled {
 
     /// Solves so many positions.
     pub fn positions(&self, steps: usize) -> usize {
-        commands::trace(&self.0, steps).map_or(0, |table| table.rows().len())
+        commands::trace(&self.0, None, steps, &Options::default()).map_or(0, |table| table.rows().len())
     }
 }

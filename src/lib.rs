@@ -96,6 +96,10 @@ pub mod benchmarks;
 #[doc(hidden)]
 pub mod fuzzing;
 
+#[cfg(feature = "scripting")]
+#[doc(hidden)]
+pub mod scripting;
+
 pub use api::simulation::{Energy, Event, Simulation};
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};
 pub use check::Verdict;

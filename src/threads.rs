@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Builder, ScopedJoinHandle};
 
 /// Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 /// Keeps the address space of all the stacks within a modest limit on memory.
 const MOST_THREADS: usize = 8;
 

@@ -203,6 +203,11 @@ impl Simulation {
     ///
     /// If that is no time from 0 to 1e6 s, or the motion cannot be followed. It then stands where it has got to.
     pub fn step(&mut self, seconds: f64) -> Result<Vec<Event>, Error> {
+        self.step_while(seconds, &|| true)
+    }
+
+    /// A step that is cut short leaves its events to the next.
+    pub(crate) fn step_while(&mut self, seconds: f64, goes_on: &dyn Fn() -> bool) -> Result<Vec<Event>, Error> {
         let kind = |change: Change| match change {
             Change::Slips => "slip",
             Change::Sticks => "hold",
@@ -215,7 +220,7 @@ impl Simulation {
             Change::Touches => "touch",
             Change::Parts => "release",
         };
-        let happenings = self.live.step(seconds).map_err(Error::new)?.into_iter();
+        let happenings = self.live.step(seconds, goes_on).map_err(Error::new)?.into_iter();
         Ok(happenings.map(|(time, element, change)| Event { kind: kind(change), element, time }).collect())
     }
 

@@ -5,7 +5,7 @@ use super::progress::with_progress;
 use super::{Status, args, inputs};
 use crate::api::Error;
 use crate::api::disk::Disk;
-use crate::check::{Notation, Program, Refusal};
+use crate::check::{Notation, Options, Program, Refusal};
 use crate::commands::{self, Answer};
 use crate::report::{Csv, printable};
 
@@ -16,12 +16,7 @@ pub fn lower(args: &args::Model, console: &Console) -> Result<Status, Error> {
 
 pub fn trace(args: &args::Trace, console: &Console) -> Result<Status, Error> {
     let program = compile(&args.model)?;
-    let first_study = program.model.studies.first().filter(|_| program.model.drives.is_empty());
-    let table = match args.study.as_ref().or(first_study.map(|study| &study.name)) {
-        Some(_) if !program.model.is_whole => Err(Refusal::Errors(Vec::new())),
-        Some(name) => commands::study_trace(&program, name, args.steps as usize),
-        None => commands::trace(&program, args.steps as usize),
-    };
+    let table = commands::trace(&program, args.study.as_deref(), args.steps as usize, &Options::default());
     respond(&program, table, console, |table| {
         let csv = Csv(&table, Notation(&program.model.unit));
         output::deliver(args.output.path.as_deref(), &args.model.file, csv).map(|()| Status::Passed)

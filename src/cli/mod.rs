@@ -16,6 +16,7 @@ mod progress;
 mod robot;
 mod run;
 
+use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ use crate::api::Error;
 use crate::threads::on_large_stack;
 use args::{Arguments, Command};
 use output::Console;
+#[cfg(feature = "scripting")]
+pub use {inputs::folder, picture::quantity};
 
 /// How a command ended. The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,11 +47,16 @@ impl Status {
 
 /// Runs the `mech` command on the process's arguments. It is public only for the binary's sake.
 pub fn run_command() -> ExitCode {
-    let Arguments { command, color } = Arguments::parse();
+    ExitCode::from(run_with(std::env::args_os()))
+}
+
+/// Gives the exit status. The first argument is the program's name. A wrong one, or `--help`, ends the process.
+pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, color } = Arguments::parse_from(arguments);
     let console = Console::new(color);
     let result = panic::catch_unwind(AssertUnwindSafe(|| on_large_stack(|| run(command, &console))));
     let bug = |_| Err(Error::new("mech has a bug, so it gives no verdict; please report it with the file"));
-    ExitCode::from(result.unwrap_or_else(bug).unwrap_or_else(|error| console.complain(&error)) as u8)
+    result.unwrap_or_else(bug).unwrap_or_else(|error| console.complain(&error)) as u8
 }
 
 fn run(command: Command, console: &Console) -> Result<Status, Error> {

@@ -21,7 +21,7 @@ pub use curves::Curve;
 pub use layers::{Stacking, layers, stacking};
 pub use lower::lowering;
 pub use pairs::{Meeting, Pair, pairs, pairs_as_outcome};
-pub use playback::{study_animation, study_trace};
+pub use playback::study_animation;
 pub use size::size;
 pub use solve::{Solution, solve};
 pub use survey::survey;

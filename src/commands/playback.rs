@@ -52,7 +52,7 @@ impl<'a> Stage<'a> {
         }
         self.perform(&build, measures, &[], &mut |passage| {
             let [first, last] = passage.span();
-            while let Some(&time) = times.get(shown).filter(|&&time| time <= last) {
+            while let Some(&time) = times.get(shown).filter(|&&time| time <= last && (self.prover.effort.goes_on)()) {
                 show(time, passage.state(time.max(first)));
                 shown += 1;
             }
@@ -98,9 +98,9 @@ impl<'a> Stage<'a> {
 }
 
 /// The time, the places and the reports at `steps` times of a run, or at each step of a relaxation.
-pub fn study_trace(program: &Program, name: &str, steps: usize) -> Result<Table, Refusal> {
+pub fn study_trace(program: &Program, name: &str, steps: usize, options: &Options) -> Result<Table, Refusal> {
     let study = program.study_named(name).map_err(Refusal::Usage)?;
-    let table = stage(program, study, &Options::default(), |stage| {
+    let table = stage(program, study, options, |stage| {
         let (places, reports) = (stage.columns(), &stage.study.reports);
         if steps.saturating_mul(places.len() + reports.len() + 8) > MOST_VALUES {
             return Ok(None);

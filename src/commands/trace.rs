@@ -1,5 +1,6 @@
 //! `mech trace`
 
+use super::playback::study_trace;
 use crate::check::evaluator::Evaluator;
 use crate::check::{Options, Program, Refusal};
 use crate::math::{Bundle, Expr, Interval, Tape, Taylor};
@@ -23,10 +24,20 @@ impl Table {
 
 pub const MOST_VALUES: usize = 60_000_000;
 
+/// Follows the study that is named, or else the drives. A file without drives has its first study followed.
+pub fn trace(program: &Program, study: Option<&str>, steps: usize, options: &Options) -> Result<Table, Refusal> {
+    let first_study = program.model.studies.first().filter(|_| program.model.drives.is_empty());
+    match study.or(first_study.map(|study| &*study.name)) {
+        Some(_) if !program.model.is_whole => Err(Refusal::Errors(Vec::new())),
+        Some(name) => study_trace(program, name, steps, options),
+        None => sweep_trace(program, steps, options),
+    }
+}
+
 /// The drives, pins and reports at `steps` positions of each drive.
-pub fn trace(program: &Program, steps: usize) -> Result<Table, Refusal> {
+fn sweep_trace(program: &Program, steps: usize, options: &Options) -> Result<Table, Refusal> {
     let (model, machine) = (&program.model, program.machine()?);
-    program.evaluate(&machine, &Options::default(), |evaluator, mut errors| {
+    program.evaluate(&machine, options, |evaluator, mut errors| {
         let system = evaluator.system();
         let mut columns: Vec<_> = model.drives.iter().map(|drive| (drive.name.clone(), drive.dim)).collect();
         let mut places: Vec<Expr> = system.drives.iter().map(|&drive| system.quantity(drive)).collect();
@@ -51,7 +62,7 @@ pub fn trace(program: &Program, steps: usize) -> Result<Table, Refusal> {
         })?;
         let mut tracer = Tracer { evaluator, places: Tape::new(&system.graph, &places), steps, arc: None };
         let mut values = Vec::with_capacity(count * columns.len() + 8);
-        for index in 0..count {
+        for index in (0..count).take_while(|_| evaluator.goes_on()) {
             let Some(state) = tracer.place(index, &mut values, !reports.is_empty()) else { continue };
             let pose = Cell::of_state(&state);
             for (inquiry, objective) in &reports {

@@ -69,10 +69,10 @@ impl<'a> LiveRun<'a> {
         std::mem::take(&mut self.run.modes.events)
     }
 
-    /// After a fault it stands where it has got to.
-    pub fn advance(&mut self, to: f64) -> Result<(), Fault> {
+    /// After a fault, or once `goes_on` says no, it stands where it has got to.
+    pub fn advance(&mut self, to: f64, goes_on: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.run.mover.spent = 0;
-        while self.now < to {
+        while self.now < to && goes_on() {
             let horizon = self.ramps.iter().map(|ramp| ramp.until).fold(f64::INFINITY, f64::min);
             let stride = self.ahead.take().map_or_else(|| self.run.look_ahead(horizon), Ok)?;
             if stride.end() > to {

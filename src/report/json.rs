@@ -15,6 +15,12 @@ pub fn render(outcomes: &[&Outcome]) -> String {
     pretty(&Document { version: VERSION, files: outcomes.iter().map(|outcome| File::new(outcome)).collect() })
 }
 
+/// A list in the form of a file's `diagnostics`.
+#[cfg(feature = "scripting")]
+pub fn diagnostics_json(sources: &Sources, diagnostics: &[diagnostic::Diagnostic]) -> String {
+    pretty(&diagnostics.iter().map(|it| Diagnostic::new(sources, it)).collect::<Vec<_>>())
+}
+
 pub fn pretty(document: &impl Serialize) -> String {
     serde_json::to_string_pretty(document).expect("every key is a string") + "\n"
 }

@@ -29,6 +29,8 @@ mod tests;
 pub use csv::Csv;
 pub use explain::{explain, list_codes};
 pub use human::diagnostics;
+#[cfg(feature = "scripting")]
+pub use json::diagnostics_json;
 pub use paint::{Paint, Tone};
 #[cfg(feature = "cli")]
 pub use pairs::PairTable;

@@ -26,6 +26,7 @@ const ORDER: &[&[&str]] = &[
     &["api"],
     &["lsp"],
     &["cli", "benchmarks", "fuzzing"],
+    &["scripting"],
 ];
 
 /// The modules that may touch files, streams or the clock. `api` does so only to read files.

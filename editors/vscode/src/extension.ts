@@ -9,13 +9,18 @@ function program(): string {
   return vscode.workspace.getConfiguration("mech").get<string>("path") || "mech";
 }
 
+/** Whether a mechanism can be made from this: a source, a table, a drawing or a mesh that is text. */
+function canBeNamed(document: vscode.TextDocument): boolean {
+  return document.languageId === "mech" || /\.(csv|dxf|svg|stl|obj|dae|gltf)$/i.test(document.fileName);
+}
+
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const previews = new Previews(program);
   context.subscriptions.push(
     previews,
     vscode.commands.registerCommand("mech.preview", () => previews.open(vscode.window.activeTextEditor?.document)),
     vscode.commands.registerCommand("mech.restart", restart),
-    vscode.workspace.onDidSaveTextDocument((document) => (document.languageId === "mech" ? previews.refresh() : undefined)),
+    vscode.workspace.onDidSaveTextDocument((document) => (canBeNamed(document) ? previews.refresh() : undefined)),
     vscode.workspace.onDidChangeConfiguration((change) => (change.affectsConfiguration("mech.path") ? restart() : undefined)),
   );
   await restart();

@@ -11,7 +11,7 @@ export async function renderPage(program: string, path: string, signal: AbortSig
     // A failing mechanism still gets its page, so the exit code decides nothing.
     const complaint = await new Promise<string>((resolve) => {
       execFile(program, ["view", path, "-o", output], { signal }, (error, stdout, stderr) =>
-        resolve(stdout + stderr || String(error)),
+        resolve(stdout + stderr || `Could not run "${program} view". Install mech, or set mech.path to where it is.\n${error}`),
       );
     });
     return await readFile(output, "utf8").catch(() => `<!doctype html><pre>${escape(complaint)}</pre>`);

@@ -24,7 +24,7 @@ export class Previews implements vscode.Disposable {
     await this.render(document.fileName, preview);
   }
 
-  /** Redraws them all, since any of them may `use` the file that was saved. */
+  /** Redraws them all, since any of them may name the file that was saved. */
   async refresh(): Promise<void> {
     await Promise.all([...this.byPath].map(([path, preview]) => this.render(path, preview)));
   }

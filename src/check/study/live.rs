@@ -105,10 +105,13 @@ impl Live {
         self.parts.with_running(|(_, run)| run.time())
     }
 
-    pub fn step(&mut self, length: f64) -> Result<Vec<Happening>, String> {
+    pub fn step(&mut self, length: f64, goes_on: &dyn Fn() -> bool) -> Result<Vec<Happening>, String> {
         require_time("a step", length)?;
         self.parts.with_running_mut(|(stage, run)| {
-            run.advance(run.time() + length).map_err(|fault| worded(stage, run, fault))?;
+            run.advance(run.time() + length, goes_on).map_err(|fault| worded(stage, run, fault))?;
+            if !goes_on() {
+                return Err("the step was interrupted".to_owned());
+            }
             let is_on_curve =
                 stage.program.model.stops.iter().any(|it| matches!(it.of, crate::model::Stopper::Curve { .. }));
             if let Some(stop) =

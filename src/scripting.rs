@@ -72,7 +72,8 @@ impl Checked {
     /// What `mech draw` writes, if the file describes a whole mechanism.
     pub fn drawing(&self, is_animated: bool) -> Option<String> {
         let Checked { program, outcome } = self;
-        let draw = || if is_animated { draw::animation(program, outcome) } else { draw::drawing(program, outcome, &[]) };
+        let draw =
+            || if is_animated { draw::animation(program, outcome) } else { draw::drawing(program, outcome, &[]) };
         program.model.is_whole.then(draw)
     }
 

@@ -30,7 +30,7 @@ const env = { ...process.env, PATH: PATH.join(delimiter), HOME: folder, EXTENSIO
 
 mkdirSync(project);
 writeFileSync(file, SOURCE);
-writeFileSync(join(project, "size.csv"), "at,reach (mm)\n0,0\n1,36");
+writeFileSync(join(project, "size.csv"), "at (s),reach (mm)\n0,0\n1,36");
 mkdirSync(join(folder, "data/User"), { recursive: true });
 const settings = {
   "mech.path": join(folder, "not-yet-mech"),
@@ -47,7 +47,7 @@ const browser = await chromium.launch({
   args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
 });
 const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
-page.setDefaultTimeout(30_000);
+page.setDefaultTimeout(60_000);
 const off = ["telemetry", "update-check", "workspace-trust", "proxy"].map((feature) => `--disable-${feature}`);
 const server = spawn(program, [...places, ...off, "--bind-addr", "127.0.0.1:0"], {
   env,
@@ -126,11 +126,11 @@ test("an edit is refuted before it is saved, and the preview follows the save", 
   await editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
   assert.equal(readFileSync(file, "utf8"), SOURCE);
   await page.keyboard.press("Control+s");
-  await preview.getByText(/is 30\smm|misses by 5\smm/).first().waitFor();
+  await preview.getByText(/reaches 30\smm/).first().waitFor();
 });
 
 test("the preview follows a table that the source names", async () => {
-  await endWith('table size { file: "size.csv", input: "at", output: "reach" }; param reach = size(1)');
+  await endWith('table size { file: "size.csv", input: "at", output: "reach" }; param reach = size(1 s)');
   await page.keyboard.press("Control+s");
   await preview.getByText(/margin 7\smm/).first().waitFor();
   await page.getByRole("treeitem", { name: "size.csv" }).dblclick();

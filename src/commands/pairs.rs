@@ -116,6 +116,9 @@ fn assertion(model: &mut Model, bodies: [BodyId; 2], margin: f64) -> Assertion {
 }
 
 fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Options) -> Result<Vec<Pair>, Refusal> {
+    if !options.poller(1, || 0.0)() {
+        return Err(Refusal::Usage("the work was interrupted".to_owned()));
+    }
     program.model.assertions = lot.iter().map(|&bodies| assertion(&mut program.model, bodies, margin)).collect();
     program.model.reports.clear();
     program.narrow_to_stops();
@@ -161,7 +164,7 @@ fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Option
                 is_adjacent: solids.joining_pin(bodies[0], bodies[1]).is_some() || are_adjacent(&program.model, bodies),
             }
         };
-        Ok(lot.iter().zip(&program.model.assertions).map(pair).collect())
+        Ok(lot.iter().zip(&program.model.assertions).take_while(|_| evaluator.goes_on()).map(pair).collect())
     })
 }
 

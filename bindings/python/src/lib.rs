@@ -90,7 +90,8 @@ impl Request {
         margin: String,
         packages: Vec<(String, PathBuf)>,
     ) -> PyResult<(Forms, Answer<(Forms, String)>)> {
-        let (of_import, (notes, table)) = self.ask(py, move |request, watch| request.pairs(&margin, &packages, watch))?;
+        let (of_import, (notes, table)) =
+            self.ask(py, move |request, watch| request.pairs(&margin, &packages, watch))?;
         Ok((forms(of_import), (forms(notes), table.map(|(table, srdf)| (forms(table), srdf)))))
     }
 

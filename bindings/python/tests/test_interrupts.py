@@ -1,4 +1,4 @@
-"""Each job here would take minutes or hours."""
+"""Each job here would take far longer than it is given."""
 
 import math
 import os
@@ -42,18 +42,26 @@ def handler():
 
 def interrupt(job):
     """The signal comes from a Python thread, which could not run if the job held the interpreter's lock."""
-    timer = threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT])
-    started = time.monotonic()
-    timer.start()
+    started, signalled, is_over = time.process_time(), [], threading.Event()
+
+    def press():
+        while not is_over.wait(0.02):
+            if time.process_time() - started > 0.7:
+                signalled.append(time.process_time())
+                return os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=press).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             job()
     finally:
-        timer.cancel()
-    assert time.monotonic() - started < 5
-    spent = time.process_time()
-    time.sleep(0.5)
-    assert time.process_time() - spent < 0.02, "the work goes on unseen"
+        is_over.set()
+    # The processor's time is what counts, since the machine may be busy. It covers work that goes on unseen.
+    while (spent := time.process_time()) - signalled[0] < 1:
+        time.sleep(0.3)
+        if time.process_time() - spent < 0.003:
+            return
+    pytest.fail("the work goes on")
 
 
 @pytest.mark.parametrize("name", JOBS)

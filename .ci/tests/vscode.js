@@ -35,6 +35,7 @@ mkdirSync(join(folder, "data/User"), { recursive: true });
 const settings = {
   "mech.path": join(folder, "not-yet-mech"),
   "files.autoSave": "off",
+  "workbench.colorTheme": "Visual Studio Dark",
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
@@ -79,6 +80,22 @@ after(async () => {
   rmSync(folder, { recursive: true, maxRetries: 5 });
 });
 
+let isOnCourse = true;
+
+/**
+ * A test that is skipped if an earlier one has failed, since it would only wait in vain.
+ * @param {string} name
+ * @param {() => Promise<void>} act
+ */
+function step(name, act) {
+  test(name, async (context) => {
+    if (!isOnCourse) return context.skip();
+    isOnCourse = false;
+    await act();
+    isOnCourse = true;
+  });
+}
+
 /**
  * Types over the last line of the source.
  * @param {string} line
@@ -90,12 +107,12 @@ async function endWith(line) {
   await page.keyboard.insertText(line);
 }
 
-test("a missing program is explained", async () => {
+step("a missing program is explained", async () => {
   await page.locator(".notifications-toasts").getByText(/not-yet-mech.*set mech\.path/).waitFor();
 });
 
 // The tip rises to half of `reach`, and may rise to 25.
-test("once the program is there, the margin stands beside the assertion", async () => {
+step("once the program is there, the margin stands beside the assertion", async () => {
   symlinkSync(resolve(process.env.MECH ?? "target/debug/mech"), settings["mech.path"]);
   await page.keyboard.press("F1");
   await page.keyboard.insertText("Mech: Restart");
@@ -104,7 +121,7 @@ test("once the program is there, the margin stands beside the assertion", async 
   assert.equal(await editor.locator(".squiggly-error").count(), 0);
 });
 
-test("the preview opens beside the source, and the mechanism moves in it", async () => {
+step("the preview opens beside the source, and the mechanism moves in it", async () => {
   await editor.locator(".view-lines").click();
   await page.keyboard.press("Control+k");
   await page.keyboard.press("v");
@@ -120,7 +137,7 @@ test("the preview opens beside the source, and the mechanism moves in it", async
   assert.ok(Math.abs(angle - Math.PI / 6) < 1e-3, `the arm is at ${angle}`);
 });
 
-test("an edit is refuted before it is saved, and the preview follows the save", async () => {
+step("an edit is refuted before it is saved, and the preview follows the save", async () => {
   await endWith("param reach = 60");
   await editor.getByText(/refuted.*\s5\smm/).waitFor();
   await editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
@@ -129,7 +146,7 @@ test("an edit is refuted before it is saved, and the preview follows the save", 
   await preview.getByText(/reaches 30\smm/).first().waitFor();
 });
 
-test("the preview follows a table that the source names", async () => {
+step("the preview follows a table that the source names", async () => {
   await endWith('table size { file: "size.csv", input: "at", output: "reach" }; param reach = size(1 s)');
   await page.keyboard.press("Control+s");
   await preview.getByText(/margin 7\smm/).first().waitFor();
@@ -139,10 +156,10 @@ test("the preview follows a table that the source names", async () => {
   await page.keyboard.press("Control+s");
   await preview.getByText(/margin 4\smm/).first().waitFor();
   await page.getByRole("tab", { name: /^arm\.mech/ }).click();
-  await editor.getByText("theta").waitFor();
+  await editor.getByText("theta", { exact: true }).waitFor();
 });
 
-test("a mistake shows in the preview, as text", async () => {
+step("a mistake shows in the preview, as text", async () => {
   await endWith("param reach = raech // <b>bold</b>");
   await page.keyboard.press("Control+s");
   await preview.getByText(/unknown-name[\s\S]*<b>bold<\/b>/).waitFor();

@@ -100,6 +100,10 @@ pub mod fuzzing;
 #[doc(hidden)]
 pub mod playground;
 
+#[cfg(feature = "scripting")]
+#[doc(hidden)]
+pub mod scripting;
+
 pub use api::simulation::{Energy, Event, Simulation};
 pub use api::{Check, Checker, Diagnostic, Error, Location, Outcome, Report, render};
 pub use check::Verdict;

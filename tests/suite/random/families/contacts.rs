@@ -46,6 +46,8 @@ pub fn rebound(random: &mut Rng, view: &View) -> Option<Trial> {
     let view = &view.sized_for_forces();
     let (mut trial, kind) =
         (Trial::new(view, 1.0), pick(random, &["revolute", "prismatic", "cylindrical", "planar", "screw"]));
+    // A planar body could not follow a screw out of its plane.
+    let view = &View { is_spatial: kind == "screw", ..*view };
     let [room, friction, restitution, command] = [(); 4].map(|()| between(random, 0.2, 0.8));
     let (driver, coordinate, place, load, speed) = match kind {
         "prismatic" => ("force", "travel", Unit::LENGTH, Unit::FORCE, Unit::SPEED),

@@ -130,3 +130,15 @@ pub fn boom(random: &mut Rng, view: &View) -> Option<Trial> {
     trial.is("norm(force(hinge))".to_owned(), Unit::FORCE, load.length(), 1e-6);
     Some(trial)
 }
+
+/// A jack lifts a load by a screw, whose torque is the load times its lead over a turn.
+pub fn jack(random: &mut Rng, view: &View) -> Option<Trial> {
+    let view = &View { is_spatial: true, ..view.sized_for_forces() };
+    let (mut trial, [lead, load], centre) = (Trial::new(view, 2.0), [(); 2].map(|()| between(random, 0.1, 1.0)), view.place(Point::ZERO));
+    state!(trial, "body nut near {centre} {{ point seat }}");
+    state!(trial, "screw thread(ground, nut) at {centre} {{ lead: {}, actuated: true }}", view.length(lead));
+    state!(trial, "load(nut.seat) {{ force: {} }}", view.amounts(-load * Vector::Z, Unit::FORCE));
+    trial.drive("theta", "angle(thread)", [0.0, 9.0], Unit::ANGLE);
+    trial.is("effort(thread)".to_owned(), Unit::TORQUE, load * lead / TAU, 1e-7);
+    Some(trial)
+}

@@ -11,7 +11,7 @@ use crate::random::{between, magnitude, pick};
 pub fn mistake(random: &mut Rng, view: &View) -> Option<Trial> {
     let mut trial = Trial::new(view, 3.0);
     let writers =
-        [tolerance_in_a_drawing, past_half_a_turn, impossible_inertia, axles_back_to_back, noisy_axis, shared_load];
+        [tolerance_in_a_drawing, past_half_a_turn, impossible_inertia, axles_back_to_back, noisy_axis, shared_load, two_freedoms];
     trial.complaint = Some(pick(random, &writers)(random, &mut trial));
     Some(trial)
 }
@@ -84,4 +84,10 @@ fn shared_load(random: &mut Rng, trial: &mut Trial) -> &'static str {
     let hinge = pick(random, &["low", "high"]);
     state!(trial, "constrain angle(low) == 0\nsettle rest {{ report share = norm(force({hinge})) }}");
     "suspect"
+}
+
+fn two_freedoms(random: &mut Rng, trial: &mut Trial) -> &'static str {
+    let (kind, centre) = (pick(random, &["cylindrical", "planar"]), trial.view.spot(Vector::ZERO));
+    state!(trial, "body ram near {centre}\n{kind} guide(ground, ram) at {centre} {{ actuated: true }}");
+    "bad-value"
 }

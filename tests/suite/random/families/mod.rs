@@ -137,6 +137,7 @@ pub const FAMILIES: &[Family] = &[
     flat("stack", design::stack).costly(3),
     flat("piston", design::piston),
     flat("boom", design::boom).costly(2),
+    flat("jack", design::jack).costly(2),
 ];
 
 fn linkage(

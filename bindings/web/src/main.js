@@ -133,7 +133,10 @@ async function start() {
   acceptFiles(take);
   byId("solve").addEventListener("click", solve);
   byId("share").addEventListener("click", share);
-  byId("dismiss").addEventListener("click", () => notify(""));
+  byId("dismiss").addEventListener("click", () => {
+    if (errands.isBusy) errands.stop();
+    notify("");
+  });
   byId("tools").inert = false;
   addEventListener("hashchange", followLink);
   await followLink();

@@ -8,7 +8,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { after, afterEach, before, test } from "node:test";
+import { after, before, test } from "node:test";
 import { chromium } from "playwright-core";
 
 const SOURCE = `units mm
@@ -26,7 +26,13 @@ const program = process.env.CODE_SERVER ?? "code-server";
 const places = ["--config", join(folder, "config.yaml"), "--user-data-dir", join(folder, "data")];
 // conda's code-server has its own Node.js beside it. An empty gallery keeps it off the network.
 const PATH = [dirname(program), process.env.PATH];
-const env = { ...process.env, PATH: PATH.join(delimiter), HOME: folder, EXTENSIONS_GALLERY: "{}", PASSWORD: randomUUID() };
+const env = {
+  ...process.env,
+  PATH: PATH.join(delimiter),
+  HOME: folder,
+  EXTENSIONS_GALLERY: "{}",
+  PASSWORD: randomUUID(),
+};
 
 mkdirSync(project);
 writeFileSync(file, SOURCE);
@@ -72,7 +78,6 @@ before(async () => {
   server.stdout.resume();
   await page.getByRole("treeitem", { name: "arm.mech" }).dblclick();
 });
-afterEach((t) => page.screenshot({ path: `/tmp/py-t/${t.name.slice(0,6).replace(" ","_")}.png` }));
 after(async () => {
   await browser.close();
   if (server.pid && server.exitCode === null) process.kill(-server.pid, "SIGKILL");
@@ -108,7 +113,10 @@ async function endWith(line) {
 }
 
 step("a missing program is explained", async () => {
-  await page.locator(".notifications-toasts").getByText(/not-yet-mech.*set mech\.path/).waitFor();
+  await page
+    .locator(".notifications-toasts")
+    .getByText(/not-yet-mech.*set mech\.path/)
+    .waitFor();
 });
 
 // The tip rises to half of `reach`, and may rise to 25.
@@ -125,15 +133,20 @@ step("the preview opens beside the source, and the mechanism moves in it", async
   await editor.locator(".view-lines").click();
   await page.keyboard.press("Control+k");
   await page.keyboard.press("v");
-  await preview.getByText(/margin 15\smm/).first().waitFor();
+  await preview
+    .getByText(/margin 15\smm/)
+    .first()
+    .waitFor();
   const [source, shown] = [await editor.boundingBox(), await page.locator("iframe.webview").boundingBox()];
   assert.ok(source && shown && shown.x >= source.x + source.width - 1);
 
   await preview.getByRole("slider").first().press("End");
-  const angle = await preview.locator('.material[data-part="arm"]').evaluate(async (/** @type {SVGPathElement} */ it) => {
-    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-    return Math.atan2(-(it.getCTM()?.b ?? 0), it.getCTM()?.a ?? 0);
-  });
+  const angle = await preview
+    .locator('.material[data-part="arm"]')
+    .evaluate(async (/** @type {SVGPathElement} */ it) => {
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      return Math.atan2(-(it.getCTM()?.b ?? 0), it.getCTM()?.a ?? 0);
+    });
   assert.ok(Math.abs(angle - Math.PI / 6) < 1e-3, `the arm is at ${angle}`);
 });
 
@@ -143,20 +156,37 @@ step("an edit is refuted before it is saved, and the preview follows the save", 
   await editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
   assert.equal(readFileSync(file, "utf8"), SOURCE);
   await page.keyboard.press("Control+s");
-  await preview.getByText(/reaches 30\smm/).first().waitFor();
+  await preview
+    .getByText(/reaches 30\smm/)
+    .first()
+    .waitFor();
+});
+
+step("the editor's dark theme does not colour the text of the light page", async () => {
+  const channels = await preview
+    .locator("code")
+    .first()
+    .evaluate((it) => getComputedStyle(it).color.match(/\d+/g) ?? []);
+  assert.ok(channels.length >= 3 && channels.every((it) => Number(it) < 160), `it is ${channels}`);
 });
 
 step("the preview follows a table that the source names", async () => {
   await endWith('table size { file: "size.csv", input: "at", output: "reach" }; param reach = size(1 s)');
   await page.keyboard.press("Control+s");
-  await preview.getByText(/margin 7\smm/).first().waitFor();
+  await preview
+    .getByText(/margin 7\smm/)
+    .first()
+    .waitFor();
   await page.getByRole("treeitem", { name: "size.csv" }).dblclick();
   await editor.getByText("1,36").waitFor();
   await endWith("1,42");
   await page.keyboard.press("Control+s");
-  await preview.getByText(/margin 4\smm/).first().waitFor();
+  await preview
+    .getByText(/margin 4\smm/)
+    .first()
+    .waitFor();
   await page.getByRole("tab", { name: /^arm\.mech/ }).click();
-  await editor.getByText("theta", { exact: true }).waitFor();
+  await editor.getByText("units").first().waitFor();
 });
 
 step("a mistake shows in the preview, as text", async () => {

@@ -3,6 +3,9 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+/** The editor adds styles in its theme's colours, which may be unreadable on the page's own. */
+const UNSTYLE = '<script>document.getElementById("_defaultStyles")?.remove()</script>';
+
 /** The page that `mech view` writes for a file, or else a page that says why there is none. */
 export async function renderPage(program: string, path: string, signal: AbortSignal): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "mech-preview-"));
@@ -14,7 +17,10 @@ export async function renderPage(program: string, path: string, signal: AbortSig
         resolve(stdout + stderr || `Could not run "${program} view". Install mech, or set mech.path to where it is.\n${error}`),
       );
     });
-    return await readFile(output, "utf8").catch(() => `<!doctype html><pre>${escape(complaint)}</pre>`);
+    return await readFile(output, "utf8").then(
+      (page) => page + UNSTYLE,
+      () => `<!doctype html><pre>${escape(complaint)}</pre>`,
+    );
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -54,10 +54,7 @@ pub fn save(subject: &mut Subject, kind: Kind, options: &Options) -> Value {
         Kind::Svg => exchange::export(program, Target::Svg, Cut::default()),
         Kind::Dxf => exchange::export(program, Target::Dxf, Cut::default()),
         Kind::Csv => {
-            let table = match program.model.studies.first().filter(|_| program.model.drives.is_empty()) {
-                Some(study) => commands::study_trace(program, &study.name, STEPS),
-                None => commands::trace(program, STEPS),
-            };
+            let table = commands::trace(program, None, STEPS, options);
             table.map(|table| plain(Csv(&table, program.notation()).to_string()))
         }
     };

@@ -140,7 +140,9 @@ pub fn axes(pair @ [a, b]: [Posed; 2]) -> SmallVec<[Axis; 32]> {
     let has_rim = a.piece.disc + b.piece.disc > 0.0;
     // Where a second axis is nearly as shallow, one between the two may be shallower than both.
     let is_near_corner = axes.get(1).is_some_and(|second| second.gap > 10.0 * axes[0].gap);
-    if best(&axes) < tie && (is_large || has_rim && (is_near_corner || !is_borne_out(pair, axes[0]))) {
+    // A rim that touches at one place only is on no face or edge, whatever the witness says.
+    let is_doubtful = || is_near_corner || !is_borne_out(pair, axes[0]) || clipped(pair, axes[0].normal).is_empty();
+    if best(&axes) < tie && (is_large || has_rim && is_doubtful()) {
         offer(&mut axes, proposed(pair));
         axes.sort_by(|p, q| q.gap.total_cmp(&p.gap));
     }

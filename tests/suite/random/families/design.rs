@@ -134,7 +134,8 @@ pub fn boom(random: &mut Rng, view: &View) -> Option<Trial> {
 /// A jack lifts a load by a screw, whose torque is the load times its lead over a turn.
 pub fn jack(random: &mut Rng, view: &View) -> Option<Trial> {
     let view = &View { is_spatial: true, ..view.sized_for_forces() };
-    let (mut trial, [lead, load], centre) = (Trial::new(view, 2.0), [(); 2].map(|()| between(random, 0.1, 1.0)), view.place(Point::ZERO));
+    let (mut trial, [lead, load], centre) =
+        (Trial::new(view, 2.0), [(); 2].map(|()| between(random, 0.1, 1.0)), view.place(Point::ZERO));
     state!(trial, "body nut near {centre} {{ point seat }}");
     state!(trial, "screw thread(ground, nut) at {centre} {{ lead: {}, actuated: true }}", view.length(lead));
     state!(trial, "load(nut.seat) {{ force: {} }}", view.amounts(-load * Vector::Z, Unit::FORCE));

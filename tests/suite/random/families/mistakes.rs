@@ -10,8 +10,15 @@ use crate::random::{between, magnitude, pick};
 
 pub fn mistake(random: &mut Rng, view: &View) -> Option<Trial> {
     let mut trial = Trial::new(view, 3.0);
-    let writers =
-        [tolerance_in_a_drawing, past_half_a_turn, impossible_inertia, axles_back_to_back, noisy_axis, shared_load, two_freedoms];
+    let writers = [
+        tolerance_in_a_drawing,
+        past_half_a_turn,
+        impossible_inertia,
+        axles_back_to_back,
+        noisy_axis,
+        shared_load,
+        two_freedoms,
+    ];
     trial.complaint = Some(pick(random, &writers)(random, &mut trial));
     Some(trial)
 }

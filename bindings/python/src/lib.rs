@@ -27,6 +27,8 @@ type Forms = (String, String);
 type Answer<T> = (Forms, Option<T>);
 /// Each column's name and unit, and the rows as floats.
 type Table<'py> = (Vec<(String, String)>, Bound<'py, PyByteArray>);
+/// What was found, the source with those values, and its outcome.
+type Solution = (Forms, String, (Forms, Checked));
 
 fn forms(Rendering { json, text }: Rendering) -> Forms {
     (json, text)
@@ -77,7 +79,7 @@ impl Request {
         Ok((forms(notes), trace.map(table).transpose()?))
     }
 
-    fn solve(&self, py: Python<'_>) -> PyResult<Answer<(Forms, String, (Forms, Checked))>> {
+    fn solve(&self, py: Python<'_>) -> PyResult<Answer<Solution>> {
         self.ask(py, |request, watch| {
             let (notes, solution) = request.solve(watch)?;
             Ok((forms(notes), solution.map(|it| (forms(it.rendering), it.source, Checked::with_forms(it.checked)))))

@@ -22,6 +22,9 @@ type Requirements = Vec<(Expr, bool)>;
 /// With its least soundness above this, the nominal build is far from any jam.
 const SOUND: f64 = 0.1;
 
+/// A quantity, and what a pose must meet to count.
+type Question = (Expr, [Requirements; 2]);
+
 pub struct Rehearsal<'e, 'a> {
     evaluator: &'e Evaluator<'a>,
     inquiry: Inquiry<'a>,
@@ -32,7 +35,7 @@ pub struct Rehearsal<'e, 'a> {
     stamp: u64,
     is_jammed: Cell<bool>,
     lines: RefCell<Vec<scan::Line>>,
-    leasts: RefCell<FxHashMap<(Expr, [Requirements; 2]), Rc<Least>>>,
+    leasts: RefCell<FxHashMap<Question, Rc<Least>>>,
     /// Whether every dip is closed in on, and not only those that may be the deepest.
     is_thorough: bool,
     /// How far the equations are from singular, where they are nearest to it.

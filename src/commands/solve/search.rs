@@ -99,9 +99,17 @@ struct Run<'a> {
     free: &'a [usize],
     /// The gain that counts as one. Without it, the level is that of the margins.
     unit: Option<f64>,
-    /// The facets and their slopes at the last place that was asked for.
-    last: RefCell<(Vec<f64>, Option<Rc<[f64]>>, Vec<Vec<f64>>)>,
+    last: RefCell<Visit>,
     best: RefCell<Point>,
+}
+
+/// What is known of one place. SLSQP asks for each facet by itself.
+#[derive(Default)]
+struct Visit {
+    place: Vec<f64>,
+    facets: Option<Rc<[f64]>>,
+    /// Along each axis, once they are wanted.
+    slopes: Vec<Vec<f64>>,
 }
 
 impl Run<'_> {
@@ -136,10 +144,11 @@ impl Run<'_> {
 
     /// One facet, and its slopes if they are wanted. A design that does not move is far below every level.
     fn facet(&self, index: usize, place: &[f64], slopes: Option<&mut [f64]>) -> f64 {
-        if self.last.borrow().0 != place {
-            *self.last.borrow_mut() = (place.to_vec(), self.look(place).map(Rc::from), Vec::new());
+        if self.last.borrow().place != place {
+            *self.last.borrow_mut() =
+                Visit { place: place.to_vec(), facets: self.look(place).map(Rc::from), slopes: Vec::new() };
         }
-        let Some(facets) = self.last.borrow().1.clone() else {
+        let Some(facets) = self.last.borrow().facets.clone() else {
             slopes.into_iter().for_each(|slopes| slopes.fill(0.0));
             return -1e3;
         };
@@ -153,11 +162,11 @@ impl Run<'_> {
             differences.unwrap_or_else(|| vec![0.0; facets.len()])
         };
         if let Some(slopes) = slopes {
-            if self.last.borrow().2.is_empty() {
+            if self.last.borrow().slopes.is_empty() {
                 let all = (0..place.len()).map(along).collect();
-                self.last.borrow_mut().2 = all;
+                self.last.borrow_mut().slopes = all;
             }
-            slopes.iter_mut().zip(&self.last.borrow().2).for_each(|(slope, own)| *slope = own[index]);
+            slopes.iter_mut().zip(&self.last.borrow().slopes).for_each(|(slope, own)| *slope = own[index]);
         }
         facets[index]
     }

@@ -21,6 +21,8 @@ const ROUNDING: f64 = 1e-10;
 const FLUSH: f64 = 1e-7;
 /// Edges at a smaller angle have no one crossing.
 const PARALLEL: f64 = 1e-6;
+/// Within this many depths, another way to part two pieces may be the shorter.
+const NEAR: f64 = 10.0;
 
 #[derive(Clone, Copy)]
 pub struct Posed<'a> {
@@ -139,9 +141,8 @@ pub fn axes(pair @ [a, b]: [Posed; 2]) -> SmallVec<[Axis; 32]> {
     axes.sort_by(|p, q| q.gap.total_cmp(&p.gap));
     let has_rim = a.piece.disc + b.piece.disc > 0.0;
     // Where a second axis is nearly as shallow, one between the two may be shallower than both.
-    let is_near_corner = axes.get(1).is_some_and(|second| second.gap > 10.0 * axes[0].gap);
-    // A rim that touches at one place only is on no face or edge, whatever the witness says.
-    let is_doubtful = || is_near_corner || !is_borne_out(pair, axes[0]) || clipped(pair, axes[0].normal).is_empty();
+    let is_near_corner = axes.get(1).is_some_and(|second| second.gap > NEAR * axes[0].gap);
+    let is_doubtful = || is_near_corner || !is_seated(pair, axes[0]) || !is_borne_out(pair, axes[0]);
     if best(&axes) < tie && (is_large || has_rim && is_doubtful()) {
         offer(&mut axes, proposed(pair));
         axes.sort_by(|p, q| q.gap.total_cmp(&p.gap));
@@ -149,7 +150,13 @@ pub fn axes(pair @ [a, b]: [Posed; 2]) -> SmallVec<[Axis; 32]> {
     axes
 }
 
-/// Whether the surfaces lie as deep in each other, at one place, as their shadows on an axis do. It is then the best.
+/// Whether they press at points that are far apart. What presses on one spot may part sooner over a rim.
+fn is_seated(pair: [Posed; 2], axis: Axis) -> bool {
+    let mut pressing = clipped(pair, axis.normal).into_iter().filter(|it| it.depth > 0.0);
+    pressing.next().is_some_and(|first| pressing.any(|it| norm(sub(it.at, first.at)) > -NEAR * axis.gap))
+}
+
+/// Whether the surfaces lie as deep in each other, at one place, as their shadows on an axis do.
 fn is_borne_out(pair: [Posed; 2], axis: Axis) -> bool {
     let flush = FLUSH * pair[0].piece.radius.min(pair[1].piece.radius);
     let [from, to] = witness(pair, axis.normal);
@@ -181,6 +188,13 @@ fn witness([a, b]: [Posed; 2], normal: Vector) -> [Vector; 2] {
         }
     };
     let [on_a, on_b] = nearest(seen(level(first)), seen(level(second)));
+    // A round end that is seen end on meets the other anywhere within its rim.
+    let toward = |own: Posed, from: Vector, to: Vector| {
+        let reach = own.piece.level_disc(own.inward(normal));
+        along([from, to], (reach / norm(sub(to, from)).max(f64::MIN_POSITIVE)).min(1.0))
+    };
+    let on_a = toward(a, on_a, on_b);
+    let on_b = toward(b, on_b, on_a);
     [add(on_a, height(first, a.piece.ball)), add(on_b, height(second, -b.piece.ball))]
 }
 

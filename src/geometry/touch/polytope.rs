@@ -147,11 +147,16 @@ impl Polytope {
 
     /// What the disc adds to a corner along a direction.
     fn spoke(&self, direction: Vector) -> Vector {
-        if self.disc > 0.0 {
+        if self.disc > self.level_disc(direction) {
             scale(self.disc, unit(reject(direction, self.axis)).unwrap_or_default())
         } else {
             [0.0; 3]
         }
+    }
+
+    /// The radius of the disc if it lies square to a direction, so that all of it is furthest along that. Otherwise zero.
+    pub fn level_disc(&self, direction: Vector) -> f64 {
+        if self.disc > 0.0 && norm(reject(direction, self.axis)) <= FLUSH { self.disc } else { 0.0 }
     }
 
     /// The edge that lies furthest along a direction, from its furthest corner. The ball is left out.

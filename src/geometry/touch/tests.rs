@@ -25,7 +25,7 @@ fn random_piece(random: &mut Rng, is_flat: bool) -> Piece<f64> {
 #[test]
 fn depths_agree_with_epa_and_points_lie_in_both() {
     let mut random = Rng::with_seed(1);
-    for round in 0..600 {
+    for round in 0..5000 {
         let is_flat = round % 3 == 0;
         let forms = [0; 2].map(|_| vec![random_piece(&mut random, is_flat)]).map(if is_flat {
             Form::Outline

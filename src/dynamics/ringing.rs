@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::equations_of_motion::EquationsOfMotion;
 use super::laws::Formulas;
 use super::mover::Mover;
+use crate::model::ElementId;
 use crate::solve::largest;
 
 /// No force is followed more closely than this share of it, whatever the tolerance: ringing would cost too many steps.
@@ -18,6 +19,9 @@ const WITHIN: f64 = 10.0;
 const ROUNDING: [f64; 2] = [1e-15, 1e-14];
 /// A slack spring is measured against this share of the greatest force of any.
 const SHARE_OF_GREATEST: f64 = 1e-3;
+
+/// Rounding is worth a warning once it makes up this share of the greatest force.
+const BLURRED: f64 = 1e-5;
 
 /// Added to the size of each scaled place, since one near zero still has the rounding of its neighbours.
 const LEAST_PLACE: f64 = 1e-4;
@@ -30,6 +34,7 @@ struct Term {
 }
 
 struct Spring {
+    element: ElementId,
     /// Where its force is among the values.
     at: usize,
     terms: Range<usize>,
@@ -52,6 +57,12 @@ pub struct Springs {
     tolerance: f64,
 }
 
+/// How much a force would change if each place did by its own size.
+fn reach(terms: &[Term], values: &[f64], mover: &Mover) -> f64 {
+    let place = |term: &Term| mover.get(mover.equations.places[term.column]).abs() + LEAST_PLACE;
+    terms.iter().map(|term| values[term.at].abs() * place(term)).sum()
+}
+
 impl Springs {
     /// For the loads that depend on the pose, if there are any.
     pub fn new(equations: &EquationsOfMotion, tolerance: f64) -> Option<Self> {
@@ -69,7 +80,8 @@ impl Springs {
                 lists.iter().flatten().map(|it| it.0).filter(|&it| it < equations.size()).collect();
             columns.sort_unstable();
             columns.dedup();
-            springs.push(Spring { at: outputs.len(), terms: terms.len()..terms.len() + columns.len(), size: 0.0 });
+            let own = terms.len()..terms.len() + columns.len();
+            springs.push(Spring { element: load.element, at: outputs.len(), terms: own, size: 0.0 });
             outputs.push(load.force);
             for column in columns {
                 terms.push(Term { column, at: outputs.len() });
@@ -91,6 +103,23 @@ impl Springs {
         }
     }
 
+    /// The springs that are so stiff that the rounding of the places shows in their forces, each with its share of the
+    /// greatest force. With no load from outside there may be nothing but rounding, and so there are none.
+    pub fn blurred(&mut self, mover: &Mover) -> Vec<(ElementId, f64)> {
+        let equations = mover.equations;
+        let size = |expr| equations.system.value(expr, &mover.state).abs();
+        let outside = equations.loads.iter().filter(|load| equations.levers(load.force).is_empty());
+        let pushes =
+            outside.map(|it| size(it.force) * largest(equations.levers(it.coordinate).iter().map(|it| size(it.1))));
+        let (load, values) = (largest(pushes.filter(|it| it.is_finite())), self.formulas.run(&mover.state));
+        let share = |spring: &Spring| {
+            let terms = &self.terms[spring.terms.clone()];
+            let lever = largest(terms.iter().map(|term| values[term.at + 2]));
+            (spring.element, ROUNDING[0] * reach(terms, values, mover) * lever / load.max(self.greatest))
+        };
+        self.springs.iter().map(share).filter(|it| load > 0.0 && it.1 > BLURRED && it.1.is_finite()).collect()
+    }
+
     /// The greatest error in a force, as a share of what is allowed. The mover is at the end of the step.
     pub fn error(&mut self, mover: &mut Mover, masses: &[f64], length: f64, errors: &Errors) -> f64 {
         mover.spent += 2 * self.formulas.cost() as u64;
@@ -107,8 +136,7 @@ impl Springs {
                 let now = sum(&|column, it| it[0] * errors[column] + it[1] * errors[size + column]);
                 now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
             };
-            let reach =
-                sum(&|column, it| it[0].abs() * (mover.get(mover.equations.places[column]).abs() + LEAST_PLACE));
+            let reach = reach(terms, values, mover);
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
             let allowed = self.tolerance
                 * spring.size.max(values[spring.at].abs()).max(SHARE_OF_GREATEST * self.greatest / lever);

@@ -150,6 +150,7 @@ pub fn settle(
         open_loads,
         knocked: Vec::new(),
         sunk,
+        blurred: Vec::new(),
         fault,
     }
 }

@@ -159,6 +159,7 @@ impl<'a> Run<'a> {
             open_loads: self.modes.open_loads.clone(),
             knocked: self.modes.knocked.clone(),
             sunk: self.mover.sunk(),
+            blurred: self.stepper.springs.as_mut().map_or_else(Vec::new, |springs| springs.blurred(&self.mover)),
             fault,
         }
     }

@@ -114,7 +114,7 @@ pub struct Stepper {
     /// The length to try next.
     pub length: f64,
     pub scales: Scales,
-    springs: Option<Springs>,
+    pub springs: Option<Springs>,
     /// How many steps each run takes before its states are used, to let stiff parts come to rest.
     lead: usize,
     duration: f64,

@@ -267,6 +267,16 @@ impl<'m> System<'m> {
         frame.map(|&entry| self.measure(entry))
     }
 
+    /// Each expression of the model that has become one of these, with the index of that one. They come in a fixed order.
+    pub fn originals(&self, exprs: &[Expr]) -> Vec<(usize, Expr)> {
+        let copied = self.copied.borrow();
+        let found =
+            copied.iter().filter_map(|(&original, copy)| Some((exprs.iter().position(|it| it == copy)?, original)));
+        let mut found: Vec<_> = found.collect();
+        found.sort_unstable();
+        found
+    }
+
     pub fn variable(&self, var: Var) -> &Variable {
         &self.variables[var.index()]
     }

@@ -1,4 +1,4 @@
-//! The joints that lead from one shape to another, as elementary motions.
+//! The joints that lead from one body to another, as elementary motions.
 
 use std::collections::VecDeque;
 
@@ -29,14 +29,10 @@ pub(super) fn reversed(graph: &Graph, moves: &[Move]) -> Vec<Move> {
 }
 
 impl System<'_> {
-    /// From the frame of one shape to that of another. `None` if a ball joint or a body on no joint lies between.
-    pub fn route(&self, shapes: [usize; 2]) -> Option<Vec<Move>> {
-        let [from, to] = shapes.map(|shape| self.model.shapes.get(shape));
-        let [mut up, mut down] = [from?, to?].map(|shape| {
-            let legs = std::iter::successors(Some((shape.body, vec![Move::Fixed(self.frame(&shape.frame))])), |leg| {
-                self.leg(leg.0)
-            });
-            legs.collect::<Vec<_>>()
+    /// From a frame in one body to a frame in another. `None` if a ball joint or a body on no joint lies between.
+    pub fn route(&self, ends: [(BodyId, Frame); 2]) -> Option<Vec<Move>> {
+        let [mut up, mut down] = ends.map(|(body, frame)| {
+            std::iter::successors(Some((body, vec![Move::Fixed(frame)])), |leg| self.leg(leg.0)).collect::<Vec<_>>()
         });
         (up.last()?.0 == down.last()?.0).then_some(())?;
         while up.len() > 1 && down.len() > 1 && up[up.len() - 2].0 == down[down.len() - 2].0 {

@@ -1,4 +1,4 @@
-//! Chooses how the kernel bounds the gap at the ends of a chain: by the two hulls, or by a ball for the outer links.
+//! Chooses how the kernel bounds a gap, a height or a reach at the ends of a chain: by the two hulls, or by a ball for the outer links.
 //!
 //! It also says which joint most needs a narrower range. No bound rests on any of this being right.
 
@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::kernel::swing::{Attempt, Chain, Cloud, Joint, Picture};
+use super::kernel::swing::{Attempt, Chain, Cloud, Joint, Picture, Reading};
 use crate::geometry::nearest_point;
 use crate::geometry::space::{Vector, cross, dot, norm, scale, sub, unit};
 use crate::math::Interval;
@@ -31,9 +31,9 @@ pub struct Hint {
     ball: Option<usize>,
 }
 
-/// What is to be done about a gap that is still in doubt.
+/// What is to be done about a reading that is still in doubt.
 pub struct Outlook {
-    /// The gap between the hulls in the middle of the box.
+    /// That of the hulls in the middle of the box.
     pub middle: f64,
     /// What a narrower range of each joint can win.
     pub stakes: SmallVec<[f64; 8]>,
@@ -96,10 +96,15 @@ impl Pair<'_> {
         sub(support(1, scale(-1.0, direction)), support(0, direction))
     }
 
-    /// The best direction, and the gap along it. That of an overlap is only the best of a few.
+    /// The best direction, and the reading along it. That of an overlap is only the best of a few.
     fn parting(&self, guess: Vector) -> (Vector, f64) {
         let radius: f64 = (0..2).map(|side| self.ball_of(side).map_or(self.cloud(side).radius(), |it| it.1)).sum();
         let across = unit(sub(self.core(1).0, self.core(0).0)).unwrap_or([1.0, 0.0, 0.0]);
+        match self.view.chain().reading() {
+            Reading::Gap => {}
+            Reading::Height(up) => return (up, dot(up, self.lowest(up)) - radius),
+            Reading::Nearness => return (across, -norm(self.lowest(scale(-1.0, across))) - radius),
+        }
         let nearest = nearest_point(unit(guess).unwrap_or(across), CLOSE, |direction| self.lowest(direction));
         if let Some((direction, nearest)) = nearest.and_then(|it| Some((unit(it)?, it))) {
             return (direction, norm(nearest) - radius);
@@ -120,6 +125,9 @@ impl Pair<'_> {
 
     /// Where the direction is best held, judging by a ball round each side.
     fn pivot(&self, direction: Vector) -> usize {
+        if let Reading::Height(_) = self.view.chain().reading() {
+            return 0;
+        }
         let (cores, joints) = ([0, 1].map(|side| self.core(side)), self.joints());
         let measure = |joint: usize| {
             let swing = &self.view.swings[joint];
@@ -159,12 +167,12 @@ impl Pair<'_> {
     }
 }
 
-/// The gap between the hulls in one pose, roughly.
-pub fn gap(view: &View) -> f64 {
+/// The reading of the hulls in one pose, roughly.
+pub fn reading(view: &View) -> f64 {
     Pair { view, ball: None }.parting([0.0; 3]).1
 }
 
-/// Has the kernel bound the gap in ever more ways, until one shows it to be `enough`. Counts those in `attempts`.
+/// Has the kernel bound the reading in ever more ways, until one shows it to be `enough`. Counts those in `attempts`.
 pub fn climb(view: &View, enough: f64, hint: &mut Hint, attempts: &mut u64) -> Option<Outlook> {
     let balls = view.chain().balls();
     let is_useful = |&index: &usize| view.swings[balls[index].joint()].half > WIDE_SWING && Some(index) != hint.ball;
@@ -176,7 +184,12 @@ pub fn climb(view: &View, enough: f64, hint: &mut Hint, attempts: &mut u64) -> O
         let pair = Pair { view, ball };
         // A ball that reaches the other end along the way between their cores is past helping.
         let way = unit(sub(pair.core(1).0, pair.core(0).0)).unwrap_or(guess);
-        if ball.is_some_and(|it| norm(pair.lowest(way)) - balls[it].radius() <= enough) {
+        let is_past_helping = |index: usize| match view.chain().reading() {
+            Reading::Gap => norm(pair.lowest(way)) - balls[index].radius() <= enough,
+            Reading::Height(_) => balls[index].side() == 0,
+            Reading::Nearness => false,
+        };
+        if ball.is_some_and(is_past_helping) {
             continue;
         }
         *attempts += 1;

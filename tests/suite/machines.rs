@@ -6,6 +6,8 @@ use fastrand::Rng;
 use mechcheck::{Checker, Verdict};
 use parry3d_f64::math::{Pose, Rotation, Vector};
 
+const AXES_AND_SLANT: [Vector; 4] = [Vector::X, Vector::NEG_Y, Vector::Z, Vector::new(0.6, 0.0, -0.8)];
+
 type Formula = Box<dyn Fn(&[f64]) -> f64>;
 
 /// Its drives are `q0`, `q1` and so on. All is in SI units.
@@ -99,8 +101,36 @@ fn try_many(make: fn(&mut Rng) -> Machine, count: usize) {
     assert_eq!((0..20 * count as u64).filter(is_tried).take(count).count(), count);
 }
 
-/// A tree of hinges and slides, with a capsule on one branch and a box on the other.
-fn tree(random: &mut Rng) -> Machine {
+/// A measure of how far a tip gets, which stays above zero, and its least value for the two ends of the tip's tolerance.
+fn reach(
+    random: &mut Rng,
+    tip: &str,
+    mark: &str,
+    is_flat: bool,
+) -> (String, impl Fn([Vector; 2], Vector) -> f64 + use<>) {
+    let (kind, along) = (random.u8(..4), if is_flat { spot(random).with_z(0.0) } else { spot(random) });
+    let height = format!("{tip}.x * {:e} - {tip}.y * {:e}", along.x, -along.y);
+    let height = if is_flat { height } else { format!("{height} + {:e} * {tip}.z", along.z) };
+    let measure = match kind {
+        0 => format!("{height} + 9m"),
+        1 => format!("9m - abs({height} - 0.1m)"),
+        2 => format!("9m - distance({mark}, {tip})"),
+        _ => format!("1m + 2 * distance({tip}, {mark})"),
+    };
+    let formula = move |tips: [Vector; 2], mark: Vector| {
+        let least = |of: &dyn Fn(Vector) -> f64| of(tips[0]).min(of(tips[1]));
+        match kind {
+            0 => least(&|tip| tip.dot(along) + 9.0),
+            1 => least(&|tip| 9.0 - (tip.dot(along) - 0.1).abs()),
+            2 => least(&|tip| 9.0 - tip.distance(mark)),
+            _ => 1.0 + 2.0 * to_segment(mark, tips),
+        }
+    };
+    (measure, formula)
+}
+
+/// A tree of hinges and slides, with a capsule on one branch and a box on the other. It asks for their gap, or for a reach.
+fn tree(random: &mut Rng, is_reach: bool) -> Machine {
     let (count, fork) = (random.usize(3..=7), random.usize(..3));
     let (mut source, mut ranges, mut joints) = ("units m\n".to_owned(), Vec::new(), Vec::new());
     let mut centres = [Vector::X * -1.2, Vector::X * 1.2];
@@ -124,7 +154,12 @@ fn tree(random: &mut Rng) -> Machine {
     let (centre, half) = (centres[0] + 0.3 * spot(random), 0.02 + 0.4 * spot(random).abs());
     let ends = [0; 2].map(|_| centres[1] + 0.4 * spot(random));
     let block = format!("box block at {} {{ size: {} }}", tuple(centre), tuple(2.0 * half));
-    let tool = format!("capsule tool({}, {}) {{ radius: 0.05 }}", tuple(ends[0]), tuple(ends[1]));
+    let mut tool = format!("capsule tool({}, {}) {{ radius: 0.05 }}", tuple(ends[0]), tuple(ends[1]));
+    let block = format!("{block}; point mark at {}", tuple(centre));
+    if is_reach {
+        source += "param slip = 0m +- 1mm\n";
+        tool += &format!(", point tip at ({:e} + slip, {:e}, {:e})", ends[0].x, ends[0].y, ends[0].z);
+    }
     for index in 0..count {
         let shape = if index + 1 == fork {
             &block
@@ -137,7 +172,7 @@ fn tree(random: &mut Rng) -> Machine {
     }
     let holder = if fork == 0 { "block".to_owned() } else { format!("b{}", fork - 1) };
     source += &if fork == 0 { format!("{block}\n") } else { String::new() };
-    let formula = move |at: &[f64]| {
+    let poses = move |at: &[f64]| {
         let mut poses = [Pose::IDENTITY; 2];
         for (&(side, centre, axis, is_slide), &value) in joints.iter().zip(at) {
             let turn = Rotation::from_axis_angle(axis, value);
@@ -148,18 +183,44 @@ fn tree(random: &mut Rng) -> Machine {
             };
             poses[side] *= own;
         }
+        poses
+    };
+    let (last, along) = (format!("b{}", count - 1), AXES_AND_SLANT[count % 4]);
+    if is_reach && random.u8(..5) == 0 {
+        let formula = move |at: &[f64]| {
+            8.95 - ends.map(|end| (poses(at)[1] * end).dot(along)).into_iter().fold(f64::MIN, f64::max)
+        };
+        return Machine {
+            source,
+            ranges,
+            measure: format!("9m - extent({last}, {})", tuple(along)),
+            formula: Box::new(formula),
+        };
+    } else if is_reach {
+        let mark = if fork == 0 { "mark".to_owned() } else { format!("{holder}.mark") };
+        let (measure, least) = reach(random, &format!("{last}.tip"), &mark, false);
+        let formula = move |at: &[f64]| {
+            let [first, second] = poses(at);
+            least([-1e-3, 1e-3].map(|slip| second * (ends[0] + slip * Vector::X)), first * centre)
+        };
+        return Machine { source, ranges, measure, formula: Box::new(formula) };
+    }
+    let formula = move |at: &[f64]| {
+        let poses = poses(at);
         let ends = ends.map(|end| poses[0].inverse() * (poses[1] * end));
         least_along(ends, |point| ((point - centre).abs() - half).max(Vector::ZERO).length()) - 0.05
     };
-    Machine { source, ranges, measure: format!("clearance({holder}, b{})", count - 1), formula: Box::new(formula) }
+    Machine { source, ranges, measure: format!("clearance({holder}, {last})"), formula: Box::new(formula) }
 }
 
-/// Links on pins, some written from their far ends, or planar bodies on hinges; and a post.
-fn planar_arm(random: &mut Rng) -> Machine {
+/// Links on pins, some written from their far ends, or planar bodies on hinges; and a post. It asks for their gap, or for a reach.
+fn planar_arm(random: &mut Rng, is_reach: bool) -> Machine {
     let (count, has_links) = (random.usize(3..=6), random.bool());
+    let is_on_pin = is_reach && has_links && random.bool();
     let lengths: Vec<f64> = (0..count).map(|_| between(random, 0.2, 0.6)).collect();
     let (mut source, mut ranges, mut reach) = ("units m\n".to_owned(), Vec::new(), 0.0);
     source += if has_links { "pin P0 at (0, 0)\n" } else { "" };
+    source += if is_reach && !is_on_pin { "param slip = 0m +- 1mm\n" } else { "" };
     let mut before = "0 rad".to_owned();
     for (k, length) in lengths.iter().enumerate() {
         let (from, to, next) = (reach, reach + length, k + 1);
@@ -167,12 +228,19 @@ fn planar_arm(random: &mut Rng) -> Machine {
         let angle = if is_backward { format!("(angle(b{k}) - 180deg)") } else { format!("angle(b{k})") };
         let pins = if is_backward { format!("P{next}, P{k}") } else { format!("P{k}, P{next}") };
         let parent = if k == 0 { "ground".to_owned() } else { format!("b{}", k - 1) };
+        // It lies 0.1 m to the left of the far end.
+        let tip = match (has_links, is_backward) {
+            _ if next < count || !is_reach || is_on_pin => String::new(),
+            (true, true) => ", point tip at (slip, -0.1)".to_owned(),
+            (true, false) => format!(", point tip at ({length:e} + slip, 0.1)"),
+            (false, _) => format!(", point tip at ({to:e} + slip, 0.1)"),
+        };
         source += &match has_links {
             true => format!(
-                "pin P{next} near ({to:e}, 0)\nlink b{k}({pins}) {{ length: {length:e}, width: 0.1, ends: round }}\n"
+                "pin P{next} near ({to:e}, 0)\nlink b{k}({pins}) {{ length: {length:e}, width: 0.1, ends: round{tip} }}\n"
             ),
             false => format!(
-                "body b{k} near (0, 0) {{ bar(({from:e}, 0), ({to:e}, 0)) {{ width: 0.1, ends: round }} }}\nrevolute({parent}, b{k}) at ({from:e}, 0)\n"
+                "body b{k} near (0, 0) {{ bar(({from:e}, 0), ({to:e}, 0)) {{ width: 0.1, ends: round }}{tip} }}\nrevolute({parent}, b{k}) at ({from:e}, 0)\n"
             ),
         };
         let [low, high] = [-1.5 * random.f64(), 0.01 + 1.5 * random.f64()];
@@ -182,6 +250,21 @@ fn planar_arm(random: &mut Rng) -> Machine {
     }
     let post = reach * spot(random).with_z(0.0);
     source += &format!("disc post at ({:e}, {:e}) {{ radius: 0.1 }}\n", post.x, post.y);
+    if is_reach {
+        source += &format!("point mark at ({:e}, {:e})\n", post.x, post.y);
+        let tip = if is_on_pin { format!("P{count}") } else { format!("b{}.tip", count - 1) };
+        let (measure, least) = self::reach(random, &tip, "mark", true);
+        let formula = move |at: &[f64]| {
+            let (mut end, mut way) = (Vector::ZERO, Vector::X);
+            for (length, &turn) in lengths.iter().zip(at) {
+                way = Rotation::from_rotation_z(turn) * way;
+                end += *length * way;
+            }
+            let (slip, aside) = if is_on_pin { (1e-12, 0.0) } else { (1e-3, 0.1) };
+            least([-slip, slip].map(|slip| end + slip * way + aside * Vector::Z.cross(way)), post)
+        };
+        return Machine { source, ranges, measure, formula: Box::new(formula) };
+    }
     let formula = move |at: &[f64]| {
         let (mut tip, mut angle, mut least) = (Vector::ZERO, 0.0, f64::INFINITY);
         for (length, turn) in lengths.iter().zip(at) {
@@ -237,12 +320,22 @@ fn platform(random: &mut Rng) -> Machine {
 
 #[test]
 fn trees_of_joints() {
-    try_many(tree, 30);
+    try_many(|random| tree(random, false), 30);
+}
+
+#[test]
+fn reaches_of_trees() {
+    try_many(|random| tree(random, true), 30);
 }
 
 #[test]
 fn planar_arms() {
-    try_many(planar_arm, 20);
+    try_many(|random| planar_arm(random, false), 20);
+}
+
+#[test]
+fn reaches_of_planar_arms() {
+    try_many(|random| planar_arm(random, true), 30);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The gap between two convex things at the ends of a chain of joints, along a given direction, over wide ranges.
+//! How two convex things at the ends of a chain of joints lie to each other, along given directions, over wide ranges.
 //!
 //! All is measured in the pose at the middle of the ranges. With `Mᵢ` the motion of joint `i` from there, a point goes to
 //! `M₁…Mₙ·p`, and so gains `Σ dᵢ·(Mᵢ·p − p)` along `d`, where `dᵢ` is `d` turned back by the joints before `i`. Each term
@@ -34,6 +34,17 @@ pub enum Joint {
     Slide(usize),
 }
 
+/// What is bounded from below.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    /// The signed gap.
+    Gap,
+    /// The space between the two along a direction of the first end's frame.
+    Height(Vector),
+    /// The greatest distance from a point of one to a point of the other, negated.
+    Nearness,
+}
+
 /// The hull of some points, swept by a ball.
 pub struct Cloud {
     /// Coordinate by coordinate. The last point fills any lanes that are spare.
@@ -61,6 +72,7 @@ pub struct Chain<C> {
     /// How far the fixed frames may be off, all together: in place, and in the norm of their axes.
     play: [f64; 2],
     balls: Vec<Ball>,
+    reading: Reading,
 }
 
 /// One joint over its range.
@@ -201,7 +213,17 @@ impl<C: AsRef<Cloud>> Chain<C> {
     /// `None` if it is too long, or a frame is not rigid.
     pub fn new(links: Vec<(Rigid, Joint)>, last: Rigid, clouds: [C; 2], play: [f64; 2]) -> Option<Self> {
         let is_sound = links.len() <= MOST_JOINTS && last.is_sound() && links.iter().all(|link| link.0.is_sound());
-        (is_sound && (play[0] + play[1]).is_finite()).then_some(Self { links, last, clouds, play, balls: Vec::new() })
+        let chain = Self { links, last, clouds, play, balls: Vec::new(), reading: Reading::Gap };
+        (is_sound && (play[0] + play[1]).is_finite()).then_some(chain)
+    }
+
+    /// The same chain, to bound something else than its gap.
+    pub fn for_reading(self, reading: Reading) -> Self {
+        Self { reading, ..self }
+    }
+
+    pub fn reading(&self) -> Reading {
+        self.reading
     }
 
     pub fn joints(&self) -> usize {
@@ -280,7 +302,7 @@ impl<C: AsRef<Cloud>> Picture<'_, C> {
         self.chain
     }
 
-    /// The signed gap exceeds this, all over the ranges. It is the best of the attempts so far.
+    /// The chain's reading exceeds this, all over the ranges. It is the best of the attempts so far.
     pub fn floor(&self) -> f64 {
         self.floor.get()
     }
@@ -289,21 +311,52 @@ impl<C: AsRef<Cloud>> Picture<'_, C> {
         self.swings[ball.joint].frame.place([0.0, 0.0, ball.height])
     }
 
-    /// Bounds the gap along a direction from the first end to the second, which is fixed in the link after `pivot`
-    /// joints. One of the chain's balls may stand for its end, if it lies on that side of the pivot.
+    /// Bounds the reading by a direction from the first end to the second, which is fixed in the link after `pivot`
+    /// joints. One of the chain's balls may stand for its end, if it lies on that side of the pivot. A height has a
+    /// direction and a pivot of its own.
     pub fn attempt(&self, direction: Vector, pivot: usize, ball: Option<usize>) -> Option<Attempt> {
+        let (direction, pivot) =
+            if let Reading::Height(up) = self.chain.reading { (up, 0) } else { (direction, pivot) };
         let (direction, ball) = (unit(direction)?, ball.map(|index| &self.chain.balls[index]));
         let is_beyond = ball.is_none_or(|ball| (ball.side == 0) == (ball.joint < pivot));
         (is_beyond && pivot <= self.swings.len() && self.reach.is_finite()).then_some(())?;
+        let mut attempt = match self.chain.reading {
+            Reading::Gap | Reading::Height(_) => self.space(direction, pivot, ball),
+            Reading::Nearness => self.nearness(direction, pivot, ball)?,
+        };
+        attempt.floor = Some(attempt.floor - self.loss).filter(|floor| floor.is_finite())?;
+        self.floor.set(self.floor.get().max(attempt.floor));
+        Some(attempt)
+    }
+
+    /// The least space between the ends along a unit direction, before `loss`.
+    fn space(&self, direction: Vector, pivot: usize, ball: Option<&Ball>) -> Attempt {
         let mut losses = SmallVec::from_elem([0.0; 2], self.swings.len());
         let [first, second] = [0, 1].map(|side| ball.filter(|ball| ball.side == side));
         let inward = first.map_or(0, |ball| ball.joint + 1)..pivot;
         let outward = pivot..second.map_or(self.swings.len(), |ball| ball.joint);
         let tops = self.top(0, first, direction, inward.rev(), &mut losses)
             + self.top(1, second, scale(-1.0, direction), outward, &mut losses);
-        let floor = Some(-tops - self.loss).filter(|floor| floor.is_finite())?;
-        self.floor.set(self.floor.get().max(floor));
-        Some(Attempt { floor, losses })
+        Attempt { floor: -tops, losses }
+    }
+
+    /// Every chord between the two cores lies in a box on three square directions, so none is longer than its far corner.
+    fn nearness(&self, direction: Vector, pivot: usize, ball: Option<&Ball>) -> Option<Attempt> {
+        let radius = |side: usize| {
+            ball.filter(|ball| ball.side == side).map_or(self.chain.clouds[side].as_ref().radius, |ball| ball.radius)
+        };
+        let radii = radius(0) + radius(1);
+        let aside = unit(cross(direction, Rigid::IDENTITY.axes[usize::from(direction[0].abs() > 0.5)]))?;
+        let sides = [direction, aside, cross(direction, aside)].map(|way| {
+            let [ahead, behind] = [way, scale(-1.0, way)].map(|way| self.space(way, pivot, ball));
+            (ahead.floor + behind.floor).is_finite().then(|| if ahead.floor < behind.floor { ahead } else { behind })
+        });
+        let [Some(first), Some(second), Some(third)] = sides else { return None };
+        let sides = [first, second, third];
+        let corner = sides.each_ref().map(|side| side.floor + radii);
+        let shares = unit(corner).unwrap_or_default().map(f64::abs);
+        let loss = |joint: usize| [0, 1].map(|kind| dot(shares, sides.each_ref().map(|side| side.losses[joint][kind])));
+        Some(Attempt { floor: -norm(corner) - radii, losses: (0..self.swings.len()).map(loss).collect() })
     }
 
     /// How far one end can reach along a unit direction, when these joints move it. The nearest comes first.

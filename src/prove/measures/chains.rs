@@ -1,4 +1,4 @@
-//! The gap of one pair of shapes, as that of two hulls at the ends of a chain of joints.
+//! Two things as hulls at the ends of a chain of joints.
 
 use std::rc::Rc;
 
@@ -9,9 +9,10 @@ use crate::geometry::Form;
 use crate::geometry::space::{Vector, add, norm};
 use crate::lower::{Move, Role};
 use crate::math::{Expr, Frame, Graph, Interval, Tape, Taylor, Var, up};
+use crate::model::BodyId;
 use crate::prove::cell::Cell;
 use crate::prove::kernel::moving::{Number, centre_of};
-use crate::prove::kernel::swing::{Chain, Cloud, Joint, Rigid};
+use crate::prove::kernel::swing::{Chain, Cloud, Joint, Reading, Rigid};
 use crate::prove::ladder::{self, Hulls};
 
 /// A disc is held by a polygon of so many corners, which is half a percent wider.
@@ -29,8 +30,17 @@ pub struct Linked {
     pub is_snug: bool,
     /// That of each joint.
     coordinates: Vec<Expr>,
-    /// All that the two shapes are placed by.
+    /// All that the two things are placed by.
     pub inputs: Vec<Var>,
+}
+
+/// A part of an objective, which is at least `factor` times the reading of a chain, plus `offset`.
+pub struct Term {
+    pub linked: Rc<Linked>,
+    pub factor: f64,
+    pub offset: f64,
+    /// A bound on the reading that is less than this says nothing of the part.
+    pub least: f64,
 }
 
 /// A joint's coordinate over a cell.
@@ -57,7 +67,7 @@ impl Coordinate {
 
 impl Prover<'_> {
     /// Holds an expression in all builds. It is unknown if it changes with the pose.
-    fn in_all_builds(&self, exprs: &[Expr]) -> Vec<Taylor> {
+    pub(super) fn in_all_builds(&self, exprs: &[Expr]) -> Vec<Taylor> {
         let (system, motion) = (self.system(), &self.motion);
         let load = |var: Var| match system.tolerances.iter().position(|&it| it == var) {
             Some(index) => Taylor::within(motion.builds[index]),
@@ -68,7 +78,7 @@ impl Prover<'_> {
     }
 
     /// A convex thing that holds a shape in every build. For an outline, it has the same section in the xy plane.
-    fn cloud(&self, shape: usize) -> Option<Rc<Cloud>> {
+    pub(super) fn cloud(&self, shape: usize) -> Option<Rc<Cloud>> {
         let make = || {
             let (system, own) = (self.system(), &self.system().model.shapes[shape]);
             let pieces = match &own.form {
@@ -93,10 +103,56 @@ impl Prover<'_> {
         self.clouds.borrow_mut().entry(shape).or_insert_with(|| make().map(Rc::new)).clone()
     }
 
-    /// `None` unless joints without a ball lead from the one shape to the other.
+    /// A frame in a body, which is that of a shape.
+    pub(super) fn seat(&self, shape: usize) -> Option<(BodyId, Frame)> {
+        self.system().model.shapes.get(shape).map(|shape| (shape.body, self.system().frame(&shape.frame)))
+    }
+
+    /// Two clouds at the ends of a route. Their places may be off by `slack`, beyond what the route's tolerances do.
+    pub(super) fn along(
+        &self,
+        route: Vec<Move>,
+        clouds: [Rc<Cloud>; 2],
+        slack: f64,
+        reading: Reading,
+    ) -> Option<Linked> {
+        let graph = &self.system().graph;
+        let (mut links, mut coordinates, mut fixed, mut play) = (Vec::new(), Vec::new(), Frame::IDENTITY, [slack, 0.0]);
+        let mut rigid = |frame: Frame| {
+            let mut entries = self.in_all_builds(&frame.entries().copied().collect::<Vec<_>>()).into_iter();
+            let frame = frame.map(|_| entries.next().unwrap_or_else(Taylor::unknown));
+            let nominal = Rigid { origin: centre_of(&frame.origin), axes: frame.axes.each_ref().map(centre_of) };
+            let axes = squared(nominal.axes);
+            let off = |k: usize| norm([0, 1, 2].map(|j| frame.axes[k][j].clone().offset(-axes[k][j]).magnitude()));
+            play = [
+                up(play[0] + norm(frame.origin.each_ref().map(Number::drift))),
+                up(play[1] + norm([0, 1, 2].map(off))),
+            ];
+            Rigid { axes, ..nominal }
+        };
+        for step in route {
+            let (joint, coordinate) = match step {
+                Move::Fixed(frame) => {
+                    fixed = graph.compose(&fixed, &frame);
+                    continue;
+                }
+                Move::Turn(angle) => (Joint::Turn, angle),
+                Move::Slide(axis, travel) => (Joint::Slide(axis), travel),
+            };
+            links.push((rigid(std::mem::replace(&mut fixed, Frame::IDENTITY)), joint));
+            coordinates.push(coordinate);
+        }
+        let last = rigid(fixed);
+        let mut hulls = Chain::new(links, last, clouds, play)?.for_reading(reading);
+        ladder::add_balls(&mut hulls);
+        Some(Linked { hulls, is_flat: false, is_snug: true, inputs: graph.variables(&coordinates), coordinates })
+    }
+
+    /// For the gap of two shapes. `None` unless joints without a ball lead from the one to the other.
     pub fn linked(&self, pair: [usize; 2]) -> Option<Rc<Linked>> {
         let make = || {
-            let (graph, route) = (&self.system().graph, self.system().route(pair)?);
+            let (graph, route) =
+                (&self.system().graph, self.system().route([self.seat(pair[0])?, self.seat(pair[1])?])?);
             let [is_flat, is_other_flat] =
                 pair.map(|shape| matches!(self.system().model.shapes[shape].form, Form::Outline(_)));
             (is_flat == is_other_flat).then_some(())?;
@@ -105,41 +161,13 @@ impl Prover<'_> {
             } else {
                 route
             };
-            let (mut links, mut coordinates, mut fixed, mut play) = (Vec::new(), Vec::new(), Frame::IDENTITY, [0.0; 2]);
-            let mut rigid = |frame: Frame| {
-                let mut entries = self.in_all_builds(&frame.entries().copied().collect::<Vec<_>>()).into_iter();
-                let frame = frame.map(|_| entries.next().unwrap_or_else(Taylor::unknown));
-                let nominal = Rigid { origin: centre_of(&frame.origin), axes: frame.axes.each_ref().map(centre_of) };
-                let axes = squared(nominal.axes);
-                let off = |k: usize| norm([0, 1, 2].map(|j| frame.axes[k][j].clone().offset(-axes[k][j]).magnitude()));
-                play = [
-                    up(play[0] + norm(frame.origin.each_ref().map(Number::drift))),
-                    up(play[1] + norm([0, 1, 2].map(off))),
-                ];
-                Rigid { axes, ..nominal }
-            };
-            for step in route {
-                let (joint, coordinate) = match step {
-                    Move::Fixed(frame) => {
-                        fixed = graph.compose(&fixed, &frame);
-                        continue;
-                    }
-                    Move::Turn(angle) => (Joint::Turn, angle),
-                    Move::Slide(axis, travel) => (Joint::Slide(axis), travel),
-                };
-                links.push((rigid(std::mem::replace(&mut fixed, Frame::IDENTITY)), joint));
-                coordinates.push(coordinate);
-            }
-            let last = rigid(fixed);
-            let mut hulls = Chain::new(links, last, [self.cloud(pair[0])?, self.cloud(pair[1])?], play)?;
-            ladder::add_balls(&mut hulls);
+            let mut linked = self.along(route, [self.cloud(pair[0])?, self.cloud(pair[1])?], 0.0, Reading::Gap)?;
             let base = self.system().base_of(pair);
-            let mut inputs = graph.variables(&coordinates);
-            pair.into_iter().for_each(|item| inputs.extend(self.item((item, base)).inputs()));
+            pair.into_iter().for_each(|item| linked.inputs.extend(self.item((item, base)).inputs()));
             let is_convex =
                 |form: &Form<Expr>| form.mesh().map_or(form.pieces().len() == 1, |it| it.is_nearly_convex());
             let is_snug = pair.iter().all(|&shape| is_convex(&self.system().model.shapes[shape].form));
-            Some(Rc::new(Linked { hulls, is_flat, is_snug, coordinates, inputs }))
+            Some(Rc::new(Linked { is_flat, is_snug, ..linked }))
         };
         self.chains.borrow_mut().entry(pair).or_insert_with(make).clone()
     }

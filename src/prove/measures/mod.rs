@@ -10,6 +10,7 @@ mod pieces;
 pub mod posed;
 mod profile;
 pub mod question;
+mod reaches;
 mod scan;
 pub mod scene;
 mod swept;

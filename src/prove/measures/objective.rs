@@ -16,6 +16,8 @@ use crate::prove::chart::Chart;
 pub struct Objective {
     pub tree: Bound,
     pub tape: Tape,
+    /// What the tape gives.
+    pub outputs: Vec<Expr>,
     pub gaps: Vec<Rc<PairSet>>,
     /// For each of those, whether every overlap is bad enough, however deep.
     pub asks_only_sign: Vec<bool>,
@@ -209,6 +211,7 @@ impl<'a> Builder<'a> {
             least: f64::NEG_INFINITY,
             tree,
             tape,
+            outputs: self.outputs,
             asks_only_sign: vec![false; self.gaps.len()],
             gaps: self.gaps,
             inputs,

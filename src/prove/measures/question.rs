@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::chains::{self, Linked};
+use super::chains::{self, Term};
 use super::gaps::Live;
 use super::objective::Objective;
 use super::scene::{Inquiry, Prover, Scene};
@@ -33,16 +33,16 @@ pub struct Question<'a> {
     builds: Vec<Option<Interval>>,
     /// Those that it depends on. A `lowest` is a function of the whole box of builds, so only play confines it.
     pub zones: Vec<&'a Zone>,
-    /// If it is a clearance that is bounded pair by pair: its factor and offset, and the memo of each pair.
-    pairwise: Option<((f64, f64), Vec<Memo>)>,
+    /// If it is the least of some parts that hulls can bound, as a clearance is of its pairs: the memo of each.
+    pairwise: Option<Vec<Memo>>,
 }
 
 /// What a box passes on to its parts.
 #[derive(Clone)]
 pub struct Memo {
     live: Vec<Live>,
-    /// If it stands for one pair, which a chain links.
-    linked: Option<Rc<Linked>>,
+    /// If it stands for one pair of things, which a chain links.
+    term: Option<Rc<Term>>,
     hint: Hint,
     pub advice: Option<Advice>,
 }
@@ -61,6 +61,8 @@ pub struct Advice {
 
 /// With more pairs than this, they are not bounded one by one.
 const MOST_PAIRS: usize = 10_000;
+/// With fewer drives, Taylor models alone bound a height or a distance sooner.
+const DRIVES_FOR_REACHES: usize = 4;
 /// So many bounds on hulls cost about as much as one by Taylor models.
 const FEW_BOXES: f64 = 4.0;
 /// A bound on hulls counts one step, and one more for every so many corners.
@@ -68,27 +70,31 @@ const CORNERS_PER_STEP: usize = 1000;
 
 impl Memo {
     pub fn is_linked(&self) -> bool {
-        self.linked.is_some()
+        self.term.is_some()
     }
 
     /// Whether hulls can stand in for its shapes where only an estimate is wanted.
     pub fn is_snug(&self) -> bool {
-        self.linked.as_ref().is_some_and(|linked| linked.is_snug)
+        self.term.as_ref().is_some_and(|term| term.linked.is_snug)
     }
 
     /// All that its part reads, if that is less than the objective does.
     pub fn inputs(&self) -> Option<&[Var]> {
-        self.linked.as_ref().map(|linked| &linked.inputs[..])
+        self.term.as_ref().map(|term| &term.linked.inputs[..])
     }
 }
 
 /// Each pair that a chain links gets a memo of its own, since it needs only the joints of that chain. The rest share one.
 fn pairwise(prover: &Prover, objective: &Objective, whole: &Memo) -> Option<Vec<Memo>> {
-    let (mut memos, mut rest) = (Vec::new(), Vec::new());
-    let only = |pairs: &[[usize; 2]], linked| Memo { live: vec![whole.live[0].only(pairs)], linked, ..*whole };
+    let (mut memos, mut rest, (factor, offset)) = (Vec::new(), Vec::new(), objective.as_gap()?);
+    let only = |pairs: &[[usize; 2]], term| Memo { live: vec![whole.live[0].only(pairs)], term, ..*whole };
     for pair in prover.solids.listed(&objective.gaps[0], MOST_PAIRS)? {
         match prover.linked(pair) {
-            Some(linked) => memos.push(only(&[pair], Some(linked))),
+            Some(linked) => {
+                // However shallow the overlap of two hulls, that of the things which they are part of may be deep.
+                let least = if objective.asks_only_sign[0] && !linked.is_flat { f64::NEG_INFINITY } else { 0.0 };
+                memos.push(only(&[pair], Some(Rc::new(Term { linked, factor, offset, least }))));
+            }
             None => rest.push(pair),
         }
     }
@@ -129,8 +135,14 @@ impl<'a> Question<'a> {
         };
         let zones = prover.system().zones.iter().filter(confines).collect();
         let mut question = Self { inquiry, objective, scope, cover, builds, zones, pairwise: None };
-        let gap = objective.as_gap().filter(|_| question.cover[0].patch.wide >= MANY_DRIVES && scope.tilt.is_empty());
-        question.pairwise = gap.and_then(|gap| Some((gap, pairwise(prover, objective, &question.memo())?)));
+        let drives = if scope.tilt.is_empty() { question.cover[0].patch.wide } else { 0 };
+        if drives >= MANY_DRIVES {
+            let whole = question.memo();
+            let of_term = |term: Term| Memo { term: Some(Rc::new(term)), ..whole.clone() };
+            let reaches = || prover.reaches(objective).map(|terms| terms.into_iter().map(of_term).collect());
+            question.pairwise =
+                pairwise(prover, objective, &whole).or_else(|| (drives >= DRIVES_FOR_REACHES).then(reaches)?);
+        }
         question
     }
 
@@ -146,11 +158,11 @@ impl<'a> Question<'a> {
     pub fn estimate(&self, cell: &Cell, point: &[f64], memo: &Memo) -> f64 {
         let (inquiry, pose) = (self.inquiry, std::cell::LazyCell::new(|| Cell::of_state(&cell.exact_state(point))));
         inquiry.spend_steps(1);
-        let value = match (&memo.linked, &self.pairwise) {
+        let value = match memo.term.as_deref() {
             _ if !inquiry.filter.0.is_empty() && !inquiry.admits(&pose) => f64::INFINITY,
-            (Some(linked), &Some(((factor, offset), _))) if linked.is_snug => {
+            Some(Term { linked, factor, offset, .. }) if linked.is_snug => {
                 let values = chains::values(&linked.coordinates(inquiry.prover, cell), point);
-                offset + factor * ladder::gap(&linked.hulls.over(&values))
+                offset + factor * ladder::reading(&linked.hulls.over(&values))
             }
             _ => {
                 inquiry.spend(cell);
@@ -162,11 +174,9 @@ impl<'a> Question<'a> {
 
     /// A number that the objective of one linked pair exceeds.
     fn swing_floor(&self, cell: &Cell, region: &[Interval], enough: f64, memo: &mut Memo) -> Option<f64> {
-        let ((factor, offset), linked) = (self.pairwise.as_ref()?.0, memo.linked.as_ref()?);
+        let &Term { ref linked, factor, offset, least } = &**memo.term.as_ref()?;
         let coordinates = linked.coordinates(self.inquiry.prover, cell);
         let (picture, mut attempts) = (linked.hulls.over(&chains::ranges(&coordinates, region)), 0);
-        // However shallow the overlap of two hulls, that of the things which they are part of may be deep.
-        let least = if self.objective.asks_only_sign[0] && !linked.is_flat { f64::NEG_INFINITY } else { 0.0 };
         let outlook = ladder::climb(&picture, up((enough - offset) / factor).max(least), &mut memo.hint, &mut attempts);
         let corners: usize = linked.hulls.clouds.iter().map(|cloud| cloud.size()).sum();
         self.inquiry.spend_steps(attempts * (1 + corners / CORNERS_PER_STEP) as u64);
@@ -202,11 +212,11 @@ impl Measure for Question<'_> {
     }
 
     fn memo(&self) -> Memo {
-        Memo { live: Live::fresh(self.objective), linked: None, hint: Hint::default(), advice: None }
+        Memo { live: Live::fresh(self.objective), term: None, hint: Hint::default(), advice: None }
     }
 
     fn parts(&self) -> Vec<Memo> {
-        self.pairwise.as_ref().map_or_else(|| vec![self.memo()], |(_, memos)| memos.clone())
+        self.pairwise.clone().unwrap_or_else(|| vec![self.memo()])
     }
 
     fn floors(&self, cell: &Cell, view: View, sign: f64, enough: f64, Memo { live, .. }: &mut Memo) -> Terms {

@@ -9,7 +9,9 @@ pub enum Finding {
     Right,
     /// An error that the trial allows in place of an answer.
     Refused,
-    /// Undecided, or loose, on a small budget.
+    /// Loose, on a small budget.
+    Rough,
+    /// Undecided, on a small budget.
     Unfinished,
     Undecided,
     /// A report whose bounds hold, but are further than the resolution from the truth.
@@ -87,10 +89,14 @@ impl Trial {
         if let Some(sizing) = &self.sizing {
             judge_sizing(sizing, &mut record);
         }
-        for (finding, _) in record.findings.iter_mut().filter(|_| self.budget.is_some()) {
-            if matches!(finding, Finding::Undecided | Finding::Loose) {
-                *finding = Finding::Unfinished;
-            }
+        let is_warned = answer.diagnostics.iter().any(|it| it.message.starts_with("rounding blurs"));
+        for (finding, _) in &mut record.findings {
+            *finding = match *finding {
+                Finding::Loose if self.budget.is_some() => Finding::Rough,
+                Finding::Undecided if self.budget.is_some() => Finding::Unfinished,
+                Finding::WrongNumber | Finding::FalseError if is_warned && self.may_blur => Finding::Refused,
+                other => other,
+            };
         }
         record
     }

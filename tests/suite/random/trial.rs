@@ -104,6 +104,8 @@ pub struct Trial {
     pub complaint: Option<&'static str>,
     /// The code of an error that may be given in place of an answer.
     pub refusal: Option<&'static str>,
+    /// Whether a spring may give too little for floats. A warning of that then excuses the numbers, but no verdict.
+    pub may_blur: bool,
     /// With a budget, `undecided` is no fault.
     pub budget: Option<u64>,
     /// Whether each question gets a report beside its assertions.
@@ -161,6 +163,7 @@ impl Trial {
             sizing: None,
             complaint: None,
             refusal: None,
+            may_blur: false,
             budget: None,
             has_reports: true,
             probes: None,

@@ -1,5 +1,5 @@
 use super::super::arithmetic::vector::{Vector, add, cross, dot, norm, scale, sub, unit};
-use super::super::swing::{Chain, Cloud, Joint, Rigid};
+use super::super::swing::{Chain, Cloud, Joint, Reading, Rigid};
 use super::*;
 
 fn spot(random: &mut Rng) -> Vector {
@@ -56,14 +56,21 @@ impl Arm {
         let near = self.points[0].iter().map(|&point| dot(way, point));
         far.fold(f64::INFINITY, f64::min) - near.fold(f64::NEG_INFINITY, f64::max) - self.radii[0] - self.radii[1]
     }
+
+    fn farthest(&self, values: &[f64]) -> f64 {
+        let far = self.points[1].iter().map(|&point| self.carried(values, usize::MAX, self.last.place(point)));
+        let chords = far.flat_map(|far| self.points[0].iter().map(move |&near| norm(sub(far, near))));
+        chords.fold(0.0, f64::max) + self.radii[0] + self.radii[1]
+    }
 }
 
 #[test]
-fn no_direction_pivot_or_ball_overstates_the_space_in_any_pose() {
+fn no_direction_pivot_or_ball_overstates_a_reading_in_any_pose() {
     let (mut random, mut with_balls) = (Rng::with_seed(5), 0);
-    for _ in 0..3000 {
+    for round in 0..6000 {
         let arm = Arm::any(&mut random);
-        let (mut chain, count) = (arm.chain([0.0; 2]), arm.links.len());
+        let reading = [Reading::Gap, Reading::Height(spot(&mut random)), Reading::Nearness][round % 3];
+        let (mut chain, count) = (arm.chain([0.0; 2]).for_reading(reading), arm.links.len());
         for _ in 0..12 {
             chain.add_ball(random.usize(..2), random.usize(..count), signed(&mut random));
         }
@@ -79,10 +86,15 @@ fn no_direction_pivot_or_ball_overstates_the_space_in_any_pose() {
         for _ in 0..40 {
             let values =
                 Vec::from_iter(ranges.iter().map(|it| it.nearest(it.mid() + it.width() * signed(&mut random))));
-            assert!(attempt.floor <= arm.space(&values, pivot, local));
+            let truth = match reading {
+                Reading::Gap => arm.space(&values, pivot, local),
+                Reading::Height(up) => arm.space(&values, 0, unit(up).unwrap()),
+                Reading::Nearness => -arm.farthest(&values),
+            };
+            assert!(attempt.floor <= truth, "{reading:?}");
         }
     }
-    assert!(with_balls > 500, "{with_balls}");
+    assert!(with_balls > 1000, "{with_balls}");
 }
 
 #[test]
@@ -102,6 +114,22 @@ fn a_narrow_range_loses_only_second_order_and_one_joint_nothing() {
         let least =
             (0..(steps + 1).pow(count as u32)).map(|it| arm.space(&pose(it), 0, local)).fold(f64::INFINITY, f64::min);
         assert!((0.0..allowed).contains(&(least - play[0] - floor)), "{least} {floor}");
+    }
+}
+
+#[test]
+fn the_distance_of_two_points_loses_only_second_order() {
+    let mut random = Rng::with_seed(7);
+    for _ in 0..300 {
+        let mut arm = Arm::any(&mut random);
+        arm.points.iter_mut().for_each(|points| points.truncate(1));
+        let (count, chain) = (arm.links.len(), arm.chain([0.0; 2]).for_reading(Reading::Nearness));
+        let picture = chain.over(&vec![Interval::point(0.5).widen(1e-4); count]);
+        let way = sub(picture.ends[1].place(arm.points[1][0]), arm.points[0][0]);
+        let corner = |index: usize| Vec::from_iter((0..count).map(|k| 0.5 + [-1e-4, 1e-4][index >> k & 1]));
+        let farthest = (0..1 << count).map(|index| arm.farthest(&corner(index))).fold(0.0, f64::max);
+        let lost = -picture.attempt(way, random.usize(..=count), None).unwrap().floor - farthest;
+        assert!((0.0..1e-5).contains(&lost), "{lost}");
     }
 }
 

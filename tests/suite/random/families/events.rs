@@ -109,6 +109,7 @@ pub fn overshoot(random: &mut Rng, view: &View) -> Option<Trial> {
     for filter in [early.as_str(), ""] {
         trial.spans(format!("deflection(cell) * {stiffness} {filter}"), Unit::FORCE, [0.0, peak], 0.05);
     }
+    trial.may_blur = true;
     trial.claim(false, format!("deflection(cell) * {stiffness} <= {}", view.amount(0.98 * peak, Unit::FORCE)));
     Some(trial)
 }

@@ -174,6 +174,9 @@ pub fn reading(view: &View) -> f64 {
 
 /// Has the kernel bound the reading in ever more ways, until one shows it to be `enough`. Counts those in `attempts`.
 pub fn climb(view: &View, enough: f64, hint: &mut Hint, attempts: &mut u64) -> Option<Outlook> {
+    if view.floor() >= enough {
+        return None;
+    }
     let balls = view.chain().balls();
     let is_useful = |&index: &usize| view.swings[balls[index].joint()].half > WIDE_SWING && Some(index) != hint.ball;
     let others = (0..balls.len()).filter(is_useful).map(Some).chain(hint.ball.map(|_| None));

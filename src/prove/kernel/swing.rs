@@ -278,7 +278,10 @@ impl<C: AsRef<Cloud>> Chain<C> {
         }
         reach += self.clouds.iter().map(AsRef::as_ref).map(|it| norm(it.centre) + it.spread + it.radius).sum::<f64>();
         let loss = self.play[0] + (self.play[1] + PAD) * (reach + self.play[0]);
-        let (ends, floor) = ([Rigid::IDENTITY, frame.then(&self.last)], Cell::new(f64::NEG_INFINITY));
+        // No overlap is deeper than that of two balls round them, on one centre.
+        let deepest: f64 = self.clouds.iter().map(AsRef::as_ref).map(|it| it.spread + it.radius).sum();
+        let floor = Some(-deepest - loss).filter(|floor| self.reading == Reading::Gap && floor.is_finite());
+        let (ends, floor) = ([Rigid::IDENTITY, frame.then(&self.last)], Cell::new(floor.unwrap_or(f64::NEG_INFINITY)));
         Picture { chain: self, swings, ends, reach, loss, floor }
     }
 }

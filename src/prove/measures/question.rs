@@ -92,7 +92,9 @@ fn pairwise(prover: &Prover, objective: &Objective, whole: &Memo) -> Option<Vec<
         match prover.linked(pair) {
             Some(linked) => {
                 // However shallow the overlap of two hulls, that of the things which they are part of may be deep.
-                let least = if objective.asks_only_sign[0] && !linked.is_flat { f64::NEG_INFINITY } else { 0.0 };
+                let is_whole = !objective.has_mesh && !prover.solids.is_compound(&objective.gaps[0], pair);
+                let least =
+                    if (is_whole || objective.asks_only_sign[0]) && !linked.is_flat { f64::NEG_INFINITY } else { 0.0 };
                 memos.push(only(&[pair], Some(Rc::new(Term { linked, factor, offset, least }))));
             }
             None => rest.push(pair),
@@ -175,6 +177,10 @@ impl<'a> Question<'a> {
     /// A number that the objective of one linked pair exceeds.
     fn swing_floor(&self, cell: &Cell, region: &[Interval], enough: f64, memo: &mut Memo) -> Option<f64> {
         let &Term { ref linked, factor, offset, least } = &**memo.term.as_ref()?;
+        if self.least() >= enough {
+            memo.advice = None;
+            return Some(self.least());
+        }
         let coordinates = linked.coordinates(self.inquiry.prover, cell);
         let (picture, mut attempts) = (linked.hulls.over(&chains::ranges(&coordinates, region)), 0);
         let outlook = ladder::climb(&picture, up((enough - offset) / factor).max(least), &mut memo.hint, &mut attempts);

@@ -80,8 +80,9 @@ fn no_direction_pivot_or_ball_overstates_a_reading_in_any_pose() {
         let middle: Vec<f64> = ranges.iter().map(|range| range.mid()).collect();
         let (pivot, local, picture) = (random.usize(..=count), unit(spot(&mut random)).unwrap(), chain.over(&ranges));
         let ball = (random.bool() && !chain.balls().is_empty()).then(|| random.usize(..chain.balls().len()));
+        let before = picture.floor();
         let Some(attempt) = picture.attempt(scale(3.0, arm.way(&middle, pivot, local)), pivot, ball) else { continue };
-        assert_eq!(picture.floor(), attempt.floor);
+        assert_eq!(picture.floor(), attempt.floor.max(before));
         with_balls += usize::from(ball.is_some());
         for _ in 0..40 {
             let values =
@@ -131,6 +132,14 @@ fn the_distance_of_two_points_loses_only_second_order() {
         let lost = -picture.attempt(way, random.usize(..=count), None).unwrap().floor - farthest;
         assert!((0.0..1e-5).contains(&lost), "{lost}");
     }
+}
+
+#[test]
+fn no_overlap_is_deeper_than_that_of_two_balls_on_one_centre() {
+    let ball = |radius: f64| Box::new(Cloud::new(&[[0.0; 3]], radius).unwrap());
+    let chain = || Chain::new(Vec::new(), Rigid::IDENTITY, [ball(1.0), ball(2.0)], [0.0; 2]).unwrap();
+    assert!((-3.0 - 1e-8..-3.0).contains(&chain().over(&[]).floor()));
+    assert_eq!(chain().for_reading(Reading::Nearness).over(&[]).floor(), f64::NEG_INFINITY);
 }
 
 #[test]

@@ -17,6 +17,8 @@ const FINEST: f64 = 1e-6;
 const WITHIN: f64 = 10.0;
 /// The rounding of the places, as a share of them, at the end of a step and within it.
 const ROUNDING: [f64; 2] = [1e-15, 1e-14];
+/// A force that changes in one step by this many times its rounding is not yet still.
+const SWINGING: f64 = 4.0;
 /// A slack spring is measured against this share of the greatest force of any.
 const SHARE_OF_GREATEST: f64 = 1e-3;
 
@@ -40,12 +42,17 @@ struct Spring {
     terms: Range<usize>,
     /// Its greatest force so far.
     size: f64,
+    /// Its latest force, and the last two changes in that.
+    last: f64,
+    changes: [f64; 2],
 }
 
 /// The errors of a step, for each place and then for each speed.
 pub struct Errors<'e> {
     pub at_end: &'e [f64],
     pub within: &'e [f64],
+    /// Whether the step is the first to span whole swings. Its errors then show only a small part of a swing that it cuts off.
+    pub is_leap: bool,
 }
 
 pub struct Springs {
@@ -81,7 +88,14 @@ impl Springs {
             columns.sort_unstable();
             columns.dedup();
             let own = terms.len()..terms.len() + columns.len();
-            springs.push(Spring { element: load.element, at: outputs.len(), terms: own, size: 0.0 });
+            springs.push(Spring {
+                element: load.element,
+                at: outputs.len(),
+                terms: own,
+                size: 0.0,
+                last: 0.0,
+                changes: [0.0; 2],
+            });
             outputs.push(load.force);
             for column in columns {
                 terms.push(Term { column, at: outputs.len() });
@@ -97,7 +111,9 @@ impl Springs {
     pub fn note(&mut self, mover: &Mover) {
         let values = self.formulas.run(&mover.state);
         for spring in self.springs.iter_mut().filter(|spring| values[spring.at].is_finite()) {
-            spring.size = spring.size.max(values[spring.at].abs());
+            let force = values[spring.at];
+            spring.size = spring.size.max(force.abs());
+            (spring.last, spring.changes) = (force, [(force - spring.last).abs(), spring.changes[0]]);
             let levers = self.terms[spring.terms.clone()].iter().map(|term| values[term.at + 2]);
             self.greatest = self.greatest.max(values[spring.at].abs() * largest(levers.filter(|it| it.is_finite())));
         }
@@ -137,6 +153,8 @@ impl Springs {
                 now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
             };
             let reach = reach(terms, values, mover);
+            let is_swinging = largest(spring.changes.into_iter()) > SWINGING * ROUNDING[0] * reach;
+            let reach = if errors.is_leap && is_swinging { 0.0 } else { reach };
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
             let allowed = self.tolerance
                 * spring.size.max(values[spring.at].abs()).max(SHARE_OF_GREATEST * self.greatest / lever);

@@ -117,6 +117,8 @@ pub struct Stepper {
     pub springs: Option<Springs>,
     /// How many steps each run takes before its states are used, to let stiff parts come to rest.
     lead: usize,
+    /// Whether the last step that was kept had such a lead.
+    was_stiff: bool,
     duration: f64,
     /// Short steps since the last leap, and how many there must be before the next.
     crawl: [usize; 2],
@@ -146,6 +148,7 @@ impl Stepper {
             scales,
             springs,
             lead: 0,
+            was_stiff: false,
             duration,
             crawl: [0, FIRST_WAIT],
         }
@@ -242,6 +245,7 @@ impl Stepper {
         self.length = factor * (to - from);
         if is_good && self.stays_closed(&arc, mover) {
             self.length = if to == limit && factor >= 1.0 { self.length.max(wanted) } else { self.length };
+            self.was_stiff = self.lead > 0;
             return Some(arc);
         }
         self.length = self.length.min(if is_good { AFTER_STRAYING } else { AFTER_REJECTION } * (to - from));
@@ -332,7 +336,8 @@ impl Stepper {
         let Some(springs) = &mut self.springs else { return 0.0 };
         let at_end: Vec<f64> = arc.terms[0].iter().zip(cruder).map(|(change, cruder)| change - cruder).collect();
         let within: Vec<f64> = arc.terms[arc.terms.len() - 1].iter().map(|it| it * arc.highest_share()).collect();
-        springs.error(mover, &self.scales.masses, arc.to - arc.from, &Errors { at_end: &at_end, within: &within })
+        let errors = Errors { at_end: &at_end, within: &within, is_leap: self.lead > 0 && !self.was_stiff };
+        springs.error(mover, &self.scales.masses, arc.to - arc.from, &errors)
     }
 
     /// The greatest error at the end of the arc or within it, as a share of what is allowed.

@@ -153,7 +153,7 @@ impl Springs {
                 now.hypot(delay * sum(&|column, it| it[0] * errors[size + column]))
             };
             let reach = reach(terms, values, mover);
-            let is_swinging = largest(spring.changes.into_iter()) > SWINGING * ROUNDING[0] * reach;
+            let is_swinging = largest(spring.changes) > SWINGING * ROUNDING[0] * reach;
             let reach = if errors.is_leap && is_swinging { 0.0 } else { reach };
             let lever = largest(terms.iter().map(|term| values[term.at + 2]));
             let allowed = self.tolerance

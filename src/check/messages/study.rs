@@ -174,6 +174,19 @@ impl<'a> Stage<'a> {
         sources.iter().skip(1).take(MOST_LABELS).fold(error, |error, source| error.also(source.1, "given this"))
     }
 
+    /// Warns of each spring in whose force rounding shows.
+    pub fn blurs(&self, record: &Record, settings: &[Setting]) -> Vec<Diagnostic> {
+        let warning = |&(element, share): &(ElementId, f64)| {
+            let ((name, span), parts) = (self.element(element), share.recip().ceil());
+            let message = format!("rounding blurs the force of `{name}` in `{}`", self.study.name);
+            let warning = Diagnostic::new(Code::Approximate, span, message)
+                .label(format!("by about 1 part in {parts}, since it gives so little"))
+                .help("lower its `stiffness`, draw it nearer the origin, or put a joint in its place");
+            self.in_build(warning, settings)
+        };
+        record.blurred.iter().map(warning).collect()
+    }
+
     /// Warns of each rigid `limit` that a knock has passed through, each contact that is too soft for what hits it,
     /// and each spring that is too stiff for floats.
     pub fn approximations(&self, trials: &[Trial]) -> Vec<Diagnostic> {
@@ -205,15 +218,7 @@ impl<'a> Stage<'a> {
                     &trial.settings,
                 )
             });
-            let blurred = trial.record.blurred.iter().map(|&(element, share)| {
-                let ((name, span), parts) = (self.element(element), share.recip().ceil());
-                let message = format!("rounding blurs the force of `{name}` in `{}`", self.study.name);
-                let warning = Diagnostic::new(Code::Approximate, span, message)
-                    .label(format!("by about 1 part in {parts}, since it gives so little"))
-                    .help("lower its `stiffness`, draw it nearer the origin, or put a joint in its place");
-                self.in_build(warning, &trial.settings)
-            });
-            for warning in knocked.chain(sunk).chain(blurred) {
+            for warning in knocked.chain(sunk).chain(self.blurs(&trial.record, &trial.settings)) {
                 warnings.extend(
                     warnings
                         .iter()

@@ -204,7 +204,8 @@ impl<'a> Stage<'a> {
                 let error = messages::breaches::in_study(self.program, stop, self.study.span, time);
                 return Err(vec![self.in_build(error, &build.settings)]);
             } else if let Some(fault) = &record.fault {
-                return Err(vec![self.in_build(self.study_error(fault, &record), &build.settings)]);
+                let error = self.in_build(self.study_error(fault, &record), &build.settings);
+                return Err([vec![error], self.blurs(&record, &build.settings)].concat());
             } else if is_last {
                 return Ok(Trial { probes, record, settings: build.settings.clone() });
             }

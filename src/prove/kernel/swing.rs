@@ -352,7 +352,7 @@ impl<C: AsRef<Cloud>> Picture<'_, C> {
         let aside = unit(cross(direction, Rigid::IDENTITY.axes[usize::from(direction[0].abs() > 0.5)]))?;
         let sides = [direction, aside, cross(direction, aside)].map(|way| {
             let [ahead, behind] = [way, scale(-1.0, way)].map(|way| self.space(way, pivot, ball));
-            (ahead.floor + behind.floor).is_finite().then(|| if ahead.floor < behind.floor { ahead } else { behind })
+            (ahead.floor + behind.floor).is_finite().then_some(if ahead.floor < behind.floor { ahead } else { behind })
         });
         let [Some(first), Some(second), Some(third)] = sides else { return None };
         let sides = [first, second, third];

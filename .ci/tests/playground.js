@@ -101,7 +101,8 @@ async function picture(page, words = "") {
     const frames = document.querySelectorAll("iframe");
     return frames.length === 1 && frames[0].srcdoc.includes(words);
   }, words);
-  const frame = page.frameLocator("iframe");
+  // The next one loads before it in the page.
+  const frame = page.locator("iframe").last().contentFrame();
   await frame.locator("#stage").waitFor();
   return frame;
 }
@@ -328,7 +329,7 @@ test("shared text stays text", async () => {
   await page.locator(".is-parameter", { hasText: "reach" }).first().hover();
   await page.locator(".cm-tooltip .doc", { hasText: markup }).waitFor();
   assert.equal((await page.locator("img[src], a").count()) + (await frame.locator("img, a").count()), 0);
-  assert.equal(await page.locator("iframe").getAttribute("sandbox"), "allow-scripts");
+  assert.equal(await page.locator("iframe").last().getAttribute("sandbox"), "allow-scripts");
   assert.equal(await text(page), source);
 });
 

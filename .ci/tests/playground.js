@@ -75,11 +75,7 @@ async function summary(page) {
 
 /** @param {Page} page */
 function text(page) {
-  return page.locator(".cm-line").evaluateAll((lines) => {
-    const own = (/** @type {Node} */ node) =>
-      node instanceof Element && node.matches(".hint") ? "" : node.textContent;
-    return lines.map((line) => [...line.childNodes].map(own).join("")).join("\n");
-  });
+  return page.locator(".cm-line").evaluateAll((lines) => lines.map((line) => line.textContent).join("\n"));
 }
 
 /**
@@ -185,7 +181,7 @@ test("an edit brings verdicts, margins and a picture, with no server", async () 
   await write(page, mended);
   assert.equal(await summary(page), "passed: 2 proved");
   const { margin } = JSON.parse(mech(["check", "--format", "json", "-"], mended)).files[0].checks[0];
-  const shown = (await page.locator(".hint").first().textContent())?.match(/^proved: .*?([\d.]+) mm/);
+  const shown = (await page.locator(".hint").first().getAttribute("data-label"))?.match(/^proved: .*?([\d.]+) mm/);
   assert.ok(Math.abs(Number(shown?.[1]) - 1000 * margin.found) < 0.001, `${shown} and ${margin.found}`);
   assert.equal(await page.locator(".cm-lintRange").count(), 0);
   const frame = await picture(page, "passed: 2 proved");
@@ -204,6 +200,8 @@ test("it hovers, completes and mends", async () => {
   await page.getByRole("option", { name: "reach" }).click();
   assert.equal(await text(page), `${ARM}report r = reach`);
 
+  // The hint at the end of the selection must not get into the text.
+  await page.locator(".hint").nth(1).waitFor();
   await write(page, ARM.replace("length: reach", "length: reech"));
   await page.locator("#mistakes", { hasText: "reech" }).waitFor();
   await page.locator(".cm-lintRange-error").hover();

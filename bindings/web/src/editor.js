@@ -50,7 +50,9 @@ class Hint extends WidgetType {
   }
 
   toDOM() {
-    return html("span", { class: "hint", title: this.title, "data-word": this.label.split(/[: ]/)[0] }, this.label);
+    // The style sheet shows the label. As text, a browser could merge it into the source when a selection is typed over.
+    const { label, title } = this;
+    return html("span", { class: "hint", title, "data-label": label, "data-word": label.split(/[: ]/)[0] });
   }
 }
 

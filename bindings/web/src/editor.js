@@ -50,11 +50,23 @@ class Hint extends WidgetType {
   }
 
   toDOM() {
-    // The style sheet shows the label. As text, a browser could merge it into the source when a selection is typed over.
+    // The style sheet shows the label, so that no browser can take it for part of the source.
     const { label, title } = this;
     return html("span", { class: "hint", title, "data-label": label, "data-word": label.split(/[: ]/)[0] });
   }
 }
+
+/** Left to itself, a browser keeps scraps of the hints in a selection that is typed over. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, cancelable }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || !data || !cancelable || from === to) return false;
+    const insert = () => view.state.update(view.state.replaceSelection(data), { userEvent: "input.type" });
+    const handlers = view.state.facet(EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, data, insert))) view.dispatch(insert());
+    return true;
+  },
+});
 
 /**
  * @param {HTMLElement} parent
@@ -88,7 +100,7 @@ export function createEditor(parent, doc, query, more) {
     keymap.of([{ key: "Tab", run: acceptCompletion }, ...keys]),
     EditorState.languageData.of(() => [{ commentTokens: { line: "//" }, closeBrackets: { brackets: [...'([{"'] } }]),
     [EditorView.lineWrapping, EditorView.contentAttributes.of({ "aria-label": "The source" })],
-    [colours.field, hints.field, more],
+    [colours.field, hints.field, typingOver, more],
   ];
   return new EditorView({ parent, doc, extensions });
 }

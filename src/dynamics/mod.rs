@@ -96,7 +96,7 @@ pub struct Record {
     pub knocked: Vec<Event>,
     /// The contacts that sank in by half the thinner thing or more, each with its depth.
     pub sunk: Vec<(ElementId, f64)>,
-    /// The springs in whose forces rounding shows, each with its share of the greatest force.
+    /// The springs in whose forces rounding shows, each with its share of the greatest force. Only a whole run has any.
     pub blurred: Vec<(ElementId, f64)>,
     pub fault: Option<Fault>,
 }

@@ -129,7 +129,8 @@ pub fn simulate<'a>(
     let begun = run.begin();
     let first = run.mover.state.clone();
     let fault = begun.and_then(|()| run.go(request, observe)).err();
-    run.record(first, fault)
+    let blurred = run.stepper.springs.as_mut().map_or_else(Vec::new, |springs| springs.blurred(&run.mover));
+    Record { blurred, ..run.record(first, fault) }
 }
 
 impl<'a> Run<'a> {
@@ -159,7 +160,7 @@ impl<'a> Run<'a> {
             open_loads: self.modes.open_loads.clone(),
             knocked: self.modes.knocked.clone(),
             sunk: self.mover.sunk(),
-            blurred: self.stepper.springs.as_mut().map_or_else(Vec::new, |springs| springs.blurred(&self.mover)),
+            blurred: Vec::new(),
             fault,
         }
     }

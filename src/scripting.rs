@@ -12,7 +12,6 @@ use crate::api::{Checker, Error, Input};
 use crate::check::{self, Program, Refusal};
 use crate::diagnostic::Diagnostic;
 use crate::exchange::robot;
-use crate::model::StudyId;
 use crate::report::{self, Format, Paint, PairTable, design};
 use crate::source::Sources;
 use crate::units::Dim;
@@ -80,8 +79,7 @@ impl Checked {
     /// What `mech view` writes, on the same condition.
     pub fn page(&self, watch: Watch) -> Option<String> {
         let model = &self.program.model;
-        let study = (model.drives.is_empty() && !model.studies.is_empty()).then_some(StudyId(0));
-        model.is_whole.then(|| draw::page(&self.program, &self.outcome, study, Some(watch)))
+        model.is_whole.then(|| draw::page(&self.program, &self.outcome, model.default_study(), Some(watch)))
     }
 }
 

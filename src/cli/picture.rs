@@ -13,7 +13,6 @@ use crate::api::Error;
 use crate::api::disk::Disk;
 use crate::check::{Notation, Outcome, Program, Setting, Watch};
 use crate::diagnostic::suggest;
-use crate::model::StudyId;
 use crate::source::Files;
 use crate::units::{self, Dim};
 use crate::{commands, draw, report};
@@ -48,8 +47,7 @@ pub fn view(args: &args::View, console: &Console) -> Result<Status, Error> {
             let checker = args.picture.budget.limit(args.picture.model.overrides.checker());
             return Ok(draw::review(program, outcome, named, &checker.options(watch)));
         }
-        let is_only_studied = program.model.drives.is_empty() && !program.model.studies.is_empty();
-        Ok(draw::page(program, outcome, named.or(is_only_studied.then_some(StudyId(0))), watch))
+        Ok(draw::page(program, outcome, named.or(program.model.default_study()), watch))
     };
     let write = |files: &dyn Files, watch: Option<Watch>| {
         make(

@@ -26,7 +26,7 @@ pub const MOST_VALUES: usize = 60_000_000;
 
 /// Follows the study that is named, or else the drives. A file without drives has its first study followed.
 pub fn trace(program: &Program, study: Option<&str>, steps: usize, options: &Options) -> Result<Table, Refusal> {
-    let first_study = program.model.studies.first().filter(|_| program.model.drives.is_empty());
+    let first_study = program.model.default_study().map(|study| &program.model.studies[study.0]);
     match study.or(first_study.map(|study| &*study.name)) {
         Some(_) if !program.model.is_whole => Err(Refusal::Errors(Vec::new())),
         Some(name) => study_trace(program, name, steps, options),

@@ -111,6 +111,11 @@ impl Model {
         }
     }
 
+    /// The study that is followed unless another is named: the first, in a file without drives.
+    pub fn default_study(&self) -> Option<StudyId> {
+        (self.drives.is_empty() && !self.studies.is_empty()).then_some(StudyId(0))
+    }
+
     /// Whether a drive is a parameter of its own, and no measure of the mechanism.
     pub fn is_free(&self, drive: &Drive) -> bool {
         matches!(self.graph.node(drive.measure), Node::Var(var) if matches!(self.symbol(var), Symbol::Parameter(_)))

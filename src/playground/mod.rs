@@ -19,7 +19,6 @@ use serde_json::{Value, json};
 use crate::check::{Options, Outcome, check};
 use crate::draw;
 use crate::ide::Snapshot;
-use crate::model::StudyId;
 use crate::report::{self, Paint};
 use shelf::Shelf;
 
@@ -144,6 +143,5 @@ fn view(snapshot: &Snapshot, outcome: &Outcome) -> Value {
     if !model.is_whole {
         return json!({ "text": null, "notes": report::diagnostics(&program.sources, &program.diagnostics, Paint::Plain) });
     }
-    let study = (model.drives.is_empty() && !model.studies.is_empty()).then_some(StudyId(0));
-    json!({ "text": draw::page(program, outcome, study, None), "notes": "" })
+    json!({ "text": draw::page(program, outcome, model.default_study(), None), "notes": "" })
 }

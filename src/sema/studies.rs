@@ -196,7 +196,7 @@ impl Checker<'_> {
                 study.assertions.push(Assertion { context, ..limit.clone() });
             }
         }
-        if model.drives.is_empty() && !model.studies.is_empty() {
+        if model.default_study().is_some() {
             model.assertions.retain(|it| !limits.contains(&it.span));
         }
     }

@@ -103,7 +103,7 @@ fn stills_of(program: &Program, study: Option<StudyId>, stills: usize, marked: &
 /// The whole motion, in a loop. A file without drives plays its first study.
 pub fn animation(program: &Program, outcome: &Outcome) -> String {
     let model = &program.model;
-    let study = (model.drives.is_empty() && !model.studies.is_empty()).then_some(StudyId(0));
+    let study = model.default_study();
     let animation = stills_of(program, study, STILLS.pow(model.drives.len().clamp(1, 2) as u32).min(2000), &[]);
     if animation.axes.is_empty() {
         return drawing(program, outcome, &[]);

@@ -78,6 +78,7 @@ pub fn within_caps(region: Region, discs: &[Disc], leans: &[Lean], room: f64) ->
 #[cfg(test)]
 mod tests {
     use super::super::arithmetic::Basis;
+    use super::super::arithmetic::tests::Record;
     use super::super::region::UNIT;
     use super::*;
 
@@ -85,12 +86,12 @@ mod tests {
     fn the_support_is_a_floor_and_the_caps_lose_no_low_point() {
         let (mut random, basis) = (fastrand::Rng::with_seed(7), Basis::get(0, 4));
         let mut draw = move || 2.0 * random.f64() - 1.0;
-        let (mut kept, mut narrowed) = (0, 0);
+        let (mut kept, mut narrowed, mut record) = (0, 0, Record::default());
         for _ in 0..300 {
             let axes = [0, 1, 2, 3].map(|axis| Taylor::variable(basis, axis, Interval::point(0.3 * draw()).widen(1.0)));
             let disc = |first: usize| Disc {
                 offsets: (first..first + 2).map(|it| (it, axes[it].clone())).collect(),
-                radius: 1.0,
+                radius: 0.9,
             };
             let (discs, mut term) = ([disc(0), disc(2)], (&axes[0] * &axes[3]).scale(0.05 * draw()));
             axes.iter().for_each(|axis| term.add_scaled(draw(), axis));
@@ -98,9 +99,10 @@ mod tests {
             let room = 0.4 * draw().abs();
             let caps = within_caps([UNIT; 4].into_iter().collect(), &discs, &leans, room);
             narrowed += usize::from(caps.as_ref().is_some_and(|caps| caps.iter().any(|&it| it != UNIT)));
+            record.note_ranges(&[caps.as_deref().unwrap_or_default(), &[floor.range()]].concat());
             for _ in 0..400 {
                 let point = [(); 4].map(|()| draw());
-                if discs.iter().all(|disc| norm(disc.offsets.iter().map(|it| it.1.value_at(&point))) <= 1.0) {
+                if discs.iter().all(|disc| norm(disc.offsets.iter().map(|it| it.1.value_at(&point))) <= disc.radius) {
                     assert!(term.value_at(&point) >= floor.range().lo);
                     let is_low = term.value_at(&point) <= floor.range().lo + room;
                     assert!(!is_low || caps.as_ref().unwrap().iter().zip(point).all(|(cap, at)| cap.contains(at)));
@@ -109,6 +111,7 @@ mod tests {
             }
         }
         assert!(kept > 100 && narrowed > 100, "{kept} {narrowed}");
+        record.assert_is(0xDD0F_945A);
     }
 
     #[test]
@@ -119,5 +122,8 @@ mod tests {
         };
         let found = [at(0.6, 0.7), at(0.6, 0.8), at(0.8, 0.8)].map(|disc| [disc.holds_all(), disc.holds_none()]);
         assert_eq!(found, [[true, false], [false, false], [false, true]]);
+        let out = |by: f64| Disc { offsets: [(0, Taylor::constant(2.0 + by))].into_iter().collect(), radius: 2.0 };
+        let found = [1e-13, 1e-9, 1e-7].map(out).map(|disc| [disc.holds_all(), disc.holds_none()]);
+        assert_eq!(found, [[true, false], [true, true], [false, true]]);
     }
 }

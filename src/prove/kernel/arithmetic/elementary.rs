@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use num_traits::pow;
+
 use super::interval::{Interval, down, up};
 use super::taylor::{EPS, Taylor, padded};
 
@@ -93,7 +95,7 @@ impl Taylor {
         }
         let (square, most) = (turn.square(), self.basis.degree.max(4) / 2 + 2);
         let part = |odd: usize| {
-            let tail = |k: usize| reach.powi(2 * k as i32) / factorial(2 * k + odd);
+            let tail = |k: usize| pow(reach, 2 * k) / factorial(2 * k + odd);
             square.series(most, |k| alternating(k) / factorial(2 * k + odd), tail)
         };
         let (cos_turn, sin_turn) = (part(0), &part(1) * &turn);
@@ -131,7 +133,7 @@ impl Taylor {
         let tangent = &across * &along.recip();
         let reach = tangent.magnitude();
         if reach < 0.9 && along.range().lo > 0.0 {
-            let tail = |k: usize| reach.powi(2 * k as i32) / (2 * k + 1) as f64;
+            let tail = |k: usize| pow(reach, 2 * k) / (2 * k + 1) as f64;
             let most = self.basis.degree.max(x.basis.degree).max(4) / 2 + 2;
             let ratio = tangent.square().series(most, |k| alternating(k) / (2 * k + 1) as f64, tail);
             return &from_libm(libm::atan2(y0 + 0.0, x0)) + &(&ratio * &tangent);
@@ -144,7 +146,7 @@ impl Taylor {
     pub fn exp(&self) -> Self {
         let (range, reach) = (self.range(), self.deviation());
         let plain = from_libm(libm::exp(range.lo)).range().hull(from_libm(libm::exp(range.hi)).range());
-        let tail = |k: usize| reach.powi(k as i32) / factorial(k) * libm::exp(reach);
+        let tail = |k: usize| pow(reach, k) / factorial(k) * libm::exp(reach);
         let growth = self.varying().series(self.basis.degree + 3, |k| 1.0 / factorial(k), tail);
         (&growth * &from_libm(libm::exp(self.centre()))).or_within(plain)
     }
@@ -160,7 +162,7 @@ impl Taylor {
         if reach >= 0.9 {
             return Self::within(plain);
         }
-        let tail = |k: usize| reach.powi(k as i32) / (1.0 - reach);
+        let tail = |k: usize| pow(reach, k) / (1.0 - reach);
         let ratio = excess.series(self.basis.degree + 3, |k| alternating(k) / (k + 1) as f64, tail);
         (&from_libm(libm::log(self.centre())) + &(&ratio * &excess)).or_within(plain)
     }

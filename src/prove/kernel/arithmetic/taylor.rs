@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
+use num_traits::pow;
 use smallvec::{SmallVec, smallvec};
 
 use super::basis::{Basis, CONSTANT, CURVE_TERMS, Products};
@@ -238,7 +239,7 @@ impl Taylor {
                 }
             }
         }
-        if rounding == 0.0 { result } else { result.widen(rounding * growth.powi(self.basis.degree as i32)) }
+        if rounding == 0.0 { result } else { result.widen(rounding * pow(growth, self.basis.degree)) }
     }
 
     /// The function times an exact number.

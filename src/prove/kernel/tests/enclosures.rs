@@ -3,10 +3,11 @@ use super::*;
 #[test]
 fn a_wrong_predictor_gets_the_true_branch_or_nothing() {
     let (mut random, mut verified) = (Rng::with_seed(1), 0);
+    let mut record = Record::default();
     for _ in 0..4000 {
-        let (middle, radius) = (0.95 * signed(&mut random), 0.3 * random.f64().powi(3));
+        let (middle, radius) = (0.95 * signed(&mut random), 0.3 * pow(random.f64(), 3));
         let anchor = enclose(Interval::point(middle), 1.0, None).unwrap().anchor_at(&[0.0]);
-        let mut off = |size: f64| 1.0 + size * signed(&mut random).powi(5);
+        let mut off = |size: f64| 1.0 + size * pow(signed(&mut random), 5);
         let guess = Guess { y: height(middle) * off(3.0), wrong: [off(2.0), off(2.0)] };
         let patch = along(Interval::point(middle).widen(radius));
         let Ok((cell, _)) = Enclosure::verify(&circle(), patch, &[0.0, 0.0, 1.0], Some(&anchor), None, |_| guess)
@@ -14,12 +15,14 @@ fn a_wrong_predictor_gets_the_true_branch_or_nothing() {
             continue;
         };
         verified += 1;
+        record.note_models(&cell.values);
         for at in [-1.0, 1.0, signed(&mut random)] {
             let [x, y] = [X, Y].map(|var| cell.anchor_at(&[at])[var.index()]);
             assert!(y.widen(1e-14).contains(height(x.mid())), "{y:?} at {x:?}");
         }
     }
     assert!(verified > 500, "{verified}");
+    record.assert_is(0xE354_396D);
 }
 
 #[test]
@@ -53,6 +56,43 @@ fn blocks_must_come_after_what_they_read() {
     assert_eq!((plan.given(), plan.owner(RADIUS), plan.owner(X)), (&[X][..], Some((1, 0)), None));
     assert!(Plan::ordered(vec![block(RADIUS, Y), block(Y, X)], 3).is_none());
     assert!(Plan::ordered(vec![block(Y, X), block(Y, RADIUS)], 3).is_none());
+}
+
+#[test]
+fn a_hint_may_differ_between_cells_and_an_anchor_may_be_a_range() {
+    let anchor = enclose(Interval::point(0.1), 1.0, None).unwrap().anchor_at(&[0.0]);
+    let (plan, guess) = (circle().with_hints(|var| var == RADIUS), |_: &Patch| Guess { y: 1.0, wrong: [1.0; 2] });
+    assert_eq!(plan.given(), [X]);
+    assert!(
+        Enclosure::verify(&plan, along(Interval::new(0.0, 0.1)), &[0.0, 0.0, 1.001], Some(&anchor), None, guess)
+            .is_ok()
+    );
+    // The tube must hold it wherever in its range it is, which near a dead centre cannot be shown.
+    let joins = |doubt: f64| {
+        let values = vec![Taylor::ball(0.85, doubt), Taylor::constant(height(0.85)), Taylor::constant(1.0)];
+        let anchor = Enclosure::bridged(Patch::POINT, values).anchor_at(&[]);
+        enclose(Interval::new(0.8, 0.9), 1.0, Some(&anchor)).is_some()
+    };
+    assert_eq!([0.0, 0.002, 0.03].map(joins), [true, true, false]);
+}
+
+/// `y = x`, and a tenth more from `y = 0` on. Between `x = −0.1` and 0 there are two solutions.
+#[test]
+fn a_step_inside_the_tube_counts_against_it() {
+    let graph = Graph::default();
+    let [x, y] = [X, Y].map(|var| graph.var(var));
+    let residual = graph.sub(graph.sub(y, x), graph.select(y, graph.constant(0.1), Expr::ZERO));
+    let equations = Equations {
+        unknowns: vec![Y],
+        residuals: Tape::new(&graph, &[residual]),
+        slopes: Tape::new(&graph, &[graph.constant(-1.0), Expr::ONE]),
+        entries: vec![Entry { row: 0, var: X, column: None }, Entry { row: 0, var: Y, column: Some(0) }],
+    };
+    let plan = Plan::ordered(vec![Box::new(equations)], 2).unwrap();
+    let upper = Enclosure::bridged(Patch::POINT, [-0.05, 0.05].map(Taylor::constant).to_vec()).anchor_at(&[]);
+    let patch = along(Interval::new(-0.06, -0.04));
+    let cell = Enclosure::verify(&plan, patch, &[0.0; 2], Some(&upper), None, |_| Newton(vec![-0.05; 2])).unwrap().0;
+    assert!(cell.values[Y.index()].range_at(&[0.0]).contains(0.05));
 }
 
 /// Newton's method at the centre, on any block.
@@ -123,6 +163,7 @@ fn blocks_of_every_size_hold_their_solutions_and_pass_their_errors_on() {
         [a, b, r, 3.0 * r, 2.0 * r, 3.0 * r.sqrt(), r.sqrt(), 2.0 * r.sqrt(), 1.0 / r]
     };
     let (mut random, mut widest) = (Rng::with_seed(7), 0.0f64);
+    let mut record = Record::default();
     for _ in 0..150 {
         let (radius, start) = (0.45 * random.f64(), [&truth(0.5, 0.5)[..], &[1.0]].concat());
         let patch = Patch::new(vec![X, Y], 2, vec![Interval::point(0.5).widen(radius); 2]);
@@ -132,6 +173,7 @@ fn blocks_of_every_size_hold_their_solutions_and_pass_their_errors_on() {
         };
         cell.derive(&rates, Some(Var(9)), None, &mut newton);
         widest = widest.max(radius);
+        record.note_models(&cell.values);
         for point in [[-1.0; 2], [1.0; 2], [signed(&mut random), signed(&mut random)]] {
             let pose = cell.anchor_at(&point);
             for (range, value) in pose.iter().zip(truth(pose[0].mid(), pose[1].mid())) {
@@ -141,4 +183,14 @@ fn blocks_of_every_size_hold_their_solutions_and_pass_their_errors_on() {
         }
     }
     assert!(widest > 0.15, "{widest}");
+    record.assert_is(0xA689_1357);
+
+    // What is not wanted is left unknown, and a block fails if one that it reads was left out.
+    let wanting = |wanted: &[usize]| {
+        let (needs, start) = (Vec::from_iter((0..10).map(|it| wanted.contains(&it))), truth(0.5, 0.5).to_vec());
+        let patch = Patch::new(vec![X, Y], 2, vec![Interval::new(0.49, 0.51); 2]);
+        let cell = Enclosure::verify(&plan, patch, &[0.0; 10], None, Some(&needs), |_| Newton(start))?.0;
+        Ok([2, 3, 5].map(|var| cell.values[var].is_known()))
+    };
+    assert_eq!([wanting(&[2, 4]), wanting(&[4])], [Ok([true, true, false]), Err(1)]);
 }

@@ -2,19 +2,23 @@
 //!
 //! The machine is a point on the unit circle, driven by `x`. Its branch is the upper half.
 
+mod bounds;
 mod covers;
 mod enclosures;
 mod gaps;
+mod ledgers;
 mod searches;
 mod swings;
+mod witnesses;
 
 use std::ops::Deref;
 use std::rc::Rc;
 
 use fastrand::Rng;
+use num_traits::pow;
 use smallvec::smallvec;
 
-use super::arithmetic::tests::signed;
+use super::arithmetic::tests::{Record, is_about, signed};
 use super::arithmetic::{Column, Interval, Square, Taylor, Var};
 use super::region::UNIT;
 use super::*;
@@ -74,11 +78,12 @@ fn enclose(range: Interval, side: f64, anchor: Option<&Anchor>) -> Option<Enclos
 struct Arc {
     enclosure: Enclosure,
     domain: Vec<Interval>,
+    ancestor: Option<Rc<Arc>>,
 }
 
 impl From<Enclosure> for Arc {
     fn from(enclosure: Enclosure) -> Self {
-        Self { domain: vec![UNIT; enclosure.patch.axes.len()], enclosure }
+        Self { domain: vec![UNIT; enclosure.patch.axes.len()], enclosure, ancestor: None }
     }
 }
 
@@ -96,8 +101,20 @@ impl Place for Arc {
     }
 
     fn ancestor(&self) -> Option<&Rc<Self>> {
-        None
+        self.ancestor.as_ref()
     }
+}
+
+fn seen(cell: &Arc, var: Var, view: View) -> Taylor {
+    let value = &cell.values[var.index()];
+    match view {
+        View::Part(part) => value.restrict(&Vec::from_iter(part.iter().map(|it| (it.mid(), 0.5 * it.width())))),
+        View::Point(point) => Taylor::within(value.range_at(point)),
+    }
+}
+
+fn at_least_zero(margin: Taylor) -> Margin {
+    Margin { negated: smallvec![-&margin], floors: smallvec![margin], is_equality: false }
 }
 
 const TRAVEL: Run = Run { var: X, range: Interval { lo: -0.6, hi: 0.6 }, is_open: false };

@@ -36,13 +36,6 @@ impl Height {
     }
 }
 
-fn seen(cell: &Arc, var: Var, view: View) -> Taylor {
-    match view {
-        View::Part(part) => cell.values[var.index()].restrict(&[(part[0].mid(), 0.5 * part[0].width())]),
-        View::Point(point) => Taylor::within(cell.values[var.index()].range_at(point)),
-    }
-}
-
 impl Measure for Height {
     type Cell = Arc;
     type Memo = ();
@@ -71,8 +64,7 @@ impl Measure for Height {
 
     fn margins(&self, cell: &Arc, view: View) -> Vec<Margin> {
         let margin = |from: f64| seen(cell, X, view).offset(-from).scale(GAIN);
-        let both = |it: Taylor| Margin { negated: smallvec![-&it], floors: smallvec![it], is_equality: false };
-        self.from.map(margin).map(both).into_iter().collect()
+        self.from.map(margin).map(at_least_zero).into_iter().collect()
     }
 
     fn stated_margins(&self) -> usize {

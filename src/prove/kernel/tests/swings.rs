@@ -35,9 +35,9 @@ impl Arm {
     /// A point that is given after so many joints, in the first end's frame.
     fn carried(&self, values: &[f64], joints: usize, mut point: Vector) -> Vector {
         for ((fixed, joint), &value) in self.links.iter().zip(values).take(joints).rev() {
-            let [x, y, z] = point;
+            let ([x, y, z], (sin, cos)) = (point, libm::sincos(value));
             point = fixed.place(match *joint {
-                Joint::Turn => [x * value.cos() - y * value.sin(), x * value.sin() + y * value.cos(), z],
+                Joint::Turn => [x * cos - y * sin, x * sin + y * cos, z],
                 Joint::Slide(axis) => add(point, scale(value, Rigid::IDENTITY.axes[axis])),
             });
         }
@@ -67,15 +67,16 @@ impl Arm {
 #[test]
 fn no_direction_pivot_or_ball_overstates_a_reading_in_any_pose() {
     let (mut random, mut with_balls) = (Rng::with_seed(5), 0);
+    let mut record = Record::default();
     for round in 0..6000 {
         let arm = Arm::any(&mut random);
         let reading = [Reading::Gap, Reading::Height(spot(&mut random)), Reading::Nearness][round % 3];
-        let (mut chain, count) = (arm.chain([0.0; 2]).for_reading(reading), arm.links.len());
+        let (mut chain, count) = (arm.chain([[0.0; 2], [1e-3, 2e-3]][round % 2]).for_reading(reading), arm.links.len());
         for _ in 0..12 {
             chain.add_ball(random.usize(..2), random.usize(..count), signed(&mut random));
         }
         let ranges = Vec::from_iter(
-            (0..count).map(|_| Interval::point(4.0 * signed(&mut random)).widen(5.0 * random.f64().powi(5))),
+            (0..count).map(|_| Interval::point(4.0 * signed(&mut random)).widen(5.0 * pow(random.f64(), 5))),
         );
         let middle: Vec<f64> = ranges.iter().map(|range| range.mid()).collect();
         let (pivot, local, picture) = (random.usize(..=count), unit(spot(&mut random)).unwrap(), chain.over(&ranges));
@@ -83,6 +84,7 @@ fn no_direction_pivot_or_ball_overstates_a_reading_in_any_pose() {
         let before = picture.floor();
         let Some(attempt) = picture.attempt(scale(3.0, arm.way(&middle, pivot, local)), pivot, ball) else { continue };
         assert_eq!(picture.floor(), attempt.floor.max(before));
+        record.note([before, attempt.floor, picture.reach, picture.loss].into_iter().chain(attempt.losses.concat()));
         with_balls += usize::from(ball.is_some());
         for _ in 0..40 {
             let values =
@@ -96,6 +98,7 @@ fn no_direction_pivot_or_ball_overstates_a_reading_in_any_pose() {
         }
     }
     assert!(with_balls > 1000, "{with_balls}");
+    record.assert_is(0x55D3_CB05);
 }
 
 #[test]
@@ -140,6 +143,25 @@ fn no_overlap_is_deeper_than_that_of_two_balls_on_one_centre() {
     let chain = || Chain::new(Vec::new(), Rigid::IDENTITY, [ball(1.0), ball(2.0)], [0.0; 2]).unwrap();
     assert!((-3.0 - 1e-8..-3.0).contains(&chain().over(&[]).floor()));
     assert_eq!(chain().for_reading(Reading::Nearness).over(&[]).floor(), f64::NEG_INFINITY);
+}
+
+#[test]
+fn a_ball_holds_the_end_and_all_the_balls_beyond_it() {
+    let step = Rigid { origin: [3.0, 0.0, 0.0], ..Rigid::IDENTITY };
+    let cloud = || Box::new(Cloud::new(&[[0.0; 3]; 5], 0.5).unwrap());
+    let links = vec![(step, Joint::Turn), (step, Joint::Turn), (step, Joint::Turn), (step, Joint::Slide(0))];
+    let mut chain = Chain::new(links, step, [cloud(), cloud()], [0.0; 2]).unwrap();
+    for (side, joint, height) in [(0, 1, 0.0), (0, 0, 4.0), (0, 1, 4.0), (0, 2, f64::NAN), (1, 3, 0.0), (1, 2, 0.0)] {
+        chain.add_ball(side, joint, height);
+    }
+    assert!(chain.balls().iter().map(|it| (it.side(), it.joint(), it.radius())).eq([(0, 0, 5.5), (0, 1, 8.5)]));
+    assert_eq!((chain.joints(), chain.reading(), cloud().radius(), cloud().size()), (4, Reading::Gap, 0.5, 8));
+    let (picture, x) = (chain.over(&[UNIT; 4]), [1.0, 0.0, 0.0]);
+    let are_tried =
+        [(2, Some(1)), (1, Some(1)), (4, None), (5, None)].map(|it| picture.attempt(x, it.0, it.1).is_some());
+    assert_eq!(are_tried, [true, false, true, false]);
+    let of_joints = |count| Chain::new(vec![(step, Joint::Turn); count], step, [cloud(), cloud()], [0.0; 2]);
+    assert!(of_joints(64).is_some() && of_joints(65).is_none());
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn any_model(basis: &'static Basis, random: &mut Rng) -> Taylor {
     }
     let mut model = Taylor::affine(basis, centre, []);
     for (term, monomial) in model.terms.iter_mut().zip(&monomials(basis)).skip(1) {
-        *term = signed(random) * spread * (0.5 * spread).powi(monomial.len() as i32 - 1) / basis.variables() as f64;
+        *term = signed(random) * spread * num_traits::pow(0.5 * spread, monomial.len() - 1) / basis.variables() as f64;
     }
     Taylor { remainder, ..model }
 }
@@ -60,7 +60,7 @@ fn widened(point: &[f64]) -> Vec<Wide> {
 
 #[test]
 fn every_operation_encloses_its_exact_result() {
-    let mut known = [0; 21];
+    let (mut known, mut record) = ([0; 21], Record::default());
     for seed in 0..4000 {
         let random = &mut Rng::with_seed(seed);
         let basis = any_basis(random);
@@ -96,13 +96,16 @@ fn every_operation_encloses_its_exact_result() {
         for (index, (model, exact)) in results.iter().enumerate() {
             assert!(encloses(model, &point, *exact), "seed {seed}, operation {index}: {exact:?} in {model:?}");
             known[index] += usize::from(model.is_known());
+            record.note_models(std::slice::from_ref(model));
         }
     }
     assert!(known.iter().all(|&count| count > 1000), "{known:?}");
+    record.assert_is(0x1E7A_BE9D);
 }
 
 #[test]
 fn bounds_and_restrictions_hold() {
+    let mut record = Record::default();
     for seed in 0..3000 {
         let random = &mut Rng::with_seed(seed);
         let basis = any_basis(random);
@@ -120,7 +123,25 @@ fn bounds_and_restrictions_hold() {
         let restricted = model.restrict(&part);
         assert!(encloses(&restricted, &widened(&point), member(&model, &outer, random)), "seed {seed}");
         assert!(restricted.remainder() <= model.remainder() + 1e-10 * model.magnitude() + 1e-100, "seed {seed}");
+        record.note_ranges(&[model.range(), model.range_at(&point)]);
+        record.note([model.magnitude(), model.deviation(), restricted.remainder()]);
     }
+    record.assert_is(0xA6D0_E9E6);
+}
+
+/// An angle that changes evenly has a series of its own.
+#[test]
+fn a_drive_has_its_sine_and_cosine_enclosed() {
+    let (random, mut record) = (&mut Rng::with_seed(2), Record::default());
+    for _ in 0..300 {
+        let range = Interval::point(7.0 * signed(random)).widen(2.2 * num_traits::pow(random.f64(), 4));
+        let (angle, point) =
+            (Taylor::variable(Basis::get(1, 0), 0, range), widened(&any_point(Basis::get(1, 0), random)));
+        let ((sin, cos), exact) = (angle.sin_cos(), polynomial_at(&angle, &point).sin_cos());
+        assert!(encloses(&sin, &point, exact.0) && encloses(&cos, &point, exact.1), "{range:?}");
+        record.note_models(&[sin, cos]);
+    }
+    record.assert_is(0x5261_5955);
 }
 
 #[test]

@@ -148,6 +148,9 @@ fn moving_vectors_hold_the_same_formulas_of_their_points() {
     }
     record.assert_is(0x77F0_F78B);
     assert!(Direction::near(&fixed([0.0; 3])).is_none());
+    // A guide of steady length is only scaled.
+    let steady = [plane(4.0, [1e-15, 0.0]), plane(0.0, [0.0; 2]), plane(0.0, [0.0; 2])];
+    assert_eq!(Direction::near(&steady).unwrap().along()[0].slope(0), 0.25e-15);
     assert!(Direction::near(&[plane(0.1, [1.0, 0.0]), plane(0.1, [0.0, 1.0]), plane(0.0, [0.0; 2])]).is_none());
     assert_eq!(moving::centre_of(Direction::near(&fixed([0.0, -4.0, 0.0])).unwrap().along()), [0.0, -1.0, 0.0]);
 }

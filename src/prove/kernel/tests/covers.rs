@@ -30,6 +30,18 @@ fn a_variable_that_is_no_axis_is_covered_by_its_values() {
 }
 
 #[test]
+fn a_seam_goes_with_the_size_of_the_values_and_a_run_may_be_a_point() {
+    let is_cover = |parts: &[[f64; 2]], [lo, hi]: [f64; 2]| {
+        let cell =
+            |&[lo, hi]: &[f64; 2]| Rc::new(Arc::from(Enclosure::stated(along(Interval::new(lo, hi)), Vec::new())));
+        Cover::check(parts.iter().map(cell).collect(), vec![Run { range: Interval::new(lo, hi), ..TRAVEL }]).is_some()
+    };
+    assert_eq!([1e-11, 1e-9].map(|hole| is_cover(&[[0.0, 1e3], [1e3 + hole, 2e3]], [0.0, 2e3])), [true, false]);
+    assert_eq!([1.0, 1.5].map(|at| is_cover(&[[0.0, 1.0], [2.0, 3.0]], [at; 2])), [true, false]);
+    assert!(!is_cover(&[[0.0, 1.0]], [1.0, 1.0 + 2e-13]) && is_cover(&[[-5.0, 1.0], [1.0, 9.0]], [0.0, 2.0]));
+}
+
+#[test]
 fn any_box_that_is_missing_from_a_partition_is_noticed() {
     let mut random = Rng::with_seed(2);
     for _ in 0..200 {

@@ -74,6 +74,11 @@ fn a_hint_may_differ_between_cells_and_an_anchor_may_be_a_range() {
         enclose(Interval::new(0.8, 0.9), 1.0, Some(&anchor)).is_some()
     };
     assert_eq!([0.0, 0.002, 0.03].map(joins), [true, true, false]);
+    let (values, mut record) =
+        (vec![Taylor::ball(0.85, 0.002), Taylor::constant(0.53), Taylor::constant(1.0)], Record::default());
+    let anchor = Enclosure::bridged(Patch::POINT, values).anchor_at(&[]);
+    record.note_models(&enclose(Interval::new(0.8, 0.9), 1.0, Some(&anchor)).unwrap().values);
+    record.assert_is(0x38B3_58E2);
 }
 
 /// `y = x`, and a tenth more from `y = 0` on. Between `x = −0.1` and 0 there are two solutions.
@@ -130,24 +135,51 @@ fn inverted(matrix: &Square) -> Option<Square> {
     Some(Square { size: matrix.size, entries: inverse.transpose().iter().copied().collect() })
 }
 
+/// As many rows as unknowns, which are numbered from `first` on.
+fn block_of(graph: &Graph, first: u32, rows: &[Expr]) -> Box<Equations> {
+    let unknowns: Vec<Var> = (first..first + rows.len() as u32).map(Var).collect();
+    let gradients = || (0..rows.len()).flat_map(|row| graph.gradient(rows[row]).into_iter().map(move |it| (row, it)));
+    let entry = |(row, (var, _))| Entry { row, var, column: unknowns.iter().position(|&it| it == var) };
+    let (entries, slopes) = (gradients().map(entry).collect(), Vec::from_iter(gradients().map(|it| it.1.1)));
+    Box::new(Equations { residuals: Tape::new(graph, rows), slopes: Tape::new(graph, &slopes), entries, unknowns })
+}
+
+/// A vector that two angles turn onto a fixed one, and then a sum of its parts. Its Jacobian turns with the angles, which
+/// a constant inverse follows only a short way.
+#[test]
+fn a_tilted_inverse_follows_a_block_of_three_further() {
+    let graph = Graph::default();
+    let [a, b, u, v, w, sum] = std::array::from_fn(|index| graph.var(Var(index as u32)));
+    let turned = |angle: Expr, [x, y]: [Expr; 2]| {
+        let (cos, sin) = (graph.cos(angle), graph.sin(angle));
+        [graph.sub(graph.mul(cos, x), graph.mul(sin, y)), graph.add(graph.mul(sin, x), graph.mul(cos, y))]
+    };
+    let [x, y] = turned(a, [u, v]);
+    let [y, z] = turned(b, [y, w]);
+    let blocks = vec![
+        block_of(&graph, 2, &[graph.sub(graph.times(2.0, x), Expr::ONE), y, z]),
+        block_of(&graph, 5, &[graph.sub(sum, graph.add(u, graph.times(3.0, v)))]),
+    ];
+    let (plan, mut record) = (Plan::ordered(blocks, 6).unwrap(), Record::default());
+    let patch = Patch::new(vec![X, Y], 2, vec![Interval::point(0.3).widen(0.5); 2]);
+    let predict = |_: &Patch| Newton(vec![0.3; 6]);
+    let cell = Enclosure::verify(&plan, patch, &[0.0; 6], None, None, predict).unwrap().0;
+    for point in [[-1.0; 2], [1.0; 2], [1.0, -1.0], [0.2, 0.7]] {
+        let pose = cell.anchor_at(&point);
+        let (sin, cos) = libm::sincos(pose[0].mid());
+        let truth = [0.5 * cos, -0.5 * sin, 0.0, 0.5 * cos - 1.5 * sin];
+        assert!(pose[2..].iter().zip(truth).all(|(range, value)| range.contains(value)), "{:?}", &pose[..]);
+    }
+    record.note_models(&cell.values);
+    record.assert_is(0x359B_7207);
+}
+
 /// From two drives: a root, then two unknowns and three that are mixed, each reading the block before; and a derivative.
 #[test]
 fn blocks_of_every_size_hold_their_solutions_and_pass_their_errors_on() {
     let graph = Graph::default();
     let [a, b, r, p, q, u, v, w, slope, unit] = std::array::from_fn(|index| graph.var(Var(index as u32)));
-    let block = |first: u32, rows: &[Expr]| {
-        let unknowns: Vec<Var> = (first..first + rows.len() as u32).map(Var).collect();
-        let gradients =
-            || (0..rows.len()).flat_map(|row| graph.gradient(rows[row]).into_iter().map(move |it| (row, it)));
-        let entry = |(row, (var, _))| Entry { row, var, column: unknowns.iter().position(|&it| it == var) };
-        let (entries, slopes) = (gradients().map(entry).collect(), Vec::from_iter(gradients().map(|it| it.1.1)));
-        Box::new(Equations {
-            residuals: Tape::new(&graph, rows),
-            slopes: Tape::new(&graph, &slopes),
-            entries,
-            unknowns,
-        })
-    };
+    let block = |first: u32, rows: &[Expr]| block_of(&graph, first, rows);
     let is = |left: Expr, right: Expr| graph.sub(left, right);
     let blocks = vec![
         block(2, &[is(graph.square(r), graph.add(a, b))]),

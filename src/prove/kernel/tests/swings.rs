@@ -164,6 +164,19 @@ fn a_ball_holds_the_end_and_all_the_balls_beyond_it() {
     assert!(of_joints(64).is_some() && of_joints(65).is_none());
 }
 
+/// Points that cannot gain enough to lead are passed over. The one that does lead here starts far behind.
+#[test]
+fn a_point_that_is_far_from_the_middle_of_its_cloud_is_not_passed_over() {
+    let points =
+        [&[[-0.9, 0.0, 0.0]; 4][..], &[[0.0, -1.0, 0.0]; 4], &[[1.0, 0.0, 0.0]; 4], &[[0.0, 0.95, 0.0]; 4]].concat();
+    let clouds = [&[[0.0; 3]][..], &points].map(|it| Box::new(Cloud::new(it, 0.0).unwrap()));
+    let mut chain = Chain::new(vec![(Rigid::IDENTITY, Joint::Turn)], Rigid::IDENTITY, clouds, [0.0; 2]).unwrap();
+    let floor = chain.over(&[Interval::new(-1.6, 1.6)]).attempt([1.0, 0.0, 0.0], 0, None).unwrap().floor;
+    assert!((-1.0 - 1e-8..=-1.0).contains(&floor), "{floor}");
+    chain.add_ball(1, 0, 0.0);
+    assert_eq!((chain.balls()[0].side(), chain.balls()[0].radius()), (1, 1.0));
+}
+
 #[test]
 fn a_chain_takes_only_rigid_frames_and_finite_points() {
     let cloud = || Box::new(Cloud::new(&[[1.0, 0.0, 0.0], [0.0, 2.0, 0.0]], 0.5).unwrap());

@@ -37,6 +37,9 @@ fn a_pose_just_outside_a_where_answers_for_the_way_in() {
     // With no slope at all the way may be along any axis, and a small cell does not hold it.
     let level = ramp(vec![[-1e-20, 0.0, 0.0]], [3.0, 4.0]);
     assert!(candidate(&level, [0.0; 2]).unwrap().reach(&level).unwrap().1.iter().all(|it| it.width() > 1.99e-4));
+    let large = Rc::new(square([Interval::new(-4.0, 4.0); 2]));
+    let way = Candidate::at(&level, &large, &[0.0; 2], &0.0).unwrap().reach(&level).unwrap().1;
+    assert!(is_about(way[0], -0.2499999e-4, 0.2499999e-4), "{way:?}");
     let small = Rc::new(square([Interval::new(0.0, 1e-5), UNIT]));
     assert!(Candidate::at(&level, &small, &[0.0; 2], &0.0).unwrap().reach(&level).is_none());
 }

@@ -21,6 +21,7 @@ fn floats_give_each_function_and_keep_what_is_undefined() {
     }
     assert!(f64::binary(Guard, &-1.0, &x).is_nan() && f64::binary(Atan2, &-0.0, &-1.0) > 3.0);
     assert_eq!([-1.0, 0.0, 1.0].map(|condition| f64::select(&condition, &3.0, &4.0)), [4.0, 3.0, 3.0]);
+    assert!(!Taylor::select(&Taylor::unknown(), &Taylor::constant(1.0), &Taylor::constant(2.0)).is_known());
     assert!(Taylor::unary(Doubt, &Taylor::constant(0.5)).range().contains(-0.5));
 }
 
@@ -52,6 +53,7 @@ fn a_spline_takes_each_piece_that_may_hold() {
     let (spline, x) = (stairs(), Taylor::constant(3.0));
     assert_eq!([-5.0, 0.9, 1.0, 2.5, 99.0].map(|at| spline.place(at)), [0, 0, 1, 2, 11]);
     assert!(f64::piece(&spline, &3.0, &1.0) == 5.0 && f64::piece(&spline, &3.0, &f64::NAN).is_nan());
+    assert_eq!(Cubic { origin: 1.0, coefficients: [5.0, 0.0, 3.0, 2.0] }.at(&3.0), 33.0);
     let over = |at: Taylor| Taylor::piece(&spline, &x, &at).range();
     let (one, two) = (over(Taylor::constant(1.0)), over(Taylor::ball(1.0, 0.1)));
     assert!(one.contains(5.0) && one.width() < 1e-12 && two.contains(5.0) && two.contains(9.0));

@@ -74,6 +74,9 @@ fn a_polynomial_tells_its_slopes_and_bends() {
     assert_eq!([it.dependence(0), it.dependence(1), it.bend(0), it.bend(1)], [9.0, 9.0, 16.0, 4.0]);
     assert!((28.0..28.0 + 1e-9).contains(&it.greatest_bend(0)) && it.greatest_bend(1) < 1e-100);
     assert_eq!(it.value_at(&[0.5, -1.0]), 1.5);
+    // Beyond the box, rounding grows with the highest power.
+    let rounding = |centre: f64| it.clone().polynomial().restrict(&[(centre, 0.5)]).remainder();
+    assert!((rounding(1.5) / rounding(0.25) - 32.0).abs() < 1e-9);
     let line = Taylor::variable(basis, 1, range(2.0, 8.0));
     assert!(line.slope(0) == 0.0 && is_about(line.range(), 2.0, 8.0));
     assert!(Taylor::variable(basis, 1, range(2.0, 2.0)).is_exactly(2.0));
@@ -94,6 +97,7 @@ fn exact_constants_stay_exact() {
     let signs = [&zero, &x, &-&x, &x.clone().offset(-1.5), &lost].map(Taylor::is_non_negative);
     assert_eq!(signs, [Some(true), Some(true), Some(false), None, None]);
     assert_eq!(Taylor::constant(f64::INFINITY).deviation(), f64::INFINITY);
+    assert!(!Taylor::constant(f64::INFINITY).recip().is_known());
 }
 
 #[test]

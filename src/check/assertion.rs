@@ -13,6 +13,10 @@ use crate::math::{Expr, Interval};
 use crate::model::{Assertion, Condition};
 use crate::prove::kernel::{self, Evidence, LowerBound, Ruling};
 use crate::prove::{Aim, Cell, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
+use crate::source::Span;
+
+/// Each edge of a `where` that is tried has a budget of its own.
+const MOST_EDGES: usize = 4;
 
 /// One of the conditions that an assertion joins with `and`: over all its poses, or at one jump of a rate in it.
 struct Clause<'a, 'p> {
@@ -44,10 +48,27 @@ impl Clause<'_, '_> {
 }
 
 impl<'p> Evaluator<'p> {
-    /// Searches each clause, and has the kernel rule on what is found.
+    /// A step can make an assertion fail on the very edge of its `where` alone, which no search of the inside meets.
     fn rule<'a>(&self, assertion: &'a Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Ruled<'a, 'p>> {
         let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
-        let (inquiry, narrowing) = self.prepare(&subjects, &assertion.filter, diagnostics)?;
+        let whole = self.rule_where(assertion, (&subjects, &assertion.filter), aim, diagnostics)?;
+        let is_due = whole.verdict == Verdict::Undecided && self.contents(&subjects).has_step;
+        let on_edge = assertion.filter.iter().filter(|_| is_due).find_map(|(filter, span)| {
+            let rule = |edge| self.rule_where(assertion, (&subjects, &Some((edge, *span))), aim, &mut Vec::new());
+            filter.edges().take(MOST_EDGES).filter_map(rule).find(|ruled| ruled.verdict == Verdict::Refuted)
+        });
+        Some(on_edge.unwrap_or(whole))
+    }
+
+    /// Searches each clause over the poses that a filter admits, and has the kernel rule on what is found.
+    fn rule_where<'a>(
+        &self,
+        assertion: &'a Assertion,
+        (subjects, filter): (&[Subject], &Option<(Condition, Span)>),
+        aim: Aim,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Ruled<'a, 'p>> {
+        let (inquiry, narrowing) = self.prepare(subjects, filter, diagnostics)?;
         for gauge in assertion.condition.comparisons().into_iter().map(|comparison| self.gauge(comparison)) {
             inquiry.expect(gauge.difference, gauge.amount(1.0) - gauge.amount(0.0));
         }

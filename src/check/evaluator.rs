@@ -25,7 +25,6 @@ pub struct Evaluator<'a> {
     pub has_motion: bool,
     pub findings: RefCell<FxHashMap<Var, Rc<Finding>>>,
     pub trials: Trials,
-    done: &'a std::cell::Cell<f64>,
     samples: OnceCell<Vec<State>>,
     /// The size that sets the resolution of each list of measures.
     pub sizes: RefCell<FxHashMap<Vec<Expr>, f64>>,
@@ -51,14 +50,13 @@ impl Gauge {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(program: &'a Program, prover: &'a Prover<'a>, has_motion: bool, done: &'a std::cell::Cell<f64>) -> Self {
+    pub fn new(program: &'a Program, prover: &'a Prover<'a>, has_motion: bool) -> Self {
         Self {
             program,
             prover,
             has_motion,
             findings: RefCell::default(),
             trials: Trials::default(),
-            done,
             samples: OnceCell::new(),
             sizes: RefCell::default(),
         }
@@ -66,10 +64,6 @@ impl<'a> Evaluator<'a> {
 
     pub fn system(&self) -> &'a System<'a> {
         self.prover.system()
-    }
-
-    pub fn advance(&self, share: f64) {
-        self.done.set(self.done.get() + share);
     }
 
     /// False once the work has been cancelled.
@@ -214,7 +208,7 @@ impl<'a> Evaluator<'a> {
         Some((self.inquiry(&requirements), Narrowing { requirements, implied, is_met_by_all }))
     }
 
-    fn contents(&self, subjects: &[Subject]) -> Contents {
+    pub fn contents(&self, subjects: &[Subject]) -> Contents {
         let model = &self.program.model;
         let sides: Vec<Expr> = subjects.iter().flat_map(|it| &it.sides).map(|side| side.0).collect();
         let is_step = |expr: Expr| {

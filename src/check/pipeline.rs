@@ -1,51 +1,31 @@
 //! `mech check`
 
 use super::messages::{conflicts, locks, no_effect};
+use super::statements::Statements;
 use super::{Options, Outcome, Program, statistics, study};
-use crate::prove::Aim;
 
 pub fn check(program: &Program, options: &Options) -> Outcome {
-    let (model, aim) = (&program.model, if options.skips_margins { Aim::Locate } else { Aim::Judge });
-    let mut outcome = Outcome::of(program);
+    let (model, mut outcome) = (&program.model, Outcome::of(program));
     if model.is_whole {
         outcome.diagnostics.extend(no_effect::warnings(program));
     }
     let is_swept = model.studies.is_empty() && model.sampled.is_empty()
         || !model.assertions.is_empty()
         || !model.reports.is_empty();
+    let mut statements = Statements::new(program, options);
     match (model.is_whole && is_swept).then(|| program.assemble()) {
         None => {}
         Some(Err(conflicts)) => outcome.diagnostics.extend(conflicts),
-        Some(Ok(machine)) => program.evaluate(&machine, options, |evaluator, errors| {
+        Some(Ok(machine)) => program.evaluate(&machine, &statements.options.clone(), |evaluator, errors| {
             outcome.diagnostics.extend(errors);
             outcome.diagnostics.extend(conflicts::warnings(program, &machine));
             outcome.diagnostics.extend(locks::change_points(evaluator));
             outcome.drives = evaluator.sweeps();
-            let share = 1.0 / (1 + model.assertions.len() + model.reports.len()) as f64;
-            let mut order: Vec<usize> = (0..model.assertions.len()).collect();
-            if let Some(herald) = &options.herald {
-                herald(None, &outcome.diagnostics[program.diagnostics.len()..]);
-                order.sort_by_cached_key(|&index| evaluator.expense(&model.assertions[index]));
-            }
-            let judge = |index: usize| {
-                evaluator.advance(share);
-                let mut diagnostics = Vec::new();
-                let check = evaluator.judge(&model.assertions[index], aim, &mut diagnostics);
-                options.herald.iter().for_each(|herald| herald(check.as_ref(), &diagnostics));
-                (index, check, diagnostics)
-            };
-            let mut judged: Vec<_> = order.into_iter().take_while(|_| evaluator.goes_on()).map(judge).collect();
-            judged.sort_by_key(|it| it.0);
-            for (_, check, diagnostics) in judged {
-                outcome.checks.extend(check);
-                outcome.diagnostics.extend(diagnostics);
-            }
-            for report in model.reports.iter().take_while(|_| evaluator.goes_on()) {
-                evaluator.advance(share);
-                outcome.reports.extend(evaluator.read(report, &mut outcome.diagnostics));
-            }
+            options.herald.iter().for_each(|herald| herald(None, &outcome.diagnostics[program.diagnostics.len()..]));
+            statements.begin(evaluator);
         }),
     }
+    statements.finish(&mut outcome);
     if model.is_whole && !model.sampled.is_empty() {
         statistics::judge(program, options, &mut outcome);
     }

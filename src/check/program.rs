@@ -1,55 +1,16 @@
 //! A compiled file, and the steps that every command takes from there.
 
-use std::cell::Cell;
-use std::sync::Arc;
+use std::cell::OnceCell;
 
 use super::evaluator::Evaluator;
 use super::messages::{self, conflicts, locks};
-use super::{Check, Notation, breaches};
+use super::{Notation, Options, breaches};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
-use crate::prove::{Atlas, Effort, Motion, Prover};
+use crate::prove::{Atlas, Effort, Halt, Motion, Prover};
 use crate::sema::{self, Index, Override, OverrideValue};
 use crate::solve::{Machine, assemble};
 use crate::source::{Files, Sources, Span};
-
-/// Is told the fraction of the work that is done, and cancels the rest by returning false.
-pub type Watch = Arc<dyn Fn(f64) -> bool + Send + Sync>;
-
-/// Is told each verdict as soon as it is known, with its diagnostics.
-pub type Herald = Arc<dyn Fn(Option<&Check>, &[Diagnostic]) + Send + Sync>;
-
-#[derive(Clone, Default)]
-pub struct Options {
-    /// Each `--set`, as a name and the text of a value.
-    pub overrides: Vec<(String, String)>,
-    /// The most steps that one assertion or report may take.
-    pub budget: Option<u64>,
-    pub watch: Option<Watch>,
-    /// With one, the assertions that look cheapest are judged first.
-    pub herald: Option<Herald>,
-    /// Saves the work of finding the least margin of each assertion that passes.
-    pub skips_margins: bool,
-    /// Fills [`Program::index`], which only an editor reads.
-    pub indexes_names: bool,
-    /// Compiles for a run that is driven from outside.
-    pub is_live: bool,
-    /// Takes statistics from a few builds, however rough they then are.
-    pub samples_briefly: bool,
-}
-
-impl Options {
-    /// Says whether the work goes on. It asks the watch once in `period` calls, and a cancellation is final.
-    pub fn poller(&self, period: u32, done: impl Fn() -> f64) -> impl Fn() -> bool {
-        let (is_cancelled, polls) = (Cell::new(false), Cell::new(0u32));
-        move || {
-            if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(period) && !is_cancelled.get() {
-                is_cancelled.set(self.watch.as_ref().is_some_and(|watch| !watch(done())));
-            }
-            !is_cancelled.get()
-        }
-    }
-}
 
 /// A file whose names and dimensions have been checked.
 #[derive(Clone)]
@@ -123,14 +84,24 @@ impl Program {
         options: &Options,
         work: impl FnOnce(&Evaluator, Vec<Diagnostic>) -> T,
     ) -> T {
-        let done = Cell::new(0.0);
-        let goes_on = options.poller(1, || done.get());
+        let goes_on = options.poller(1, || 0.0);
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
-        let atlas = Atlas::new(machine);
-        let errors = match Motion::enclose(&atlas, effort) {
+        let turning = OnceCell::new();
+        let mut atlas = Atlas::new(machine);
+        let mut enclosed = Motion::enclose(&atlas, effort);
+        // The range may end on a dead centre of some build. Few do, and the tangent doubles the variables.
+        if let Err(Halt::Lost(_)) = enclosed
+            && let Some(machine) = turning.get_or_init(|| goes_on().then(|| machine.with_tangent()).flatten())
+        {
+            let again = Atlas::new(machine);
+            if let Ok(motion) = Motion::enclose(&again, effort) {
+                (atlas, enclosed) = (again, Ok(motion));
+            }
+        }
+        let errors = match enclosed {
             Ok(motion) => {
                 let prover = Prover::new(&atlas, motion, effort);
-                let evaluator = Evaluator::new(self, &prover, true, &done);
+                let evaluator = Evaluator::new(self, &prover, true);
                 match evaluator.breach() {
                     None => return work(&evaluator, Vec::new()),
                     Some(breach) => vec![messages::breaches::breach(self, atlas.system(), &breach)],
@@ -142,6 +113,6 @@ impl Program {
             },
         };
         let prover = Prover::new(&atlas, Motion::at_rest(&atlas), effort);
-        work(&Evaluator::new(self, &prover, false, &done), errors)
+        work(&Evaluator::new(self, &prover, false), errors)
     }
 }

@@ -62,6 +62,8 @@ pub enum Command {
     Export(Export),
     /// Lay files out in the standard style
     Fmt(Fmt),
+    /// Convert files in Windows-1252, or in another encoding, to UTF-8
+    Recode(Recode),
     /// Say what a diagnostic code means, with a wrong and a mended example
     Explain {
         /// Such as `cannot-reach`; without it, all the codes are listed
@@ -318,6 +320,16 @@ pub struct Fmt {
     /// Change nothing; list the files that would change, and fail if there are any
     #[arg(long)]
     pub check: bool,
+}
+
+#[derive(Args)]
+pub struct Recode {
+    /// Text files, folders to search for .mech files, or `-` for standard input to standard output
+    #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// Their encoding, such as `utf-16le` or `shift_jis`, if it is not Windows-1252
+    #[arg(long, value_name = "ENCODING")]
+    pub from: Option<String>,
 }
 
 #[derive(Args)]

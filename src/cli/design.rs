@@ -8,7 +8,7 @@ use crate::api::disk::Disk;
 use crate::api::{Error, Input};
 use crate::commands;
 use crate::report::{design, printable};
-use crate::source::{Encoding, decode};
+use crate::source::{RECODE, encode_like};
 
 pub fn solve(args: &args::Solve, console: &Console) -> Result<Status, Error> {
     let (file, checker) = (&args.model.file, args.budget.limit(args.model.overrides.checker()));
@@ -24,11 +24,9 @@ pub fn solve(args: &args::Solve, console: &Console) -> Result<Status, Error> {
     inspect::respond(&program, solution, console, |solution| {
         let (name, is_new) = (printable(&input.path), solution.text != input.text);
         if args.write && is_new {
-            let encoded = Encoding::lossless(&before).map(|encoding| encoding.encode(&solution.text));
             let refusal = |why: &str| Error::new(format!("`{name}` is left as it is, since {why}"));
-            let after = encoded
-                .filter(|it| decode(it) == solution.text)
-                .ok_or_else(|| refusal("some of its bytes are not text"))?;
+            let after = encode_like(&before, &solution.text)
+                .ok_or_else(|| refusal(&format!("some of its bytes are not UTF-8: {RECODE}")))?;
             inputs::read(file).ok().filter(|now| *now == before).ok_or_else(|| refusal("it has changed meanwhile"))?;
             output::replace(file, &after)?;
         }

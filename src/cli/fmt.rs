@@ -7,7 +7,7 @@ use super::{Status, args, inputs};
 use crate::api::{Checker, Error, Input};
 use crate::diagnostic::Code;
 use crate::report::printable;
-use crate::source::{Encoding, decode};
+use crate::source::{RECODE, decode, encode_like};
 use crate::syntax;
 
 pub fn run(args: &args::Fmt, console: &Console) -> Result<Status, Error> {
@@ -43,12 +43,13 @@ fn format_bytes(bytes: &[u8], name: &str, console: &Console) -> Result<Option<Ve
         return Ok(None);
     };
     let formatted = formatted.replace('\n', first_line_end(&text));
-    let encoded = Encoding::lossless(bytes).map(|encoding| encoding.encode(&formatted));
-    if encoded.as_ref().is_some_and(|encoded| decode(encoded) == formatted) {
-        return Ok(encoded);
+    // Stray bytes in a comment do no harm for as long as nothing is written.
+    let encoded = if formatted == text { Some(bytes.to_vec()) } else { encode_like(bytes, &formatted) };
+    if encoded.is_none() {
+        let name = printable(name);
+        console.say(format_args!("`{name}` is left as it is, since some of its bytes are not UTF-8: {RECODE}\n"));
     }
-    console.say(format_args!("`{}` is left as it is, since some of its bytes are not text\n", printable(name)));
-    Ok(None)
+    Ok(encoded)
 }
 
 fn first_line_end(text: &str) -> &'static str {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::api::disk::{self, ReadError};
 use crate::api::{Error, Input};
-use crate::source::{FileId, Sources, decode};
+use crate::source::{FileId, Sources, decode_xml};
 
 /// Whether the path stands for standard input or output.
 pub fn is_stream(path: &Path) -> bool {
@@ -31,7 +31,7 @@ pub fn load(path: &Path) -> Result<Input, Error> {
 /// Reads a file that is no `.mech` file.
 pub fn add(sources: &mut Sources, path: &Path) -> Result<FileId, Error> {
     let bytes = read(path).map_err(|error| Error::unreadable(name(path), error))?;
-    Ok(sources.add(name(path), decode(&bytes)))
+    Ok(sources.add(name(path), decode_xml(&bytes)))
 }
 
 /// The absolute path of the folder that a file is in.

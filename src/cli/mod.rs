@@ -13,6 +13,7 @@ mod output;
 mod pairs;
 mod picture;
 mod progress;
+mod recode;
 mod robot;
 mod run;
 
@@ -75,6 +76,7 @@ fn run(command: Command, console: &Console) -> Result<Status, Error> {
         Command::Import(args) => exchange::import(&args, console),
         Command::Export(args) => exchange::export(&args, console),
         Command::Fmt(args) => fmt::run(&args, console),
+        Command::Recode(args) => recode::run(&args, console),
         Command::Explain { code } => help::explain(code.as_deref()),
         Command::Lsp { .. } => Ok(Status::of(crate::lsp::serve())),
         Command::Completions { shell } => help::completions(shell),

@@ -1,5 +1,6 @@
 //! Sampled poses, for pictures.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::Curve;
@@ -91,6 +92,7 @@ pub struct Layout {
     /// Each with its value on each axis.
     pub poses: Vec<(Vec<f64>, State)>,
     pub lines: Vec<Line>,
+    /// Whether margins and reports are plotted over them.
     pub has_curves: bool,
 }
 
@@ -124,9 +126,11 @@ pub fn shoot(
         let camera = Camera::of(evaluator.system());
         let plots = model.assertions.iter().filter_map(|assertion| evaluator.plot(assertion));
         let (plotted, plots): (Vec<_>, Vec<Plot>) = plots.unzip();
+        let marked: Vec<State> = marked.iter().map(|settings| evaluator.pose_at(settings)).collect();
+        let Layout { axes, poses, lines, has_curves } = lay_out(evaluator, &errors, &marked);
         let shoot = |at: Vec<f64>, state: &State, is_marked: bool| {
-            let (mut still, pose) = (camera.shoot(state, at), Cell::of_state(state));
-            for (index, plot) in plots.iter().enumerate() {
+            let (mut still, pose) = (camera.shoot(state, at), LazyCell::new(|| Cell::of_state(state)));
+            for (index, plot) in plots.iter().enumerate().filter(|_| is_marked || has_curves) {
                 plot.inquiry.has_met_mesh_overlap.set(false);
                 still.margins.push(if evaluator.goes_on() { plot.margin_at(&pose) } else { f64::NAN });
                 still.rough.extend(plot.inquiry.has_met_mesh_overlap.get().then_some(index));
@@ -134,8 +138,6 @@ pub fn shoot(
             still.gaps = plots.iter().filter(|_| is_marked).map(|plot| plot.gap_at(&pose)).collect();
             still
         };
-        let marked: Vec<State> = marked.iter().map(|settings| evaluator.pose_at(settings)).collect();
-        let Layout { axes, poses, lines, has_curves } = lay_out(evaluator, &errors, &marked);
         let states: Vec<&State> = poses.iter().map(|pose| &pose.1).chain(&marked).collect();
         let mark = |state: &State| shoot(evaluator.drives_of(state)[..axes.len()].to_vec(), state, true);
         Animation {

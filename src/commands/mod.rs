@@ -11,6 +11,7 @@ mod playback;
 mod size;
 mod solve;
 mod survey;
+mod table;
 mod tolerances;
 mod trace;
 
@@ -25,8 +26,9 @@ pub use playback::study_animation;
 pub use size::size;
 pub use solve::{Solution, solve};
 pub use survey::survey;
+pub use table::Table;
 pub use tolerances::{Advice, Analysis, Scattered, tolerances};
-pub use trace::{Table, trace};
+pub use trace::trace;
 
 /// Text for a person to read.
 #[derive(Clone, Debug)]

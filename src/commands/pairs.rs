@@ -134,7 +134,6 @@ fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Option
             (pose, shares)
         };
         let pair = |(&bodies, assertion): (&[BodyId; 2], &Assertion)| {
-            evaluator.advance(1.0 / lot.len() as f64);
             let (solids, inquiry) = (&evaluator.prover.solids, evaluator.everywhere());
             let set = solids.pairs(query(bodies));
             let mut is_free = |index: usize| {

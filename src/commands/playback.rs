@@ -1,7 +1,7 @@
 //! A study at even steps, for `mech trace` and `mech view`.
 
 use super::animation::Camera;
-use super::trace::MOST_VALUES;
+use super::table::MOST_VALUES;
 use super::{Animation, Curve, Line, Still, Table};
 use crate::check::study::meter::Meter;
 use crate::check::study::probe::Probe;

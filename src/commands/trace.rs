@@ -1,28 +1,13 @@
 //! `mech trace`
 
 use super::playback::study_trace;
+use super::table::{MOST_VALUES, Table};
 use crate::check::evaluator::Evaluator;
 use crate::check::{Options, Program, Refusal};
 use crate::math::{Bundle, Expr, Interval, Tape, Taylor};
 use crate::prove::Cell;
 use crate::solve::State;
 use crate::units::Dim;
-
-/// Rows of SI values. NaN marks a report whose `where` leaves that row out.
-#[derive(Clone, Debug)]
-pub struct Table {
-    pub columns: Vec<(String, Dim)>,
-    /// Row after row.
-    pub values: Vec<f64>,
-}
-
-impl Table {
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
-        self.values.chunks(self.columns.len().max(1))
-    }
-}
-
-pub const MOST_VALUES: usize = 60_000_000;
 
 /// Follows the study that is named, or else the drives. A file without drives has its first study followed.
 pub fn trace(program: &Program, study: Option<&str>, steps: usize, options: &Options) -> Result<Table, Refusal> {

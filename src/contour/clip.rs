@@ -2,7 +2,7 @@
 
 use super::cover::{Cover, traced};
 use super::curve::{Curve, Path, Point, bounds, diagonal, distance_to_segment, left_of};
-use super::outlines::{Nest, nest};
+use super::nest::{Nest, nest};
 use super::{Fault, GAP, Marks, NOISE, Stroke, loops, size_of};
 
 /// A curve shorter than this share of the size is straight, to within its square.

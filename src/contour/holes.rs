@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use super::cover::Cover;
 use super::curve::{Curve, Path, Point, bounds, distance_to_segment, heading, polygon, reversed};
 use super::enclose::Fit;
-use super::outlines::{Nest, area, nest};
+use super::nest::{Nest, area, nest};
 use super::{CORNERS, Fault, GAP, NOISE, ROUGH, size_of};
 use crate::geometry::Bore;
 

@@ -9,6 +9,7 @@ mod dxf;
 mod enclose;
 mod holes;
 mod loops;
+mod nest;
 mod outlines;
 mod svg;
 #[cfg(test)]
@@ -18,7 +19,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::Code;
 use crate::geometry::{Bore, Piece, PolygonFault, convex_pieces, pieces_with_holes};
-use crate::source::decode;
+use crate::source::decode_xml;
 use crate::units::format_number;
 use curve::{Curve, Map, Path, Point, diagonal, mapped};
 use enclose::Fit;
@@ -160,7 +161,7 @@ type Place<'a> = &'a dyn Fn(Point) -> String;
 
 /// Tells the format from the content.
 pub fn read(bytes: &[u8], request: Request) -> Result<Region, Fault> {
-    let text = decode(bytes);
+    let text = decode_xml(bytes);
     let sketch =
         if text.trim_start().starts_with('<') { svg::read(&text, request) } else { dxf::read(bytes, &text, request) }?;
     let marks = sketch.marks.mapped(&sketch.to_metres);

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::dials::Dials;
 use super::outline::Rounded;
 use super::rods::{Make, Rod};
-use super::scene::{Dials, Scene};
+use super::scene::Scene;
 use super::surface::{Surface, circle, samples};
 use crate::commands::{Animation, Still};
 use crate::geometry::frames::{self, Pose, WORLD};

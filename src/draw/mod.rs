@@ -3,6 +3,7 @@
 //! They are made from poses sampled in floats, and prove nothing. Every verdict in them comes from the check.
 
 mod chart;
+mod dials;
 mod dimensions;
 mod figures;
 mod findings;

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::dials::Dials;
 use super::figures::{self, Figure, Look};
 use super::rods::{self, Rod};
 use crate::commands::{Animation, Still};
 use crate::geometry::Form;
 use crate::geometry::frames::{self, Pose};
-use crate::geometry::space::{Vector, add, norm, scale, sub};
+use crate::geometry::space::{Vector, norm, scale, sub};
 use crate::model::{FeatureKind, Mobility, Model, Placement, Solid};
 use crate::source::Span;
 
@@ -65,28 +66,6 @@ impl Spot {
     }
 }
 
-/// Shafts have no place, so they are shown as dials, in rows under the mechanism.
-pub struct Dials {
-    pub radius: f64,
-    first: Vector,
-}
-
-impl Dials {
-    const IN_ROW: usize = 6;
-    const MOST: usize = 24;
-
-    fn new(animation: &Animation, size: f64) -> Self {
-        let corner = bounds_of_motion(animation).map_or([0.0; 3], |[low, _]| low);
-        Self { radius: 0.06 * size, first: sub(corner, [0.0, 0.3 * size, 0.0]) }
-    }
-
-    fn pose(&self, index: usize, angle: f64) -> Pose {
-        let offset = [(index % Self::IN_ROW) as f64, -((index / Self::IN_ROW) as f64), 0.0];
-        let (origin, (sin, cos)) = (add(self.first, scale(2.8 * self.radius, offset)), angle.sin_cos());
-        Pose { origin, axes: [[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]] }
-    }
-}
-
 impl Scene {
     pub fn new(model: &Model, animation: &Animation) -> Scene {
         let is_spatial =
@@ -94,7 +73,10 @@ impl Scene {
                 || animation.forms.iter().any(|form| !matches!(form, Form::Outline(_)));
         let size = size_of_motion(model, animation);
         let metres = 1e-3 * if (0.01..10.0).contains(&size) { 1.0 } else { 10f64.powf((size * 10.0).log10().floor()) };
-        let (rods, dials) = (rods::of(model, animation), Dials::new(animation, size));
+        let (rods, dials) = (
+            rods::of(model, animation),
+            Dials::new(bounds_of_motion(animation).map_or([0.0; 3], |[low, _]| low), size),
+        );
         let poses = |stills: &[Still]| stills.iter().map(|still| poses(still, &dials, &rods, metres)).collect();
         let mut scene = Scene {
             is_spatial,

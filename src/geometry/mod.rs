@@ -31,5 +31,5 @@ pub use shapes::holes::pieces_with_holes;
 pub use shapes::hull::hull_triangles;
 pub use shapes::mesh::{Facet, Mesh};
 pub use shapes::polygon::{PolygonFault, convex_pieces, hull_indices, triangulate};
-pub use swept::swept_area;
+pub use swept::{Allowance, swept_area};
 pub use work::metered;

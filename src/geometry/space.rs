@@ -1,6 +1,6 @@
 //! Directions, triangles and rays, in floats.
 
-use super::shapes::polygon::turn;
+use super::shapes::plane::turn;
 pub use crate::prove::kernel::arithmetic::vector::{
     ROUNDING, Vector, abs, add, combine, cross, dot, norm, scale, sub, unit,
 };

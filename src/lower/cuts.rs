@@ -211,13 +211,13 @@ impl System<'_> {
 
     /// A row, a derivative of one, or else a measure, in the form in which it is enclosed over a cell.
     pub fn staged(&self, expr: Expr, is_row: bool) -> Expr {
-        if !self.cuts.has_choices {
-            return expr;
-        }
         let graph = &self.graph;
+        if !self.cuts.has_choices {
+            return if graph.has_floors() { graph.with_steps_outside(expr, |_| true) } else { expr };
+        }
         let is_wrap = |choice: Choice| {
             let vars = graph.variables(&[choice.argument]);
-            (is_row || graph.is_seam(choice)) && vars.into_iter().all(|var| !matches!(self.role(var), Role::Stretch))
+            vars.into_iter().all(|var| !matches!(self.role(var), Role::Stretch))
         };
         graph.with_steps_outside(self.chosen_at(expr, is_row, |cut| self.station(cut)), is_wrap)
     }

@@ -99,6 +99,19 @@ impl System<'_> {
         // Pins that hang on one link only, to fall back on when none is held by two.
         let mut dangling = VecDeque::new();
         let (mut is_placed, mut tethers) = (vec![false; model.pins.len()], vec![0; model.pins.len()]);
+        // A slide, or a drive on its place, holds a pin as one link does.
+        let equations = model.constraints.iter().flat_map(|it| &it.equations).map(|it| it.residual);
+        for measure in equations.chain(measures.iter().copied()) {
+            let symbols = model.graph.variables(&[measure]).into_iter().map(|var| model.symbol(var));
+            let pins = symbols.filter(|it| !matches!(it, Symbol::Tolerance(_)));
+            let pins: Option<Vec<_>> =
+                pins.map(|it| if let Symbol::Pin(pin, _) = it { Some(pin.0) } else { None }).collect();
+            if let Some([pin, rest @ ..]) = pins.as_deref()
+                && rest.iter().all(|other| other == pin)
+            {
+                tethers[*pin] += 1;
+            }
+        }
         let mut placed_pins = vec![0; model.bodies.len()];
         while let Some(pin) = ready.pop_front().or_else(|| dangling.pop_front()) {
             if std::mem::replace(&mut is_placed[pin], true) {

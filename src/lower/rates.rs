@@ -69,6 +69,10 @@ impl System<'_> {
         self.layer(Vec::new());
     }
 
+    pub fn has_tangent(&self) -> bool {
+        self.layers.iter().any(|layer| layer.along.is_empty())
+    }
+
     /// The derivative along a drive, or along the tangent.
     pub(super) fn derivative(&mut self, expr: Expr, drive: Option<usize>) -> Expr {
         let mut rates = FxHashMap::default();

@@ -1,6 +1,6 @@
 //! A hash-consed graph of scalar expressions, with constant folding.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
@@ -88,12 +88,13 @@ pub struct Graph {
     pub(super) splines: RefCell<Vec<(Arc<Spline>, SplineId)>>,
     /// Room for a walk to note the place of each node that it finds.
     pub(super) places: RefCell<Vec<u32>>,
+    has_floors: Cell<bool>,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        let (entries, unlisted, constants, vars, splines, places) = Default::default();
-        let graph = Self { entries, unlisted, constants, vars, splines, places };
+        let (entries, unlisted, constants, vars, splines, places, has_floors) = Default::default();
+        let graph = Self { entries, unlisted, constants, vars, splines, places, has_floors };
         for value in [0.0, 1.0] {
             graph.push(Node::Const(f64::to_bits(value)), Expr::ZERO);
         }
@@ -136,6 +137,11 @@ impl Graph {
         self.entries.borrow().len()
     }
 
+    /// Whether any expression so far rounds down something that varies.
+    pub fn has_floors(&self) -> bool {
+        self.has_floors.get()
+    }
+
     pub fn constant(&self, value: f64) -> Expr {
         match value {
             0.0 => Expr::ZERO,
@@ -167,6 +173,10 @@ impl Graph {
         match (op, self.node(a)) {
             (Unary::Doubt, _) => self.intern(Node::Unary(op, a)),
             (_, Node::Const(bits)) => self.constant(fold_unary(op, f64::from_bits(bits))),
+            (Unary::Floor, _) => {
+                self.has_floors.set(true);
+                self.intern(Node::Unary(op, a))
+            }
             (Unary::Neg, Node::Unary(Unary::Neg, inner)) => inner,
             (Unary::Neg, Node::Binary(Binary::Sub, p, q)) => self.sub(q, p),
             (Unary::Sqrt, Node::Binary(Binary::Mul, p, q)) if p == q => self.unary(Unary::Abs, p),

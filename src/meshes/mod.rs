@@ -14,7 +14,7 @@ mod threemf;
 
 use std::path::Path;
 
-use crate::source::{Files, decode};
+use crate::source::{Files, decode, decode_xml};
 pub use soup::Soup;
 
 /// The most triangles that a mesh may have.
@@ -48,7 +48,7 @@ pub fn read(bytes: &[u8], path: &Path, files: &dyn Files) -> Result<Soup, String
             return Err(format!("`.{extension}` files are not read; export STL, OBJ, DAE, glTF, GLB or 3MF"));
         }
         () if bytes.trim_ascii().is_empty() => return Err("the file is empty".into()),
-        () if starts_with("<") || extension == "dae" => collada::read(&decode(bytes))?,
+        () if starts_with("<") || extension == "dae" => collada::read(&decode_xml(bytes))?,
         () if bytes.starts_with(b"glTF")
             || bytes.starts_with(b"PK\x03\x04")
             || starts_with("{")

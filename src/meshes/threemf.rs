@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::soup::{Soup, Transform, add_face, numbers};
 use crate::geometry::Facet;
-use crate::source::{decode, parse_xml};
+use crate::source::{decode_xml, parse_xml};
 
 /// The most bytes that are unpacked from one archive.
 const MOST_BYTES: u64 = 256 << 20;
@@ -101,7 +101,7 @@ impl Archive<'_> {
             .room
             .checked_sub(bytes.len() as u64)
             .ok_or_else(|| format!("it unpacks to over {} MiB", MOST_BYTES >> 20))?;
-        Ok(decode(&bytes))
+        Ok(decode_xml(&bytes))
     }
 
     fn model(&mut self, name: &str) -> Result<Rc<Model>, String> {

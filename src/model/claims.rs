@@ -66,6 +66,20 @@ impl Condition {
         }
     }
 
+    /// For each `<=` and `>=` that must hold, the whole condition with an `==` in its place.
+    pub fn edges(&self) -> impl Iterator<Item = Self> {
+        let parts = self.conjuncts();
+        (0..parts.len()).filter_map(move |index| {
+            let Self::Compare(side @ Comparison { relation: Relation::AtMost | Relation::AtLeast, .. }) = parts[index]
+            else {
+                return None;
+            };
+            let mut parts: Vec<Self> = parts.iter().copied().cloned().collect();
+            parts[index] = Self::Compare(Comparison { relation: Relation::Equal, ..side.clone() });
+            Some(Self::All(parts))
+        })
+    }
+
     pub fn comparisons(&self) -> Vec<&Comparison> {
         match self {
             Self::Compare(comparison) => vec![comparison],

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::exchange::{self, Cut, Target, Translated, robot};
 use crate::ide::ROOT;
 use crate::report::{self, Csv, Format, Paint, design};
-use crate::source::{Files, Sources, decode};
+use crate::source::{Files, Sources, decode_xml};
 use crate::{commands, draw};
 
 /// The rows of a table, as `mech trace` has them by default.
@@ -76,7 +76,7 @@ pub fn solve(program: &Program, shelf: &Shelf, options: &Options) -> Value {
 pub fn import(path: &str, shelf: &Shelf) -> Value {
     let mut sources = Sources::default();
     let result = shelf.read(Path::new(path)).map_err(Refusal::Usage).and_then(|bytes| {
-        let (file, folder) = (sources.add(path, decode(&bytes)), Path::new(path).with_file_name(""));
+        let (file, folder) = (sources.add(path, decode_xml(&bytes)), Path::new(path).with_file_name(""));
         let request = robot::Request { home: Some(folder.clone()), folder, ..robot::Request::default() };
         let imported = robot::import(&mut sources, file, shelf, &request).map_err(Refusal::Errors)?;
         Ok(Translated { text: imported.text, warnings: imported.warnings })

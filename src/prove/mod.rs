@@ -6,6 +6,7 @@ mod continuation;
 mod crossing;
 mod dead_centres;
 mod descent;
+mod halt;
 pub mod kernel;
 mod ladder;
 mod layering;
@@ -20,13 +21,14 @@ mod witness;
 
 pub use cell::Cell;
 pub use chart::{Atlas, Chart};
+pub use halt::Halt;
 pub use kernel::{FAILS, PASSES};
 pub use layering::{Obstacles, Stack};
 pub use measures::builds::Miss;
 pub use measures::gaps::NO_PAIR;
 pub use measures::objective::{Filter, Objective, Requirement};
 pub use measures::scene::{Fact, Inquiry, Prover, Scene};
-pub use motion::{Halt, Motion};
+pub use motion::Motion;
 pub use search::{Aim, Extreme};
 pub use witness::Witness;
 

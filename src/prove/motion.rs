@@ -8,6 +8,7 @@ use super::cell::{Cell, Failure};
 use super::chart::{Atlas, Chart};
 use super::continuation::{Continuation, End, clip, midpoints};
 use super::crossing::Crossing;
+use super::halt::Halt;
 use super::kernel::{Anchor, Cover, Patch, Run};
 use super::tiling::Tiling;
 use crate::lower::{Role, Site, System};
@@ -33,23 +34,14 @@ pub struct Motion {
     pub passes_seam: Vec<bool>,
     /// Whether one drive runs from limit to limit.
     pub has_limits: bool,
+    /// Whether the cells of one drive may run on past its stated range.
+    pub overshoots: bool,
     /// False if the place of such a limit was only read off a polynomial.
     pub encloses_limits: bool,
     /// Whether each cell keeps to one stretch between the knots of each drive.
     pub is_cut_cleanly: bool,
     /// The track of a drive among several for which something stands in, which tells what that is at each of its values.
     stand_in: Option<(Var, Track)>,
-}
-
-/// Why there is no motion.
-#[derive(Clone, Debug)]
-pub enum Halt {
-    /// The mechanism stops at `pose` on the way to `beyond`, of which only drives and tolerances count.
-    Locks { drive: Option<usize>, pose: State, beyond: State },
-    /// The drive has no range, and neither comes back to its start nor meets limits.
-    NeedsRange(usize),
-    /// The motion could not be enclosed beyond this pose.
-    Lost(State),
 }
 
 /// The cells of one drive's travel, in its order.
@@ -71,6 +63,8 @@ const CLOSURE_TRIALS: usize = 6;
 const LEAST_LOOP: f64 = 1e-3;
 /// Redundant equations that allow less travel than this are jammed, and move only within their slack.
 const LEAST_TRAVEL: f64 = 1e-4;
+/// The steps of a search that take about as long as assembling one variable.
+const ASSEMBLY_STEPS: u64 = 10;
 const TURN: Interval = Interval { lo: 0.0, hi: TAU };
 /// A turn is followed this far past a knot at its ends, which is far more than rounding, and far less than the resolution.
 const PAST_SEAM: f64 = 1e-11;
@@ -246,12 +240,17 @@ impl Motion {
                 .rows
                 .iter()
                 .any(|row| system.graph.variables(&[row.residual]).iter().any(|v| system.tolerances.contains(v)));
+        let overshoots = matches!(stated[..], [Some(_)]) && system.has_tangent();
         let covered = match &tracks[..] {
             [] | [_] if builds.is_empty() => Ok(()),
             [track] if !shapes_motion => cover.fill_along(&track.cells, 0),
             [track @ Track { ends: [End::Locked(low), End::Locked(high)], .. }] => {
                 let middle = track.anchor(drives[0], ranges[0].mid()).ok_or_else(lost)?;
                 cover.fill_to_limit(&middle, -1.0, low).and_then(|()| cover.fill_to_limit(&middle, 1.0, high))
+            }
+            [track] if overshoots => {
+                let middle = track.anchor(drives[0], ranges[0].mid()).ok_or_else(lost)?;
+                cover.fill_to_end(&middle, -1.0).and_then(|()| cover.fill_to_end(&middle, 1.0))
             }
             _ => match lone {
                 Some(slot) => cover.fill_along(&tracks[slot].cells, slot),
@@ -293,6 +292,7 @@ impl Motion {
             is_closed,
             passes_seam,
             has_limits,
+            overshoots,
             encloses_limits,
             stand_in,
         };
@@ -322,6 +322,12 @@ impl Motion {
         })
     }
 
+    /// About how many steps of a search would take as long as assembling and enclosing it did.
+    pub fn steps(&self) -> u64 {
+        let steps = |cell: &Rc<Cell>| cell.chart().map_or(0, |chart| chart.steps(cell.patch.basis(), None));
+        self.cells.iter().map(steps).sum::<u64>() + ASSEMBLY_STEPS * self.start.len() as u64
+    }
+
     /// Whether a jump must be looked at, and is not covered by others.
     pub fn counts(&self, site: Site) -> bool {
         site != if self.is_cut_cleanly { Site::Knot } else { Site::Edge }
@@ -347,6 +353,7 @@ impl Motion {
             is_closed: false,
             passes_seam: vec![false; system.drives.len()],
             has_limits: false,
+            overshoots: false,
             encloses_limits: true,
             is_cut_cleanly: false,
             stand_in: None,

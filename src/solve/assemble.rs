@@ -40,6 +40,18 @@ pub fn assemble(model: &Model) -> Result<Machine<'_>, Box<(System<'_>, Vec<Confl
     }
 }
 
+impl Machine<'_> {
+    /// The same machine, able to tell which way its one drive runs in each build. A drive without a range always is.
+    pub fn with_tangent(&self) -> Option<Self> {
+        let (system, model) = (&self.system, self.system.model);
+        let is_due = model.drives.len() == 1 && !model.tolerances.is_empty() && system.study.is_none();
+        let mut machine = (is_due && !system.has_tangent()).then(|| assemble(model).ok())??;
+        machine.system.lower_tangent();
+        machine.start.resize(machine.system.variables.len(), 0.0);
+        Some(machine)
+    }
+}
+
 /// Assembles for a study. That holds no freedom, so the structure is found only if the pose depends on it.
 pub fn assemble_for(model: &Model, study: StudyId) -> Result<Machine<'_>, Box<(System<'_>, Vec<Conflict>)>> {
     let mut system = System::lower_for(model, Some(study));

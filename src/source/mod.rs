@@ -3,8 +3,8 @@
 mod encoding;
 mod xml;
 
-pub use encoding::{Encoding, decode};
-pub use xml::parse_xml;
+pub use encoding::{RECODE, decode, decode_as, encode_like};
+pub use xml::{decode_xml, parse_xml};
 
 use std::ops::Range;
 use std::path::Path;

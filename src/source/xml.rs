@@ -2,11 +2,21 @@
 
 use roxmltree::{Document, Error, ParsingOptions};
 
+/// The bytes that a declaration is looked for in.
+const DECLARATION: usize = 200;
 const NESTING: usize = 256;
 /// The most bytes that entities could add.
 const EXPANSION: usize = 1 << 28;
 /// How many references the parser follows from within one.
 const NESTED_REFERENCES: usize = 255;
+
+/// The text of a file, in the encoding that its XML declaration names, if it has one.
+pub fn decode_xml(bytes: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARATION)]);
+    let declaration = start.strip_prefix("<?xml").and_then(|rest| rest.split("?>").next());
+    let label = declaration.and_then(|it| it.split_once("encoding")?.1.split(['"', '\'']).nth(1));
+    super::encoding::decode_as(bytes, label.unwrap_or_default())
+}
 
 /// The tree, or the byte at which the text is at fault and why.
 pub fn parse_xml(text: &str) -> Result<Document<'_>, (usize, String)> {

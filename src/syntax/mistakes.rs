@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::token::{Kind, Token};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::source::{FileId, RECODE, Span};
 
 /// Boxed, since the builder recurses and errors are rare.
 pub type Built<T> = Result<T, Box<Diagnostic>>;
@@ -101,12 +101,34 @@ pub fn bad_token(layout: &Layout, index: usize) -> Option<Diagnostic> {
     })
 }
 
+/// For a text that starts with zeros between its letters, which would otherwise be a mistake at each.
+pub fn unmarked_utf16(file: FileId, text: &str) -> Option<Diagnostic> {
+    let from = match text.as_bytes() {
+        [1..0x80, 0, 1..0x80, 0, ..] => "utf-16le",
+        [0, 1..0x80, 0, 1..0x80, ..] => "utf-16be",
+        _ => return None,
+    };
+    let found = error(Span { file, start: 0, end: 1 }, "this file looks like UTF-16 without a byte order mark");
+    Some(found.help(format!("save it as UTF-8; `mech recode --from {from} FILE` does that")))
+}
+
+/// The warning for the first string that has lost a character.
+pub fn damaged_string(layout: &Layout) -> Option<Diagnostic> {
+    let mut strings =
+        (0..).take_while(|&it| layout.kind(it) != Kind::End).filter(|&it| layout.kind(it) == Kind::String);
+    let span = layout.span(strings.find(|&it| layout.text(it).contains(char::REPLACEMENT_CHARACTER))?);
+    Some(Diagnostic::new(Code::Suspect, span, "a byte of this string is not UTF-8").help(RECODE))
+}
+
 fn unknown_sign(layout: &Layout, index: usize) -> Diagnostic {
     let (text, span) = (layout.text(index), layout.span(index));
     if let Some(&(_, ours)) = FOREIGN_SIGNS.iter().find(|(signs, _)| signs.contains(&text)) {
         let pad = |index| if ours.starts_with(char::is_alphabetic) && layout.is_tight(index) { " " } else { "" };
         let replacement = format!("{}{ours}{}", pad(index), pad(index + 1));
         return error(span, format!("`{text}` is written `{ours}`")).fix(format!("write `{ours}`"), span, replacement);
+    }
+    if text.starts_with(char::REPLACEMENT_CHARACTER) {
+        return error(span, "this byte is not UTF-8").help(RECODE);
     }
     let shown = match text.chars().next() {
         Some(character) if character.escape_debug().len() > 2 || character.is_control() => {

@@ -18,8 +18,14 @@ pub fn parse(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     if let Err(error) = limits::check_size(file, text) {
         return (Tree::default(), vec![*error]);
     }
+    if let Some(error) = mistakes::unmarked_utf16(file, text) {
+        return (Tree::default(), vec![error]);
+    }
     let layout = Layout::new(file, text);
     let mut parser = Parser::new(&layout);
+    parser
+        .diagnostics
+        .extend(text.contains(char::REPLACEMENT_CHARACTER).then(|| mistakes::damaged_string(&layout)).flatten());
     parser.statements(None);
     if parser.statement_count > limits::STATEMENTS {
         parser.statements = Vec::new();

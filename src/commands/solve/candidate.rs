@@ -3,7 +3,7 @@
 //! A margin with a `lowest` in it has a kink wherever two dips are equally deep, and the best designs lie on such kinks.
 //! So each margin is given as *facets*: smooth functions of the design, one for each part of the motion, whose least it is.
 
-use super::rewrite::Writing;
+use super::rewrite::{Writing, edited};
 use crate::check::evaluator::Evaluator;
 use crate::check::rehearsal::Rehearsal;
 use crate::check::{Options, Outcome, Program, Verdict, check, compile, compile_with};
@@ -148,6 +148,21 @@ fn facets(evaluator: &Evaluator, rehearsal: &Rehearsal, measure: Expr, filter: &
 }
 
 impl<'a> Design<'a> {
+    /// The source, with these values for its knobs.
+    pub fn with_values(&self, values: &[f64]) -> String {
+        let changed = self
+            .knobs
+            .iter()
+            .zip(values)
+            .filter(|(knob, value)| knob.writing.number(**value) != knob.writing.number(knob.nominal));
+        edited(
+            self.text,
+            changed
+                .map(|(knob, &value)| (knob.freedom.written, knob.writing.number(value) + &knob.writing.suffix))
+                .collect(),
+        )
+    }
+
     pub fn new(
         path: &'a str,
         text: &'a str,

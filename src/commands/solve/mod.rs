@@ -135,7 +135,7 @@ pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Optio
         let is_trial = round == 0 && !program.model.tolerances.is_empty();
         let point = if is_trial { best.clone() } else { search::rounded(design, &demands, best.clone()) };
         let values = design.values(&point.shares);
-        let written = rewrite::with_values(design, &values);
+        let written = design.with_values(&values);
         let outcome = design.prove(&written);
         let is_settled = demands.learn(design, &point, &outcome, round);
         last_error = outcome.diagnostics.iter().find(|it| it.is_error()).map(|it| (it.code, it.message.clone()));

@@ -1,6 +1,5 @@
 //! Puts values into the source, each in the unit that it is written in. All else stays as it is.
 
-use super::candidate::Design;
 use crate::check::Program;
 use crate::model::{Freedom, Param, Placement};
 use crate::source::{FileId, Span};
@@ -17,7 +16,7 @@ const MISLEADING: f64 = 0.25;
 pub struct Writing {
     /// The SI value of a 1.
     pub unit: f64,
-    suffix: String,
+    pub suffix: String,
 }
 
 fn literal(expr: &Expr) -> Option<&[UnitFactor]> {
@@ -47,7 +46,7 @@ impl Writing {
         }
     }
 
-    fn number(&self, value: f64) -> String {
+    pub fn number(&self, value: f64) -> String {
         format_number(value / self.unit, DIGITS)
     }
 
@@ -57,25 +56,11 @@ impl Writing {
     }
 }
 
-fn edited(text: &str, mut edits: Vec<(Span, String)>) -> String {
+pub fn edited(text: &str, mut edits: Vec<(Span, String)>) -> String {
     let mut text = text.to_owned();
     edits.sort();
     edits.into_iter().rev().for_each(|(span, new)| text.replace_range(span.range(), &new));
     text
-}
-
-pub fn with_values(design: &Design, values: &[f64]) -> String {
-    let changed = design
-        .knobs
-        .iter()
-        .zip(values)
-        .filter(|(knob, value)| knob.writing.number(**value) != knob.writing.number(knob.nominal));
-    edited(
-        design.text,
-        changed
-            .map(|(knob, &value)| (knob.freedom.written, knob.writing.number(value) + &knob.writing.suffix))
-            .collect(),
-    )
 }
 
 /// The source with each `near` of plain numbers that is far from its pin moved to it. `None` if there is none.

@@ -14,8 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::curve::{Map, Point, affine, heading, left_of};
 use super::{Effort, Fault, Marks, Request, Sketch};
 use crate::diagnostic::listed;
+use crate::source::{RECODE, decode_as};
 use entities::facing;
-use records::{Record, records};
+use records::{Record, code_page, records, variable};
 
 /// Metres in each unit, by the value of `$INSUNITS`; zero for none, and for those of astronomy.
 const UNITS: [f64; 25] = [
@@ -51,7 +52,9 @@ const BLOCK_DEPTH: usize = 32;
 const PAIRS_IN_A_VISIT: usize = 50;
 
 pub fn read(bytes: &[u8], text: &str, request: Request) -> Result<Sketch, Fault> {
-    let records = records(bytes, text)?;
+    let plain = records(bytes, text, "utf-8")?;
+    let named = code_page(&plain).filter(|_| !bytes.is_ascii()).map(|label| (decode_as(bytes, &label), label));
+    let records = named.as_ref().map_or(Ok(plain), |(text, label)| records(bytes, text, label))?;
     let mut reader = Reader::new(&records, request.select)?;
     let is_entity = |record: &&Record| record.section == "ENTITIES" && !matches!(&*record.kind, "SECTION" | "ENDSEC");
     let entities: Vec<&Record> = records.iter().filter(is_entity).collect();
@@ -62,8 +65,7 @@ pub fn read(bytes: &[u8], text: &str, request: Request) -> Result<Sketch, Fault>
     if reader.marks.is_empty() {
         return Err(reader.why_empty());
     }
-    let header = records.iter().find(|record| record.section == "HEADER");
-    let variable = header.and_then(|it| it.group().each(9).find(|it| it.0[0].value.eq_ignore_ascii_case("$INSUNITS")));
+    let variable = variable(&records, "$INSUNITS");
     let stated =
         variable.and_then(|it| UNITS.get(it.number(70).ok()? as usize)).copied().filter(|&metres| metres > 0.0);
     let metres = request.unit.or(stated).ok_or_else(|| Fault::no_unit("its header names no unit in `$INSUNITS`"))?;
@@ -92,6 +94,12 @@ impl<'r> Reader<'r> {
     fn new(records: &'r [Record<'r>], select: Option<&'r str>) -> Result<Reader<'r>, Fault> {
         let mut reader = Reader { select, ..Reader::default() };
         let name = |record: &Record| record.group().name(2).unwrap_or_default().to_uppercase();
+        // Two names that have lost their letters could pass for one, and hide or replace each other.
+        let named = records.iter().filter(|it| matches!(&*it.kind, "LAYER" | "BLOCK")).map(|it| (&it.kind, name(it)));
+        let mut damaged = BTreeSet::new();
+        if named.filter(|it| it.1.contains(char::REPLACEMENT_CHARACTER)).any(|it| !damaged.insert(it)) {
+            return Err(Fault::new("its names are not in UTF-8, and its header gives no `$DWGCODEPAGE`").help(RECODE));
+        }
         let in_blocks: Vec<&Record> = records.iter().filter(|record| record.section == "BLOCKS").collect();
         for block in in_blocks.chunk_by(|_, next| next.kind != "BLOCK").filter(|block| block[0].kind == "BLOCK") {
             let block: Vec<_> =

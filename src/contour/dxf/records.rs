@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::codes::{Kind, kind_of};
 use crate::contour::Fault;
 use crate::contour::curve::Point;
-use crate::source::decode;
+use crate::source::decode_as;
 
 const SENTINEL: &[u8] = b"AutoCAD Binary DXF\r\n\x1A\0";
 
@@ -31,9 +31,27 @@ pub struct Record<'a> {
 #[derive(Clone, Copy)]
 pub struct Group<'r>(pub &'r [Pair<'r>]);
 
-/// Every record before `EOF`, without comments and applications' own data.
-pub fn records<'a>(bytes: &[u8], text: &'a str) -> Result<Vec<Record<'a>>, Fault> {
-    let pairs = bytes.strip_prefix(SENTINEL).map_or_else(|| text_pairs(text), binary_pairs)?;
+/// The pairs that give a variable of the header its value.
+pub fn variable<'r>(records: &'r [Record], name: &str) -> Option<Group<'r>> {
+    let header = records.iter().find(|record| record.section == "HEADER")?;
+    header.group().each(9).find(|it| it.0[0].value.eq_ignore_ascii_case(name))
+}
+
+/// The label of the encoding that a drawing names. From AutoCAD 2007 on, all are in UTF-8 whatever they name.
+pub fn code_page(records: &[Record]) -> Option<String> {
+    let is_old = variable(records, "$ACADVER").and_then(|it| it.text(1)).is_none_or(|version| version < "AC1021");
+    let page = variable(records, "$DWGCODEPAGE").filter(|_| is_old)?.text(3)?.to_lowercase();
+    Some(match page.strip_prefix("ansi_")? {
+        "932" => "shift_jis".to_owned(),
+        "936" => "gbk".to_owned(),
+        "950" => "big5".to_owned(),
+        number => format!("windows-{number}"),
+    })
+}
+
+/// Every record before `EOF`, without comments and applications' own data. `text` is the bytes, read by that label.
+pub fn records<'a>(bytes: &[u8], text: &'a str, label: &str) -> Result<Vec<Record<'a>>, Fault> {
+    let pairs = bytes.strip_prefix(SENTINEL).map_or_else(|| text_pairs(text), |it| binary_pairs(it, label))?;
     let (mut records, mut is_aside) = (Vec::<Record>::new(), false);
     for pair in pairs {
         match (pair.code, records.last_mut()) {
@@ -77,11 +95,11 @@ fn text_pairs(text: &str) -> Result<Vec<Pair<'_>>, Fault> {
     Err(Fault::new(format!("it is cut short: it ends at line {} without `EOF`", lines.count())))
 }
 
-fn binary_pairs<'a>(mut bytes: &[u8]) -> Result<Vec<Pair<'a>>, Fault> {
+fn binary_pairs<'a>(mut bytes: &[u8], label: &str) -> Result<Vec<Pair<'a>>, Fault> {
     // The first code is 0. It has taken two bytes since R13.
     let (is_wide, mut pairs) = (bytes.starts_with(&[0, 0]), Vec::new());
     loop {
-        match binary_pair(&mut bytes, is_wide) {
+        match binary_pair(&mut bytes, is_wide, label) {
             Some(pair) if is_end(&pair) => return Ok(pairs),
             Some(pair) => pairs.push(pair),
             None => {
@@ -91,7 +109,7 @@ fn binary_pairs<'a>(mut bytes: &[u8]) -> Result<Vec<Pair<'a>>, Fault> {
     }
 }
 
-fn binary_pair(bytes: &mut &[u8], is_wide: bool) -> Option<Pair<'static>> {
+fn binary_pair(bytes: &mut &[u8], is_wide: bool, label: &str) -> Option<Pair<'static>> {
     fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
         bytes.split_off(..N)?.try_into().ok()
     }
@@ -105,7 +123,7 @@ fn binary_pair(bytes: &mut &[u8], is_wide: bool) -> Option<Pair<'static>> {
         Kind::Real => format!("{:?}", f64::from_le_bytes(take(bytes)?)),
         Kind::Text => {
             let length = bytes.iter().position(|&byte| byte == 0)?;
-            decode(&bytes.split_off(..=length)?[..length])
+            decode_as(&bytes.split_off(..=length)?[..length], label)
         }
         Kind::Bytes => {
             let [length] = take(bytes)?;

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use nalgebra::{Isometry3, Matrix3, Vector3};
 
-use super::reader::Reader;
 use crate::source::Span;
 
 pub type Pose = Isometry3<f64>;
@@ -140,22 +139,5 @@ impl Robot {
         let mut is_fixed = vec![true; self.links.len()];
         self.joints.iter().for_each(|it| is_fixed[it.links[1]] = is_fixed[it.links[0]] && it.motion == Motion::Fixed);
         is_fixed
-    }
-
-    /// A robot that floats in an empty world is held still, which changes nothing between its own links.
-    pub fn hold_floating_base(&mut self, reader: &mut Reader) {
-        let is_fixed = self.fixed_links();
-        let mut scenery = self.links.iter().zip(&is_fixed).filter(|it| *it.1).flat_map(|it| &it.0.geoms);
-        let is_alone = scenery.all(|geom| matches!(geom.solid, Solid::Floor(_)))
-            && self.joints.iter().filter(|it| is_fixed[it.links[0]] && !is_fixed[it.links[1]]).count() == 1;
-        for joint in self.joints.iter_mut().filter(|it| matches!(it.motion, Motion::Floating | Motion::Planar)) {
-            let name = &self.links[joint.links[1]].name;
-            if is_alone && is_fixed[joint.links[0]] {
-                joint.motion = Motion::Fixed;
-                reader.warn(joint.span, format!("`{name}` is free to move about, and is held where it is drawn"));
-            } else {
-                reader.warn(joint.span, format!("`{name}` is free to move about, and gets no drive"));
-            }
-        }
     }
 }

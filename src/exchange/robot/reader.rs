@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Request;
 use super::element::{Element, Read, bad};
-use super::model::{Mass, Solid};
+use super::model::{Mass, Motion, Robot, Solid};
 use crate::diagnostic::{Code, Diagnostic, some_of};
 use crate::meshes;
 use crate::report::abridged;
@@ -181,4 +181,23 @@ impl<'a> Reader<'a> {
 
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " "))
+}
+
+impl Robot {
+    /// A robot that floats in an empty world is held still, which changes nothing between its own links.
+    pub fn hold_floating_base(&mut self, reader: &mut Reader) {
+        let is_fixed = self.fixed_links();
+        let mut scenery = self.links.iter().zip(&is_fixed).filter(|it| *it.1).flat_map(|it| &it.0.geoms);
+        let is_alone = scenery.all(|geom| matches!(geom.solid, Solid::Floor(_)))
+            && self.joints.iter().filter(|it| is_fixed[it.links[0]] && !is_fixed[it.links[1]]).count() == 1;
+        for joint in self.joints.iter_mut().filter(|it| matches!(it.motion, Motion::Floating | Motion::Planar)) {
+            let name = &self.links[joint.links[1]].name;
+            if is_alone && is_fixed[joint.links[0]] {
+                joint.motion = Motion::Fixed;
+                reader.warn(joint.span, format!("`{name}` is free to move about, and is held where it is drawn"));
+            } else {
+                reader.warn(joint.span, format!("`{name}` is free to move about, and gets no drive"));
+            }
+        }
+    }
 }

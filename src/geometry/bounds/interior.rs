@@ -62,19 +62,20 @@ fn is_inside<T: Number>(body: &Body<T>, point: Vector) -> bool {
     mesh.is_solid(crate::geometry::frames::point_in(&body.still, point), &hits)
 }
 
-/// A local point of each connected part of a form.
-fn landmarks<T: Number>(form: &Form<T>) -> impl Iterator<Item = Vector> {
+/// A local point of each connected part of a form, and the radius of a ball about it that the part holds in any build.
+fn landmarks<T: Number>(form: &Form<T>) -> impl Iterator<Item = (Vector, f64)> {
     let of_mesh = form.mesh().into_iter().flat_map(|mesh| mesh.surfaces().iter().map(|&facet| mesh.facet(facet)[0]));
     let mean = |piece: &Piece<T>| {
         let sum = piece.points.iter().map(|point| sub(centre_of(point), centre_of(&piece.points[0]))).reduce(add)?;
-        Some(add(centre_of(&piece.points[0]), scale(1.0 / piece.points.len() as f64, sum)))
+        let radius = (piece.ball.centre() - piece.ball.drift()).max(0.0);
+        Some((add(centre_of(&piece.points[0]), scale(1.0 / piece.points.len() as f64, sum)), radius))
     };
-    of_mesh.chain(form.pieces().iter().filter_map(mean))
+    of_mesh.map(|point| (point, 0.0)).chain(form.pieces().iter().filter_map(mean))
 }
 
 /// Whether a part of one body lies in the other, given that their surfaces are apart.
 pub fn is_nested<T: Number>([a, b]: Bodies<T>) -> bool {
-    [(a, b), (b, a)].iter().any(|(inner, outer)| landmarks(inner.form).any(|at| is_inside(outer, inner.place(at))))
+    [(a, b), (b, a)].iter().any(|(inner, outer)| landmarks(inner.form).any(|(at, _)| is_inside(outer, inner.place(at))))
 }
 
 pub fn floor(bodies: Bodies<Taylor>, enough: f64) -> Vec<Taylor> {
@@ -174,6 +175,11 @@ fn ball<T: Number>(centre: Vector, radius: f64) -> Form<T> {
     Form::Solid(vec![Piece { ball: T::constant(radius), ..Piece::hull(&[centre]) }])
 }
 
+/// Such a form is its own best probe.
+fn is_ball<T: Number>(form: &Form<T>) -> bool {
+    matches!(form, Form::Solid(pieces) if matches!(&pieces[..], [it] if it.points.len() == 1 && it.disc.size() == 0.0))
+}
+
 /// Points to either side of a facet, over `foot`, at a few depths.
 fn beside(mesh: &Mesh, facet: usize, foot: Option<Vector>) -> impl Iterator<Item = Vector> {
     let corners = mesh.facet(facet);
@@ -184,13 +190,15 @@ fn beside(mesh: &Mesh, facet: usize, foot: Option<Vector>) -> impl Iterator<Item
 }
 
 /// The ball that shows the deepest overlap, of those at each part of the bodies and beside touching triangles.
-fn best_probe<T: Number>(bodies: Bodies<T>, touches: &[Near]) -> Option<(Probe, Contact)> {
+///
+/// Without `touches`, only the first kind is tried, which takes no time.
+fn best_probe<T: Number>(bodies: Bodies<T>, touches: Option<&[Near]>) -> Option<(Probe, Contact)> {
     let mut probes = Vec::new();
     for (side, body) in bodies.into_iter().enumerate() {
         let other = bodies[1 - side];
-        let sunk = landmarks(body.form).filter(|&at| is_inside(other, body.place(at))).take(MOST_SUNK);
-        probes.extend(sunk.map(|centre| Probe { side, centre, radius: 0.0 }));
-        let Some(mesh) = body.form.mesh() else { continue };
+        let sunk = landmarks(body.form).filter(|it| is_inside(other, body.place(it.0))).take(MOST_SUNK);
+        probes.extend(sunk.map(|(centre, radius)| Probe { side, centre, radius }));
+        let Some((mesh, touches)) = body.form.mesh().zip(touches) else { continue };
         let local = |at: Vector| body.still.axes.map(|axis| dot(axis, sub(at, body.still.origin)));
         let feet = touches.iter().flat_map(|near| {
             let on_facet = Some(local([near.contact.on_a, near.contact.on_b][side])).filter(|_| !body.flat);
@@ -216,9 +224,10 @@ fn evidence<T: Number>(bodies: Bodies<T>) -> Option<(Near, Option<(Probe, Contac
     let gap = near.first()?.contact.gap;
     let probe = match gap > touching {
         true if !is_nested(bodies) => None,
-        true => best_probe(bodies, &[]),
-        false if gap < -CROSSING * size(bodies) => None,
-        false => best_probe(bodies, &near),
+        _ if bodies.iter().any(|body| is_ball(body.form)) => best_probe(bodies, None),
+        true => best_probe(bodies, Some(&[])),
+        false if gap < -CROSSING * size(bodies) => best_probe(bodies, None),
+        false => best_probe(bodies, Some(&near)),
     };
     Some((near.into_iter().next()?, probe.filter(|(_, contact)| contact.gap < gap)))
 }

@@ -10,7 +10,7 @@ use super::body::is_upright;
 use super::gap::{comes_within, contact, gap_ceiling, gap_floor};
 use super::moving::{Number, add_times, fixed, highest, lowest};
 use crate::geometry::shapes::form::{Contact, Form, Piece, Placed};
-use crate::geometry::space::{AXES, ROUNDING, Vector, add, dot, greatest, norm, scale, sub, unit};
+use crate::geometry::space::{AXES, ROUNDING, Vector, add, combine, dot, greatest, norm, scale, sub, unit};
 use crate::math::{Frame, Interval, Taylor, down};
 
 /// How many contacts one move is pushed out of. Three make a corner in space.
@@ -50,6 +50,8 @@ pub struct Wedged<'a> {
     touch: f64,
     /// No overlap is deeper than this.
     deepest: f64,
+    /// Whether moves are tried all round, and not only along the normal and the axes.
+    is_thorough: bool,
     /// How many gaps have been worked out.
     pub work: std::cell::Cell<u64>,
 }
@@ -65,6 +67,14 @@ fn way_out(contact: &Contact) -> Option<Vector> {
     unit(scale(contact.gap.signum(), sub(contact.on_b, contact.on_a)))
 }
 
+/// Directions in a frame that, with their opposites, leave none more than about 13° away.
+fn all_round(axes: [Vector; 3], is_flat: bool) -> impl Iterator<Item = Vector> {
+    let steps = |reach: i8| (-reach..=reach).map(f64::from);
+    let grid = steps(3)
+        .flat_map(move |x| steps(3).flat_map(move |y| steps(if is_flat { 0 } else { 3 }).map(move |z| [x, y, z])));
+    grid.filter(|it| it.contains(&3.0)).map(move |it| combine(&axes, it))
+}
+
 /// The shortest vector whose product with each normal is at least its offset, by Hildreth's method.
 fn shortest_past(planes: &[(Vector, f64)]) -> Vector {
     let (mut shortest, mut weights) = ([0.0; 3], vec![0.0f64; planes.len()]);
@@ -78,7 +88,7 @@ fn shortest_past(planes: &[(Vector, f64)]) -> Vector {
 }
 
 impl<'a> Wedged<'a> {
-    pub fn new(things: [&'a [Placed<'a, Taylor>]; 2], touch: f64) -> Self {
+    pub fn new(things: [&'a [Placed<'a, Taylor>]; 2], touch: f64, is_thorough: bool) -> Self {
         let centre = |shape: &Placed<Taylor>| (shape.frame.map(Taylor::centre), shape.form.map(Taylor::centre));
         let from = things[0][0].frame.origin.each_ref().map(Taylor::centre);
         let reach = |shape: &Placed<Taylor>| {
@@ -86,7 +96,8 @@ impl<'a> Wedged<'a> {
         };
         // Two balls about one point hold the things, and crossed outlines are passed in the same way.
         let deepest = things.iter().map(|thing| thing.iter().map(reach).fold(0.0, f64::max)).sum::<f64>() * PADDING;
-        Self { things, still: things.map(|thing| thing.iter().map(centre).collect()), touch, deepest, work: 0.into() }
+        let still = things.map(|thing| thing.iter().map(centre).collect());
+        Self { things, still, touch, deepest, is_thorough, work: 0.into() }
     }
 
     fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
@@ -177,7 +188,8 @@ impl<'a> Wedged<'a> {
         if best.is_none_or(|(_, length)| length > depth + self.touch) {
             let axes = (0..2).flat_map(|side| self.still[side][first.0[side]].0.axes);
             let is_flat = self.is_flat();
-            let ways = normal.into_iter().chain(axes).flat_map(|way| [way, scale(-1.0, way)]);
+            let around = all_round(self.still[0][first.0[0]].0.axes, is_flat).filter(|_| self.is_thorough);
+            let ways = normal.into_iter().chain(axes).chain(around).flat_map(|way| [way, scale(-1.0, way)]);
             for way in self.contact_of_hulls(first.0).and_then(|it| way_out(&it)).into_iter().chain(ways) {
                 let limit = best.map_or(self.deepest, |(_, length)| length - self.touch);
                 let way = unit(if is_flat { [way[0], way[1], 0.0] } else { way });
@@ -237,12 +249,7 @@ impl<'a> Wedged<'a> {
         let mut length =
             (-by_pieces).polynomial().offset(extra + SPARE_NOISE * noise + SPARE_TOUCH * self.touch).polynomial();
         for _ in 0..MOST_ATTEMPTS {
-            let frames: Vec<_> = self.things[1].iter().map(|shape| shifted(shape.frame, &length, way)).collect();
-            let gap = |[a, b]: [usize; 2]| {
-                self.work.set(self.work.get() + 2);
-                lowest(&gap_floor(self.things[0][a], Placed { frame: &frames[b], form: self.things[1][b].form }, 0.0))
-            };
-            let short = -self.pairs().map(gap).fold(0.0, f64::min);
+            let short = self.short_after(&length, way);
             if short <= self.touch {
                 // The way has unit length only to rounding. The noise is kept, since it tells a search to solve afresh.
                 let rounding = ROUNDING * length.magnitude();
@@ -255,14 +262,40 @@ impl<'a> Wedged<'a> {
         unshown()
     }
 
-    /// A number that the gap does not exceed: every shorter move is shown to leave some pieces overlapping.
+    /// A number that the gap exceeds, since one move parts the things all over the box.
+    pub fn floor_by_one_move(&self) -> Option<f64> {
+        let (way, length, _) = self.best_move()?;
+        let drift = |shape: &Placed<Taylor>| {
+            let most = |entries: &[Taylor]| entries.iter().map(Number::drift).sum::<f64>();
+            most(&shape.frame.origin) + most(shape.frame.axes.as_flattened()) * shape.form.radius()
+        };
+        let spare = self.things.iter().map(|thing| thing.iter().map(drift).fold(self.touch, f64::max)).sum::<f64>();
+        (0..MOST_ATTEMPTS).map(|attempt| length.max(0.0) + spare * (PADDING + attempt as f64)).find_map(|length| {
+            let short = self.short_after(&Taylor::constant(length), way);
+            (short <= self.touch).then(|| down(-length * (1.0 + ROUNDING) - short))
+        })
+    }
+
+    /// A bound on how far any two pieces overlap, anywhere in the box, after a move.
+    fn short_after(&self, length: &Taylor, way: Vector) -> f64 {
+        let frames: Vec<_> = self.things[1].iter().map(|shape| shifted(shape.frame, length, way)).collect();
+        let gap = |[a, b]: [usize; 2]| {
+            self.work.set(self.work.get() + 2);
+            lowest(&gap_floor(self.things[0][a], Placed { frame: &frames[b], form: self.things[1][b].form }, 0.0))
+        };
+        -self.pairs().map(gap).fold(0.0, f64::min)
+    }
+
+    /// A number that the gap does not exceed: every shorter move is shown to leave some pieces overlapping. None is
+    /// looked for that is much below `enough`, nor any if that is out of reach.
     ///
     /// Pieces that overlap by some depth after one move still overlap after any other within that distance of it.
-    pub fn ceiling(&self) -> f64 {
+    pub fn ceiling(&self, enough: f64, goes_on: &dyn Fn() -> bool) -> f64 {
         let Some((_, length, depth)) = self.best_move().filter(|it| it.2 > 0.0) else { return f64::INFINITY };
-        if length <= depth + self.touch {
+        if length <= depth + self.touch || enough.is_finite() && length < -enough {
             return f64::INFINITY;
         }
+        let length = length.min(-enough * (1.0 + 2.0 * CLOSE));
         let axes = &AXES[..if self.is_flat() { 2 } else { 3 }];
         let nearest = |centre: Vector, half: f64| norm(centre.map(|part| (part.abs() - half).max(0.0)));
         // The bits of a float that is not negative sort as it does.
@@ -271,7 +304,7 @@ impl<'a> Wedged<'a> {
         };
         let mut waiting = BinaryHeap::from([key([0.0; 3], length.log2().ceil().exp2())]);
         let mut shown = 0.0;
-        for _ in 0..MOST_TRIALS {
+        for _ in (0..MOST_TRIALS).take_while(|_| goes_on()) {
             let Some(Reverse((distance, half, centre))) = waiting.pop() else { break };
             let (half, centre) = (f64::from_bits(half), centre.map(f64::from_bits));
             shown = f64::from_bits(distance).min(length);

@@ -1,5 +1,7 @@
 //! Vector algebra in the plane, in floats.
 
+use robust::Coord;
+
 pub type Point = [f64; 2];
 
 #[inline]
@@ -27,4 +29,13 @@ pub fn norm(a: Point) -> f64 {
 pub fn unit(a: Point) -> Point {
     let length = norm(a);
     [a[0] / length, a[1] / length]
+}
+
+pub(super) fn coord([x, y]: Point) -> Coord<f64> {
+    Coord { x, y }
+}
+
+/// Twice the signed area of a triangle. The sign is exact.
+pub fn turn(a: Point, b: Point, c: Point) -> f64 {
+    robust::orient2d(coord(a), coord(b), coord(c))
 }

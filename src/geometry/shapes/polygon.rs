@@ -5,11 +5,10 @@
 
 use std::collections::VecDeque;
 
-use robust::Coord;
 use rustc_hash::FxHashMap;
 
-pub use super::plane::Point;
-use super::plane::{dot, sub};
+pub use super::plane::{Point, turn};
+use super::plane::{coord, dot, sub};
 use crate::geometry::space::{self, Vector};
 
 /// Points this close, as a share of the largest coordinate, differ only by the rounding of a few operations.
@@ -127,15 +126,6 @@ pub fn hull(points: &[Point]) -> Vec<Point> {
 
 fn by_position(a: Point, b: Point) -> std::cmp::Ordering {
     (a[0] + 0.0).total_cmp(&(b[0] + 0.0)).then((a[1] + 0.0).total_cmp(&(b[1] + 0.0)))
-}
-
-fn coord([x, y]: Point) -> Coord<f64> {
-    Coord { x, y }
-}
-
-/// Twice the signed area of a triangle. The sign is exact.
-pub fn turn(a: Point, b: Point, c: Point) -> f64 {
-    robust::orient2d(coord(a), coord(b), coord(c))
 }
 
 pub fn distance(a: Point, b: Point) -> f64 {

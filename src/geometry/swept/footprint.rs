@@ -94,17 +94,18 @@ impl Footprint {
         Stamp { polygon: hull(&Vec::from_iter(sides.flat_map(pushed_out))), disc, centres: self.corners.clone() }
     }
 
-    /// A distance that some two points of the shadow are apart.
-    pub fn length(&self) -> f64 {
-        2.0 * self.radius + self.corners.iter().map(|&corner| distance(corner, self.corners[0])).fold(0.0, f64::max)
+    /// The same as [`Self::inner`], as one convex polygon that turns with the body.
+    pub fn within(&self, margin: f64) -> Vec<Point> {
+        if self.radius <= margin {
+            return self.inner(margin).polygon;
+        }
+        let radius = self.radius - margin;
+        sum(&self.corners, circle(radius, self.accuracy).0.into_iter().map(|point| point.map(|x| radius * x)))
     }
 
-    /// A length that the shadow is no narrower than.
-    pub fn width(&self) -> f64 {
-        let sides = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
-        let (twice_area, girth) = sides
-            .fold((0.0, 0.0), |(area, girth), (&a, &b)| (area + turn(self.corners[0], a, b), girth + distance(a, b)));
-        2.0 * self.radius + if girth > 0.0 { twice_area / girth } else { 0.0 }
+    /// No point of the shadow is further from `origin`.
+    pub fn offset_from(&self, origin: Point) -> f64 {
+        self.corners.iter().map(|&corner| distance(corner, origin)).fold(0.0, f64::max) + self.radius + self.sag
     }
 }
 
@@ -114,7 +115,7 @@ fn sum(corners: &[Point], offsets: impl Iterator<Item = Point>) -> Vec<Point> {
 }
 
 /// The part of a convex ring where a linear function is not negative.
-fn clipped(ring: &[Point], height: impl Fn(Point) -> f64) -> Vec<Point> {
+pub fn clipped(ring: &[Point], height: impl Fn(Point) -> f64) -> Vec<Point> {
     let mut kept = Vec::with_capacity(ring.len() + 1);
     for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
         let (from, to) = (height(a), height(b));

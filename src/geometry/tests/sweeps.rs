@@ -1,6 +1,6 @@
 //! Swept areas, against closed forms and random points.
 
-use crate::geometry::swept::SweptArea;
+use crate::geometry::swept::{Allowance, SweptArea};
 use std::f64::consts::PI;
 
 use super::*;
@@ -17,7 +17,12 @@ fn swept(scene: &Scene, ranges: &[Interval], moving: usize, cells: u32) -> Swept
             scene.over(&Vec::from_iter(ranges.iter().enumerate().map(part)));
         vec![(frame, form)]
     };
-    swept_area(&Vec::from_iter((0..cells.pow(moving as u32)).map(cell)), moving, 1e-3)
+    swept_area(
+        &Vec::from_iter((0..cells.pow(moving as u32)).map(cell)),
+        moving,
+        1e-3,
+        Allowance { work: 10_000_000, goes_on: &|| true },
+    )
 }
 
 fn alone(form: Form<f64>, frame: impl FnOnce(&Graph, [Expr; 3]) -> Frame) -> Scene {
@@ -57,8 +62,26 @@ fn two_drives_fill_a_region() {
     let arm = alone(outline(&[[0.0; 2], [1.0, 0.0]], 0.2), |g, [s, t, _]| {
         g.compose(&g.turn(s), &Frame { origin: g.vector([2.0, 0.0, 0.0]), ..g.turn(t) })
     });
-    // With two drives the work is capped, and what a cell's motion bends is taken off both bounds: 12% is what is left.
-    assert_brackets(swept(&arm, &[TURN; 2], 2, 12), PI * (3.2 * 3.2 - 0.8 * 0.8), 0.12);
+    assert_brackets(swept(&arm, &[TURN; 2], 2, 16), PI * (3.2 * 3.2 - 0.8 * 0.8), 1.1e-3);
+    // Only the corners of a square touch the ring that it sweeps.
+    let square = alone(rectangle(0.5, 0.5), |g, [s, t, _]| {
+        g.compose(&g.turn(s), &Frame { origin: g.vector([2.0, 0.0, 0.0]), ..g.turn(t) })
+    });
+    assert_brackets(swept(&square, &[TURN; 2], 2, 16), 8.0 * PI * 0.5f64.sqrt(), 2e-2);
+}
+
+#[test]
+fn several_drives_bound_every_build_and_any_amount_of_work() {
+    let table = alone(rectangle(0.5, 0.25), |_, [s, t, _]| Frame::at([s, t, Expr::ZERO]));
+    let ranges = [Interval::new(0.0, 2.0), Interval::new(-1.0, 0.0), Interval::new(-0.01, 0.01)];
+    let of_build = |swell: f64| (2.0 + swell.exp()) * (1.0 + 0.5 * swell.exp());
+    let Posed { frames: [frame, _], forms: [form, _] } = table.over(&ranges);
+    for work in [0, 1000, 1_000_000] {
+        let cells = [vec![(frame.clone(), form.clone())]];
+        let area = swept_area(&cells, 2, 1e-3, Allowance { work, goes_on: &|| true });
+        assert!(area.lower <= of_build(-0.01) && of_build(0.01) <= area.upper, "{area:?}");
+        assert!(work < 1_000_000 || area.upper < 1.04 * area.lower && (area.estimate - 4.5).abs() < 0.01, "{area:?}");
+    }
 }
 
 #[test]
@@ -89,4 +112,13 @@ fn a_tumbling_bar_agrees_with_random_points() {
     let mut jittered = |mark: u32| 7.0 * (f64::from(mark) + random.f64()) / 150.0 - 3.5;
     let hits = (0..150 * 150).filter(|k| is_covered([jittered(k / 150), jittered(k % 150)])).count();
     assert!((hits as f64 * 49.0 / 22_500.0 / area.estimate - 1.0).abs() < 0.01, "{hits} for {area:?}");
+}
+
+#[test]
+fn an_arm_of_two_links_has_its_elbow_on_the_boundary() {
+    let arm = alone(outline(&[[0.0; 2], [70.0, 0.0]], 5.0), |g, [s, t, _]| {
+        g.compose(&g.turn(s), &Frame { origin: g.vector([100.0, 0.0, 0.0]), ..g.turn(t) })
+    });
+    let area = swept(&arm, &[Interval::new(0.0, TAU), Interval::new(0.0, 0.5 * PI)], 2, 16);
+    assert_brackets(area, PI * (175.0 * 175.0 - 95.0 * 95.0), 1.1e-3);
 }

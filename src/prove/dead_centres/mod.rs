@@ -4,12 +4,13 @@
 //! over it, so they agree there in every build.
 
 mod enclose;
+mod touch;
 
 use super::cell::{Cell, Origin};
 use super::continuation::midpoints;
+use super::halt::Halt;
 use super::kernel::region::UNIT;
 use super::kernel::{Anchor, Patch};
-use super::motion::Halt;
 use super::tiling::{Tiling, anchor_among};
 use crate::math::{Interval, Taylor, Var};
 use crate::solve::largest;
@@ -36,6 +37,9 @@ const LOYALTY: f64 = 1.5;
 const TOUCH: f64 = 1e-12;
 /// The slope of a remainder is taken to be at most its size times the degree of the next term.
 const NEXT_DEGREE: f64 = 8.0;
+
+/// The pose in which the nominal build turns back, and the end of a stated range, which every build must reach.
+type Goal<'a> = (&'a [f64], Option<f64>);
 
 /// The far face of the last slab.
 struct Front {
@@ -80,13 +84,13 @@ impl Tiling<'_> {
 
     /// Runs the drive from `start` until every build has turned back, each at its own limit near the nominal one.
     pub fn fill_to_limit(&mut self, start: &Anchor, heading: f64, limit: &[f64]) -> Result<(), Halt> {
-        self.fill_in_parts(start, heading, limit, MOST_SPLITS)
+        self.fill_in_parts(start, heading, (limit, None), MOST_SPLITS)
     }
 
     /// Builds that differ much may suit no one chart. Each half of them then gets slabs of its own.
-    fn fill_in_parts(&mut self, start: &Anchor, heading: f64, limit: &[f64], splits: u8) -> Result<(), Halt> {
+    fn fill_in_parts(&mut self, start: &Anchor, heading: f64, goal: Goal, splits: u8) -> Result<(), Halt> {
         let (system, first) = (self.atlas.system(), self.cells.len());
-        let lost = match self.fill_by_slabs(start, heading, limit, if splits > 0 { CROWD } else { usize::MAX }) {
+        let lost = match self.fill_by_slabs(start, heading, goal, if splits > 0 { CROWD } else { usize::MAX }) {
             Err(Halt::Lost(pose)) if splits > 0 => pose,
             filled => return filled,
         };
@@ -102,13 +106,13 @@ impl Tiling<'_> {
         for half in whole.halves() {
             (self.builds[widest], pose[system.tolerances[widest].index()]) = (half, half.mid());
             let start = anchor_among(&face, &pose).ok_or_else(|| Halt::Lost(lost.clone()))?;
-            self.fill_in_parts(&start, heading, limit, splits - 1)?;
+            self.fill_in_parts(&start, heading, goal, splits - 1)?;
         }
         self.builds[widest] = whole;
         Ok(())
     }
 
-    fn fill_by_slabs(&mut self, start: &Anchor, heading: f64, limit: &[f64], crowd: usize) -> Result<(), Halt> {
+    fn fill_by_slabs(&mut self, start: &Anchor, heading: f64, (limit, end): Goal, crowd: usize) -> Result<(), Halt> {
         let drive = self.atlas.system().drives[0];
         let (at, first) = (start[drive.index()].mid(), self.cells.len());
         let (mut front, mut arc) = (Front { axis: drive, way: heading, at, first, anchor: start.clone() }, LONGEST_ARC);
@@ -116,7 +120,8 @@ impl Tiling<'_> {
             let guard = self.cells[front.first..].last().and_then(Cell::guard);
             let progress = guard.map(|(slope, sign)| self.on_face(&front, slope) * Interval::point(sign));
             if progress.is_some_and(|progress| progress.hi < 0.0) {
-                return Ok(());
+                let is_reached = end.is_none_or(|end| self.all_reach(&self.cells[first..], heading, end));
+                return if is_reached { Ok(()) } else { Err(Halt::Lost(midpoints(&front.anchor))) };
             } else if self.cells.len() - front.first > crowd {
                 break;
             }

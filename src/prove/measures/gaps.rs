@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::smallvec;
 
-use super::objective::Objective;
+use super::objective::{MOST_LISTED, Objective};
 use super::posed::{BOX_ROUNDING, Posed};
 use super::scene::Scene;
 use crate::geometry::{Contact, Wedged, level_mean, lowest};
@@ -42,9 +42,6 @@ impl Live {
         objective.asks_only_sign.iter().map(|&is_by_pieces| Self { is_by_pieces, ..Self::ALL }).collect()
     }
 }
-
-/// With more pairs than this, they are found by sweeping along an axis.
-pub const MOST_LISTED: usize = 24;
 
 /// In radii of a box, how far from its centre the other side of a ridge is looked for.
 const FARTHEST_RIDGE: f64 = 16.0;
@@ -182,19 +179,39 @@ impl Scene<'_> {
             let depth =
                 self.closest_pair(&pairs).and_then(|it| self.with_things(set, it, Posed::placed, |it| it.depth()));
             return depth.map_or(terms, |depth| smallvec![Taylor::constant(most.min(-depth))]);
-        } else if most < 0.0 && self.is_point() {
+        } else if most < 0.0 && (most > enough || self.is_point()) {
             let solids = &self.inquiry.prover.solids;
-            let compound: Vec<_> = pairs.iter().copied().filter(|&pair| solids.is_compound(set, pair)).collect();
-            let deepest = self.closest(&compound).filter(|(_, contact)| contact.gap < 0.0);
-            self.inquiry.has_met_compound.set(self.inquiry.has_met_compound.get() || deepest.is_some());
-            if let Some((pair, _)) = deepest.filter(|_| self.inquiry.is_thorough.get()) {
-                let whole = self.with_things(set, pair, Posed::placed_within, |things| things.ceiling());
-                let whole = whole
-                    + pairs.iter().flat_map(|&pair| self.pair(pair)).map(|it| 2.0 * it.blur()).fold(0.0, f64::max);
-                return if whole < most { smallvec![Taylor::constant(whole)] } else { terms };
+            let is_wedged = |&pair: &[usize; 2]| solids.is_compound(set, pair) || self.has_one_mesh(pair);
+            let wedged: Vec<_> = pairs.iter().copied().filter(is_wedged).collect();
+            if let Some((pair, _)) = self.closest(&wedged).filter(|(_, contact)| contact.gap < 0.0) {
+                self.note_wedge(solids.is_compound(set, pair));
+                let blur = pairs.iter().flat_map(|&pair| self.pair(pair)).map(|it| 2.0 * it.blur()).fold(0.0, f64::max);
+                let wanted = if enough < most { enough - blur } else { f64::NEG_INFINITY };
+                let ceiling = |things: &Wedged| blur + things.ceiling(wanted, self.inquiry.prover.effort.goes_on);
+                let whole =
+                    self.inquiry.is_thorough.get().then(|| self.with_things(set, pair, Posed::placed_within, ceiling));
+                if let Some(whole) = whole.filter(|&whole| whole < most) {
+                    return smallvec![Taylor::constant(whole)];
+                }
             }
         }
         (most > enough).then(|| self.across_ridge(&pairs, &terms)).flatten().unwrap_or(terms)
+    }
+
+    /// Whether just one of two items is a mesh. Two whose triangles cross show no depth at all.
+    fn has_one_mesh(&self, pair: [usize; 2]) -> bool {
+        let [first, second] = self.pair(pair);
+        first.is_mesh() != second.is_mesh()
+    }
+
+    /// Tells the search that the whole things may lie deeper than their pieces have shown.
+    fn note_wedge(&self, is_compound: bool) {
+        let inquiry = self.inquiry;
+        if self.is_point() {
+            inquiry.has_met_compound.set(inquiry.has_met_compound.get() || is_compound);
+        } else {
+            inquiry.has_met_sunk.set(true);
+        }
     }
 
     /// A gap is widest where two parts are equally near. It is at most any mean of their ceilings, and one is level there.
@@ -234,6 +251,7 @@ impl Scene<'_> {
         for (pair, by_pieces) in overlaps {
             let (term, is_wedged) = self.with_things(set, pair, Posed::placed, |things| things.floor(&by_pieces));
             if is_wedged && term.centre() < enough && !self.is_point() {
+                self.note_wedge(true);
                 self.inquiry.wedged_boxes.set(self.inquiry.wedged_boxes.get() + 1);
             }
             terms.push(term);
@@ -260,7 +278,7 @@ impl Scene<'_> {
         let base = if is_on_bodies { system.base_of(pair) } else { BodyId::GROUND };
         let posed = items.map(|items| items.into_iter().map(|item| self.seen((item, base))).collect::<Vec<_>>());
         let placed = posed.each_ref().map(|posed| posed.iter().map(|posed| place(posed)).collect::<Vec<_>>());
-        let things = Wedged::new([&placed[0], &placed[1]], self.touch(pair));
+        let things = Wedged::new([&placed[0], &placed[1]], self.touch(pair), self.inquiry.is_thorough.get());
         let result = work(&things);
         let weight = posed.iter().flatten().map(|posed| posed.weight()).max().unwrap_or(0);
         self.inquiry.spend_times(self.cell, (1 + weight) * things.work.get() / 2);
@@ -286,7 +304,16 @@ impl Scene<'_> {
                 self.inquiry.spend_times(self.cell, 1 + first.weight() + second.weight());
                 let mut floors = first.floor(&second, enough);
                 least = lowest(&floors);
-                if is_compound && least < -self.touch(pair) {
+                let is_sunk = !is_compound && !live.is_by_pieces && least < enough.min(0.0);
+                if is_sunk && (first.is_mesh() || second.is_mesh()) && (enough < 0.0 || self.is_point()) {
+                    self.note_wedge(false);
+                    let parted = |things: &Wedged| things.floor_by_one_move().filter(|&floor| floor > least);
+                    let whole =
+                        self.inquiry.is_thorough.get().then(|| self.with_things(set, pair, Posed::placed, parted));
+                    if let Some(whole) = whole.flatten() {
+                        (floors, least) = (vec![Taylor::constant(whole)], whole);
+                    }
+                } else if is_compound && least < -self.touch(pair) {
                     let owners = |pair: [usize; 2]| pair.map(|item| set.is_filtered().then(|| solids.owner(item)));
                     let known = overlaps.iter().position(|it| owners(it.0) == owners(pair));
                     floors.extend(known.map(|index| overlaps.swap_remove(index).1));

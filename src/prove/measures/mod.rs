@@ -3,6 +3,7 @@
 pub mod builds;
 pub mod chains;
 mod curves;
+mod forms;
 pub mod gaps;
 mod margin;
 pub mod objective;

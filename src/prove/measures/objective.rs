@@ -5,7 +5,6 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::gaps::MOST_LISTED;
 use super::posed::Seen;
 use super::scene::Prover;
 use crate::lower::{Opaque, PairSet, Role};
@@ -83,6 +82,8 @@ struct Builder<'a> {
     visits: usize,
 }
 
+/// With more pairs than this, they are found by sweeping along an axis.
+pub const MOST_LISTED: usize = 24;
 const DEEPEST: usize = 64;
 const MOST_VISITS: usize = 4096;
 /// So many steps of a tape, or nodes of a tree, count as one step of the budget.

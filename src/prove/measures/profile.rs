@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::posed::{Forms, Ring};
+use super::forms::{Forms, Ring};
 use crate::geometry::{Contact, Form, Piece, Placed, PlacedRim, Rim};
 use crate::lower::System;
 use crate::math::{Frame, Tape, Taylor, Var};

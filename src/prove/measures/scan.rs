@@ -64,8 +64,14 @@ impl Inquiry<'_> {
     pub fn stretches_through(&self, margin: &Objective, witness: &Witness, slot: usize) -> Stretches {
         let (prover, motion) = (self.prover, &self.prover.motion);
         let (cell, point) = witness.whole();
+        let mut start = point.clone();
+        // From a dead centre itself, either branch could be followed.
+        if let Some((slope, sign)) = cell.guard().filter(|_| witness.is_at_own_limit()) {
+            let is_falling = sign * cell.values[slope.index()].slope(0) < 0.0;
+            start[0] = if is_falling { cell.domain[0].lo } else { cell.domain[0].hi };
+        }
         let follow =
-            || Track::follow(prover.atlas, &cell.pinpoint(&point), slot, motion.ranges[slot], false, prover.effort);
+            || Track::follow(prover.atlas, &cell.pinpoint(&start), slot, motion.ranges[slot], false, prover.effort);
         let cells: Vec<_> = if cell.patch.axes.len() == 1 {
             motion.nominal.to_vec()
         } else {

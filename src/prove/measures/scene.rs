@@ -35,6 +35,8 @@ pub struct Prover<'a> {
     lowest_objectives: RefCell<FxHashMap<Var, Rc<Objective>>>,
     pub clouds: RefCell<FxHashMap<usize, Option<Rc<Cloud>>>>,
     pub chains: RefCell<FxHashMap<[usize; 2], Option<Rc<Linked>>>>,
+    /// Those of all its inquiries together.
+    pub steps: std::cell::Cell<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,10 +60,12 @@ pub struct Inquiry<'a> {
     pub has_met_mesh_overlap: std::cell::Cell<bool>,
     /// Whether a pose has had an overlap of things with several pieces.
     pub has_met_compound: std::cell::Cell<bool>,
-    /// While set, the depth of such an overlap is bounded for the whole things at each pose, which is slow.
+    /// While set, the depth of such an overlap is bounded for the whole things, which is slow. So is one with a mesh.
     pub is_thorough: std::cell::Cell<bool>,
     /// How many boxes have stayed in doubt because the whole things lie deeper than any of their pieces.
     pub wedged_boxes: std::cell::Cell<u64>,
+    /// Whether one may have, counting overlaps with a mesh and bounds from above.
+    pub has_met_sunk: std::cell::Cell<bool>,
     /// How far apart the bounds on a length have stayed in one pose, as a cam with tolerances is known only so closely.
     pub blur: std::cell::Cell<f64>,
     pub steps: std::cell::Cell<u64>,
@@ -120,6 +124,7 @@ impl<'a> Prover<'a> {
             lowest_objectives,
             clouds,
             chains,
+            steps: 0.into(),
         }
     }
 
@@ -207,6 +212,7 @@ impl<'a> Inquiry<'a> {
             has_met_compound: false.into(),
             is_thorough: false.into(),
             wedged_boxes: 0.into(),
+            has_met_sunk: false.into(),
             blur: 0.0.into(),
             steps: 0.into(),
             last_inner_step: None.into(),

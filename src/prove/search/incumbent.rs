@@ -7,8 +7,8 @@ use super::{Search, middle};
 use crate::math::Interval;
 use crate::prove::cell::Cell;
 use crate::prove::descent::golden_section;
+use crate::prove::kernel::Candidate;
 use crate::prove::kernel::region::Point;
-use crate::prove::kernel::{Candidate, Measure};
 use crate::prove::measures::question::Memo;
 use crate::prove::measures::scene::Scene;
 
@@ -73,12 +73,5 @@ impl Search<'_> {
             point[axis] = at;
             self.offer(open.cell(), &point, open.memo())
         });
-    }
-
-    /// Tries a pose with the depths of whole things, which no pair of pieces shows where they are wedged.
-    pub(super) fn offer_thoroughly(&mut self, open: &Open) {
-        self.inquiry.is_thorough.set(true);
-        self.offer(open.cell(), &middle(open.region()), &self.question.memo());
-        self.inquiry.is_thorough.set(false);
     }
 }

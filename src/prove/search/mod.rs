@@ -6,6 +6,7 @@ mod node;
 mod rims;
 mod sharpen;
 mod visit;
+mod wedges;
 
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -27,9 +28,9 @@ const POLISHING_BOXES: u64 = 60;
 const BOXES_ONCE_FAILED: u64 = 30;
 /// The same, once a mesh is known to overlap something.
 const MESH_OVERLAP_BOXES: u64 = 24;
-/// After so many boxes that only the depth of wedged things keeps in doubt, a pose is tried with that depth. And how often.
+/// After so many boxes that only the depth of wedged things keeps in doubt, that depth is bounded. And how often.
 const WEDGED_BOXES: u64 = 12;
-const THOROUGH_POSES: u32 = 4;
+const THOROUGH_ROUNDS: u32 = 4;
 /// The same, once some box is past helping, so that only a better pose can still be found.
 const BOXES_WHEN_STUCK: u64 = 2000;
 /// The searches inside another may together go so far beyond its budget.
@@ -127,6 +128,7 @@ impl Inquiry<'_> {
 
     pub(super) fn spend_steps(&self, steps: u64) {
         self.steps.set(self.steps.get() + steps);
+        self.prover.steps.set(self.prover.steps.get() + steps);
     }
 }
 
@@ -137,8 +139,9 @@ impl Search<'_> {
         inquiry.has_met_mesh_overlap.set(false);
         inquiry.has_met_compound.set(false);
         inquiry.wedged_boxes.set(0);
+        inquiry.has_met_sunk.set(false);
         inquiry.blur.set(0.0);
-        let mut thorough_poses = 0;
+        let (mut thorough_rounds, mut has_looked) = (0, false);
         self.begin(roots);
         let (mut last_step, mut boxes_left) =
             (inquiry.steps.get().saturating_add(effort.budget), self.question.scope.most_boxes.unwrap_or(u64::MAX));
@@ -168,17 +171,23 @@ impl Search<'_> {
                 break;
             }
             boxes_left -= u64::from(!is_new);
+            if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
+                self.look_thoroughly();
+                thorough_rounds += 1;
+                boxes_left = if thorough_rounds == THOROUGH_ROUNDS || self.has_failed() { 0 } else { boxes_left };
+            } else if inquiry.has_met_sunk.get() && !has_looked && self.is_undecided() {
+                self.look_thoroughly();
+                has_looked = true;
+                boxes_left = if self.has_failed() { 0 } else { boxes_left };
+            }
             let Some(node) = self.open.pop() else { break };
             if node.order.is_multiple_of(BOXES_PER_GROPE) && !is_new && !self.question.is_large() {
                 self.grope(&node.open);
             }
-            if inquiry.wedged_boxes.get() >= WEDGED_BOXES {
-                self.offer_thoroughly(&node.open);
-                inquiry.wedged_boxes.set(0);
-                thorough_poses += 1;
-                boxes_left = if thorough_poses == THOROUGH_POSES || self.has_failed() { 0 } else { boxes_left };
-            }
             self.expand(node);
+        }
+        if inquiry.has_met_sunk.get() && self.is_undecided() && self.goes_on() {
+            self.look_thoroughly();
         }
         let left = self.left();
         self.open.clear();

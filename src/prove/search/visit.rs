@@ -44,6 +44,7 @@ impl Search<'_> {
         self.inquiry.spend(open.cell());
         // A margin is only bounded roughly, but any better pose that shows up is taken.
         let ambition = match (self.aim, &self.best) {
+            _ if self.inquiry.is_thorough.get() && open.lower() < PASSES => PASSES,
             // Close bounds on a mesh take long, so its verdict comes first.
             (Aim::Judge, _) if self.objective.has_mesh && open.lower() < PASSES && !self.has_failed() => PASSES,
             (Aim::Judge, Some(_)) => self.threshold().max(self.ceiling() - LEAST_GAIN * self.ceiling().abs()),

@@ -98,7 +98,8 @@ impl Checker<'_> {
             let doubt = folded.map_or(0.0, |(a, b)| a.sum(b, if op == Binary::Add { 1.0 } else { -1.0 }));
             let exact =
                 folded.and_then(|(a, b)| a.exact?.plus(if op == Binary::Add { b.exact? } else { b.exact?.negated() }));
-            this.checked(Number { doubt, exact, ..sort.with(this.graph.binary(op, a, b)) }, left.span.to(right.span))
+            let sum = this.restored(Number { doubt, exact, ..sort.with(this.graph.binary(op, a, b)) });
+            this.checked(sum, left.span.to(right.span))
         };
         if is_vector(left) && is_vector(right) {
             return Some(Value::vector(self.zip_vectors(left, right, add)?, left.span.to(right.span)));

@@ -1,7 +1,8 @@
 //! How far folding may have taken a constant from its value as written.
 //!
 //! Each operation on constants adds its own rounding to what its operands bring. While that doubt is far below any
-//! resolution, the constant stays a plain float. Once digits have cancelled, it becomes an enclosure.
+//! resolution, the constant stays a plain float. Once digits have cancelled, it is worked out afresh as a fraction,
+//! or else becomes an enclosure.
 
 use std::cmp::Ordering;
 
@@ -40,7 +41,7 @@ pub(super) struct Folded {
 
 impl Folded {
     pub fn of(value: f64) -> Self {
-        let exact = (is_exact(value) && value.fract() == 0.0).then(|| Exact::whole(value as i64));
+        let exact = (is_exact(value) && value.fract() == 0.0).then(|| Exact::whole(value as i128));
         Self { value, doubt: 0.0, exact, is_stated: true }
     }
 
@@ -125,6 +126,17 @@ impl Checker<'_> {
         Number { doubt, exact: folded.and_then(|it| it.exact), ..sort.with(expr) }
     }
 
+    /// A difference whose digits have cancelled, with its exact value in place of what floats have left.
+    pub(super) fn restored(&self, number: Number) -> Number {
+        let lost = self.graph.value(number.expr).filter(|value| number.doubt > HARMLESS * value.abs());
+        match lost.zip(number.exact.map(Exact::as_float)) {
+            Some((lost, (value, doubt))) if (value - lost).abs() <= number.doubt + doubt => {
+                Number { expr: self.graph.constant(value), doubt, ..number }
+            }
+            _ => number,
+        }
+    }
+
     /// The greatest whole number that is not above a constant as it is written.
     pub(super) fn rounded_down(&mut self, constant: Folded, span: Span) -> f64 {
         let nearest = constant.value.round();
@@ -179,7 +191,7 @@ impl Checker<'_> {
         };
         let carry = |number: Number| {
             let doubt = self.graph.value(number.expr).map(doubt).filter(|doubt| !doubt.is_nan()).unwrap_or(0.0);
-            let exact = if function == "mod" { number.exact } else { self.exact_choice(function, arguments, number) };
+            let exact = if function == "mod" { number.exact } else { self.exact_result(function, arguments, number) };
             Number { doubt, exact, ..number }
         };
         let part = |item: &Item| if let Value::Number(number) = item.value { Some(carry(number)) } else { None };
@@ -193,11 +205,15 @@ impl Checker<'_> {
         }
     }
 
-    /// The exact `result` of a function that picks one of its arguments.
-    fn exact_choice(&self, function: &str, arguments: &[Item], result: Number) -> Option<Exact> {
+    /// The exact `result` of a root, or of a function that picks one of its arguments.
+    fn exact_result(&self, function: &str, arguments: &[Item], result: Number) -> Option<Exact> {
         let wanted = match function {
             "min" => Ordering::Less,
             "max" | "abs" => Ordering::Greater,
+            "sqrt" => {
+                let Value::Number(square) = arguments[0].value else { return None };
+                return self.folded(square)?.exact?.sqrt();
+            }
             _ => return None,
         };
         let exact = |item: &Item| match item.value {

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::exchange::robot::element::{self, Attribute, Element, Read, bad};
 use crate::exchange::robot::model::Pose;
 use crate::exchange::robot::reader::Reader;
-use crate::source::decode;
+use crate::source::decode_xml;
 
 /// Elements may nest so deep through includes. A model may be so many files, of so many bytes in all.
 const DEPTH: usize = 256;
@@ -44,7 +44,7 @@ pub fn include(reader: &mut Reader, holder: &mut Element, depth: usize) -> Read<
         let beside = reader.request.folder.join(sources.file(span.file).path()).with_file_name(name);
         let path = reader.find(&[reader.request.folder.join(name), beside], (name, span))?;
         let bytes = reader.files.read(&path).or_else(|reason| bad(span, format!("cannot read this file: {reason}")))?;
-        let file = reader.sources.add(path.display().to_string(), decode(&bytes));
+        let file = reader.sources.add(path.display().to_string(), decode_xml(&bytes));
         let mut root = element::parse(reader.sources, file)?;
         include(reader, &mut root, depth + 1)?;
         holder.children.extend(root.children);

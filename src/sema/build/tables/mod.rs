@@ -11,7 +11,7 @@ use crate::sema::kinds::Sign;
 use crate::sema::limits;
 use crate::sema::load::beside;
 use crate::sema::values::{Item, Number};
-use crate::source::{Span, decode};
+use crate::source::{RECODE, Span, decode};
 use crate::units::Dim;
 
 /// Inputs that differ by less than this share of their whole range cannot be told apart in a proof.
@@ -159,10 +159,13 @@ impl Checker<'_> {
         let code = if self.files.is_past_limit(&path) { Code::Limit } else { Code::BadImport };
         let bytes = self.files.read(&path).map_err(|reason| file::Fault::new(code, reason));
         self.spend(bytes.as_ref().map_or(0, |bytes| 1000 + bytes.len() / 100), span)?;
-        let columns = match bytes.and_then(|bytes| file::read(&decode(&bytes), names, has_scale)) {
+        let text = bytes.map(|bytes| decode(&bytes));
+        let is_damaged = text.as_ref().is_ok_and(|it| it.contains(['\0', char::REPLACEMENT_CHARACTER]));
+        let columns = match text.and_then(|text| file::read(&text, names, has_scale)) {
             Ok(columns) => columns,
             Err(file::Fault { code, reason, help, column }) => {
                 let message = format!("cannot use `{}`: {reason}", path.display());
+                let help = is_damaged.then(|| format!("some of its bytes are not UTF-8: {RECODE}")).or(help);
                 return self
                     .error(Diagnostic { help, ..Diagnostic::new(code, column.map_or(span, |it| spans[it]), message) });
             }

@@ -136,11 +136,10 @@ fn a_failed_command_leaves_its_output_and_its_input_alone() {
 
 #[test]
 fn fmt_keeps_the_encoding_and_the_line_ends() {
-    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
         |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.chars().map(|character| character as u8).collect(),
     ];
     let (messy, tidy) = ("let  a=1 // 90°\nlet b=a", "let a = 1 // 90°\nlet b = a\n");
     for encode in encodings {

@@ -7,6 +7,7 @@ mod cases;
 mod cli;
 mod design;
 mod docs;
+mod encodings;
 mod endurance;
 mod examples;
 mod exchange;

@@ -18,7 +18,7 @@ fn every_way_of_saving_gives_the_same_value() {
         &b"time (s),lift (mm)\n0,0\n1,2.5\n2,4"[..],
         b"\xef\xbb\xbftime (s);lift (mm)\r\n0;0\r\n1;2,5\r\n2;4\r\n;\r\n",
         b"Valve lift, run 3\n\nnote,LIFT [cm],Time [ms]\na,0,0\n\n\"b, c\", 0.25 ,1e3\nd,0.4,2000\n",
-        b"time (s),lift (\xb5m)\r0,0\r1,2500\r2,4000\r",
+        "time (s),lift (µm)\r0,0\r1,2500\r2,4000\r".as_bytes(),
         &wide,
     ] {
         assert!(checked(table).contains("middle  3.25 mm"), "{}", checked(table));

@@ -98,6 +98,24 @@ fn what_does_not_show_is_no_material() {
 }
 
 #[test]
+fn names_are_read_in_the_encoding_that_the_drawing_gives() {
+    let latin = |text: &str| Vec::from_iter(text.chars().map(|character| character as u8));
+    let radius = |bytes: &[u8]| {
+        let request = Request { select: Some("Größe"), ..Request::default() };
+        read(bytes, request).map(|region| (region.pieces[0].disc * 1e3).round()).map_err(|fault| fault.reason)
+    };
+    let layers = "0 LAYER 2 Größe 70 0 62 7 0 LAYER 2 Grüße 70 1 62 7";
+    let plain = with_section(&dxf("0 CIRCLE 8 Größe 10 0 20 0 40 3 0 CIRCLE 8 Grüße 10 0 20 0 40 5"), "TABLES", layers);
+    let saved_as =
+        |version| plain.replace("$INSUNITS", &format!("$ACADVER\n1\n{version}\n9\n$DWGCODEPAGE\n3\nANSI_1252\n9\n$INSUNITS"));
+    let vector = "<?xml version='1.0' encoding='ISO-8859-1'?>".to_owned() + &svg("<circle id='Größe' r='3'/>");
+    for bytes in [latin(&saved_as("AC1015")), saved_as("AC1021").into(), plain.clone().into(), latin(&vector)] {
+        assert_eq!(radius(&bytes), Ok(3000.0));
+    }
+    assert!(radius(&latin(&plain)).is_err_and(|reason| reason.contains("no `$DWGCODEPAGE`")));
+}
+
+#[test]
 fn a_binary_file_is_read_as_its_text_is() {
     let text = layered("", &format!("{PLATE} 0 SOLID 10 3 20 0 11 9.5 21 0 12 3 22 1 0 CIRCLE 8 Off 40 20"));
     let words: Vec<&str> = text.lines().collect();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Narrowing, Subject};
+use super::evaluator::{Evaluator, Inset, Narrowing, Subject};
 use super::jumps::Leap;
 use super::messages::assumptions::worded;
 use super::messages::refuted::Failure;
@@ -11,7 +11,7 @@ use super::{Check, Margin, Setting, Stretches, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::math::{Expr, Interval};
 use crate::model::{Assertion, Condition};
-use crate::prove::kernel::{self, Evidence, LowerBound, Ruling};
+use crate::prove::kernel::{self, Assumption, Evidence, LowerBound, Ruling};
 use crate::prove::{Aim, Cell, Extreme, FAILS, Inquiry, NO_PAIR, Objective, PASSES, Witness};
 use crate::source::Span;
 
@@ -41,6 +41,12 @@ struct Ruled<'a, 'p> {
     narrowing: Narrowing<'p>,
 }
 
+impl Ruled<'_, '_> {
+    fn has_passed(&self) -> bool {
+        matches!(self.verdict, Verdict::Proved | Verdict::Conditional)
+    }
+}
+
 impl Clause<'_, '_> {
     fn evidence(&self) -> Evidence<'_, Cell> {
         Evidence { lower: self.least.lower, best: self.least.best.as_ref(), jump: self.is_made }
@@ -51,24 +57,54 @@ impl<'p> Evaluator<'p> {
     /// A step can make an assertion fail on the very edge of its `where` alone, which no search of the inside meets.
     fn rule<'a>(&self, assertion: &'a Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Ruled<'a, 'p>> {
         let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
-        let whole = self.rule_where(assertion, (&subjects, &assertion.filter), aim, diagnostics)?;
+        let whole = self.rule_where(assertion, (&subjects, &assertion.filter, Inset::Clear), aim, diagnostics)?;
+        if whole.has_passed() && assertion.filter.as_ref().is_some_and(|it| it.0.is_open()) {
+            return Some(self.up_to_edge(assertion, &subjects, whole, aim));
+        }
         let is_due = whole.verdict == Verdict::Undecided && self.contents(&subjects).has_step;
         let on_edge = assertion.filter.iter().filter(|_| is_due).find_map(|(filter, span)| {
-            let rule = |edge| self.rule_where(assertion, (&subjects, &Some((edge, *span))), aim, &mut Vec::new());
+            let rule = |edge| {
+                self.rule_where(assertion, (&subjects, &Some((edge, *span)), Inset::Clear), aim, &mut Vec::new())
+            };
             filter.edges().take(MOST_EDGES).filter_map(rule).find(|ruled| ruled.verdict == Verdict::Refuted)
         });
         Some(on_edge.unwrap_or(whole))
+    }
+
+    /// Extends a pass over the strip that was left out along each strict comparison of its `where`.
+    fn up_to_edge<'a>(
+        &self,
+        assertion: &'a Assertion,
+        subjects: &[Subject],
+        mut inside: Ruled<'a, 'p>,
+        aim: Aim,
+    ) -> Ruled<'a, 'p> {
+        let (closed, within) = (assertion.condition.closed(), |inset| (subjects, &assertion.filter, inset));
+        let closed = Assertion { condition: closed, ..assertion.clone() };
+        let whole = self.rule_where(&closed, within(Inset::None), Aim::Decide, &mut Vec::new());
+        if whole.as_ref().is_some_and(Ruled::has_passed) {
+            return inside;
+        }
+        // What fails on the edge alone is not admitted.
+        let is_broken = |it: &Ruled| it.verdict == Verdict::Refuted;
+        let near = self.rule_where(&closed, within(Inset::Closest), Aim::Decide, &mut Vec::new());
+        let broken = near.is_some_and(|it| is_broken(&it));
+        let shown = broken.then(|| self.rule_where(assertion, within(Inset::Closest), aim, &mut Vec::new()));
+        shown.flatten().filter(is_broken).unwrap_or_else(|| {
+            inside.assumptions.push(worded(Assumption::EdgeIsNoWorse));
+            Ruled { verdict: if broken { Verdict::Undecided } else { Verdict::Conditional }, ..inside }
+        })
     }
 
     /// Searches each clause over the poses that a filter admits, and has the kernel rule on what is found.
     fn rule_where<'a>(
         &self,
         assertion: &'a Assertion,
-        (subjects, filter): (&[Subject], &Option<(Condition, Span)>),
+        (subjects, filter, inset): (&[Subject], &Option<(Condition, Span)>, Inset),
         aim: Aim,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Ruled<'a, 'p>> {
-        let (inquiry, narrowing) = self.prepare(subjects, filter, diagnostics)?;
+        let (inquiry, narrowing) = self.prepare_within(subjects, (filter, inset), diagnostics)?;
         for gauge in assertion.condition.comparisons().into_iter().map(|comparison| self.gauge(comparison)) {
             inquiry.expect(gauge.difference, gauge.amount(1.0) - gauge.amount(0.0));
         }

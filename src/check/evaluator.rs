@@ -13,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::lower::{Opaque, Role, System};
 use crate::math::{Binary, Expr, Interval, Node, Unary, Var};
 use crate::model::{Assertion, Comparison, Condition, Relation, Report, Symbol};
+use crate::prove::kernel::{ADMITTED_OUTSIDE, ROUNDING_OUTSIDE};
 use crate::prove::{Filter, Inquiry, Miss, Objective, Prover, Requirement, Witness};
 use crate::solve::State;
 use crate::source::Span;
@@ -32,6 +33,30 @@ pub struct Evaluator<'a> {
 
 /// A strict comparison has its margin magnified by this, so that equality fails it.
 const STRICTNESS: f64 = 100.0;
+
+/// How far inside a strict comparison of a `where` the poses that are searched begin.
+#[derive(Clone, Copy)]
+pub enum Inset {
+    /// Far enough that a margin which is zero on the edge has become a strict one.
+    Clear,
+    /// Far enough that no witness is outside.
+    Close,
+    /// Far enough that none which refutes is.
+    Closest,
+    /// The edge is taken in, so a bound holds for all that is admitted.
+    None,
+}
+
+impl Inset {
+    fn resolutions(self) -> f64 {
+        match self {
+            Self::Clear => 0.25,
+            Self::Close => 2.0 * ADMITTED_OUTSIDE,
+            Self::Closest => 2.0 * ROUNDING_OUTSIDE,
+            Self::None => 0.0,
+        }
+    }
+}
 
 /// A comparison as a margin in units of its resolution, which passes at about zero.
 pub struct Gauge {
@@ -126,7 +151,7 @@ impl<'a> Evaluator<'a> {
         let (left, right) = (system.measure(comparison.left), system.measure(comparison.right));
         let (difference, resolution) = (graph.sub(left, right), self.resolution(comparison.dim, &[left, right]));
         let excess = comparison.relation.excess(graph, difference);
-        let is_strict = matches!(comparison.relation, Relation::Greater | Relation::Less | Relation::NotEqual);
+        let is_strict = comparison.relation.is_strict();
         let margin = graph.times(1.0 / resolution, excess);
         let margin = if is_strict { graph.sub(graph.times(STRICTNESS, margin), Expr::ONE) } else { margin };
         Gauge { margin, difference, resolution, is_strict }
@@ -137,7 +162,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The margins of a `where`, each with whether it must be zero.
-    pub fn requirements(&self, filter: Option<&Condition>) -> Vec<(Expr, bool)> {
+    pub fn requirements(&self, filter: Option<&Condition>, inset: Inset) -> Vec<(Expr, bool)> {
         let graph = &self.system().graph;
         let requirement = |condition: &Condition| {
             let Condition::Compare(comparison) = condition else { return (self.margin(condition), false) };
@@ -145,7 +170,7 @@ impl<'a> Evaluator<'a> {
             let sign = if matches!(comparison.relation, Relation::AtMost | Relation::Less) { -1.0 } else { 1.0 };
             let margin = graph.times(sign / gauge.resolution, gauge.difference);
             (
-                graph.sub(margin, graph.constant(if gauge.is_strict { 0.25 } else { 0.0 })),
+                graph.sub(margin, graph.constant(if gauge.is_strict { inset.resolutions() } else { 0.0 })),
                 comparison.relation == Relation::Equal,
             )
         };
@@ -173,6 +198,15 @@ impl<'a> Evaluator<'a> {
         filter: &Option<(Condition, Span)>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<(Inquiry<'a>, Narrowing<'a>)> {
+        self.prepare_within(subjects, (filter, Inset::Close), diagnostics)
+    }
+
+    pub fn prepare_within(
+        &self,
+        subjects: &[Subject],
+        (filter, inset): (&Option<(Condition, Span)>, Inset),
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<(Inquiry<'a>, Narrowing<'a>)> {
         let contents = self.contents(subjects);
         let narrowing = filter.iter().flat_map(|(filter, _)| filter.comparisons()).map(Subject::from);
         let subjects: Vec<Subject> = subjects.iter().cloned().chain(narrowing).collect();
@@ -190,7 +224,7 @@ impl<'a> Evaluator<'a> {
             diagnostics.push(error);
             return None;
         }
-        let requirements = self.requirements(filter.as_ref().map(|(filter, _)| filter));
+        let requirements = self.requirements(filter.as_ref().map(|(filter, _)| filter), inset);
         let mut is_met_by_all = true;
         if let Some((filter, span)) = filter {
             let is_met = self.is_met_by_every_build(filter, &requirements, *span);
@@ -201,7 +235,7 @@ impl<'a> Evaluator<'a> {
             measures.filter(|_| !self.system().stretches.is_empty()).flat_map(|measure| self.opaques(measure));
         for (own, span) in stretches.filter_map(|(var, _)| self.system().stretches.get(&var)) {
             let both = Condition::All(filter.iter().map(|it| it.0.clone()).chain([own.clone()]).collect());
-            let is_met = self.is_met_by_every_build(&both, &self.requirements(Some(&both)), *span);
+            let is_met = self.is_met_by_every_build(&both, &self.requirements(Some(&both), inset), *span);
             is_met_by_all &= is_met.map_err(|error| diagnostics.push(*error)).ok()?;
         }
         let implied = Implied::new(self, filter.as_ref().map(|(filter, _)| filter), contents);

@@ -1,7 +1,7 @@
 //! The range of a report.
 
 use super::Reading;
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Inset};
 use super::jumps::IMPULSE;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::Expr;
@@ -41,6 +41,11 @@ impl Evaluator<'_> {
             let is_posed = smooth != written && !self.objective(written).is_pose_free;
             let objective = if is_posed { self.objective(smooth).over_poses() } else { self.objective(smooth) };
             let mut least = inquiry.least(&objective, Aim::Bracket(0.25 * resolution));
+            if let Some((open, _)) = report.filter.as_ref().filter(|it| it.0.is_open()) {
+                let closed = self.inquiry(&self.requirements(Some(open), Inset::None));
+                least.lower =
+                    least.lower.at_most(closed.least(&objective, Aim::Bracket(0.25 * resolution)).lower.get());
+            }
             for leap in leaps {
                 let inquiry = self.inquiry(&[&narrowing.requirements[..], &leap.requirements].concat());
                 let lower =

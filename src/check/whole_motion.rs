@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Stretches;
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Inset};
 use crate::diagnostic::Diagnostic;
 use crate::lower::Opaque;
 use crate::math::{Expr, Interval};
@@ -30,7 +30,7 @@ impl Evaluator<'_> {
             if !self.findings.borrow().contains_key(&var) {
                 let mut finding = Finding::default();
                 if let Some((stretch, _)) = self.system().stretches.get(&var) {
-                    let filter = self.filter(&self.requirements(Some(stretch)));
+                    let filter = self.filter(&self.requirements(Some(stretch), Inset::Close));
                     self.prover.stretches.borrow_mut().insert(var, filter);
                 }
                 let fact = self.find(opaque, &mut finding);
@@ -49,6 +49,13 @@ impl Evaluator<'_> {
         let (graph, facts) = (&self.system().graph, self.prover.facts.borrow());
         let is_known = graph.variables(&[measure]).iter().all(|var| facts.contains_key(var));
         is_known.then(|| graph.evaluate(measure, |var| facts[&var].estimate))
+    }
+
+    /// A measure with the best estimate of each such fact in its place, to be shown.
+    pub fn with_estimates(&self, measure: Expr) -> Expr {
+        let (graph, facts) = (&self.system().graph, self.prover.facts.borrow());
+        let estimate = |var| facts.get(&var).map_or(graph.var(var), |fact| graph.constant(fact.estimate));
+        graph.import(graph, measure, &mut Default::default(), estimate)
     }
 
     fn find(&self, opaque: &Opaque, finding: &mut Finding) -> Option<Fact> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::output::{self, Console};
 use super::{Status, args, inputs};
@@ -34,15 +34,22 @@ fn recode_file(path: &Path, from: Option<&'static Encoding>, console: &Console) 
 
 /// `None` if the bytes can be read as they are, so that a second run changes nothing.
 fn recoded(bytes: &[u8], from: Option<&'static Encoding>) -> Result<Option<String>, String> {
-    if Encoding::for_bom(bytes).is_some() || str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) {
+    let marked = Encoding::for_bom(bytes).map(|(marked, _)| marked);
+    if text_in(marked.unwrap_or(UTF_8), bytes).is_some() {
         return Ok(None);
+    } else if let Some(marked) = marked {
+        return Err(format!("it starts with the mark of {}, and the rest is not: mend it in an editor", marked.name()));
     } else if from.is_none() && !bytes.contains(&0) && bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
         return Err(
             "some of it is UTF-8 already: mend the rest in an editor, or name its encoding with `--from`".into()
         );
     }
     let from = from.unwrap_or(WINDOWS_1252);
-    let text = from.decode_without_bom_handling_and_without_replacement(bytes).filter(|text| !text.contains('\0'));
     let why = || format!("it is not text in {}: name its encoding, as in `--from utf-16le`", from.name());
-    text.map(|text| Some(text.into_owned())).ok_or_else(why)
+    text_in(from, bytes).map(Some).ok_or_else(why)
+}
+
+fn text_in(encoding: &'static Encoding, bytes: &[u8]) -> Option<String> {
+    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
+    (!text.contains('\0')).then(|| text.into_owned())
 }

@@ -106,7 +106,7 @@ impl<'a> Evaluator<'a> {
             report,
             inner: extreme.map(|it| it.span),
             inquiry,
-            objective: self.objective(measure),
+            objective: self.objective(self.with_estimates(measure)),
             is_narrowed,
         })
     }

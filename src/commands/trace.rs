@@ -33,7 +33,7 @@ fn sweep_trace(program: &Program, steps: usize, options: &Options) -> Result<Tab
         columns.extend(model.reports.iter().map(|report| (report.name.clone(), report.dim)));
         let prepare = |report: &crate::model::Report| {
             let (inquiry, _) = evaluator.prepare(&[report.into()], &report.filter, &mut errors)?;
-            Some((inquiry, evaluator.objective(system.measure(report.measure))))
+            Some((inquiry, evaluator.objective(evaluator.with_estimates(system.measure(report.measure)))))
         };
         let reports: Vec<_> = model.reports.iter().map(prepare).collect();
         let Some(reports) = reports.into_iter().collect::<Option<Vec<_>>>().filter(|_| errors.is_empty()) else {

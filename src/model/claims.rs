@@ -44,6 +44,11 @@ pub enum Relation {
 }
 
 impl Relation {
+    /// Whether equal sides fail it.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Self::Less | Self::Greater | Self::NotEqual)
+    }
+
     /// By how much it holds, from the left side less the right.
     pub fn excess(self, graph: &Graph, difference: Expr) -> Expr {
         match self {
@@ -78,6 +83,26 @@ impl Condition {
             parts[index] = Self::Compare(Comparison { relation: Relation::Equal, ..side.clone() });
             Some(Self::All(parts))
         })
+    }
+
+    /// Whether it leaves out some edge of what it admits.
+    pub fn is_open(&self) -> bool {
+        self.comparisons().iter().any(|it| it.relation.is_strict())
+    }
+
+    /// The same with its edges taken in.
+    pub fn closed(&self) -> Self {
+        let with = |relation, it: &Comparison| Self::Compare(Comparison { relation, ..it.clone() });
+        match self {
+            Self::All(parts) => Self::All(parts.iter().map(Self::closed).collect()),
+            Self::Any(parts) => Self::Any(parts.iter().map(Self::closed).collect()),
+            Self::Compare(it) => match it.relation {
+                Relation::Less => with(Relation::AtMost, it),
+                Relation::Greater => with(Relation::AtLeast, it),
+                Relation::NotEqual => Self::TRUE,
+                _ => self.clone(),
+            },
+        }
     }
 
     pub fn comparisons(&self) -> Vec<&Comparison> {

@@ -39,6 +39,8 @@ pub enum Origin {
     Verified(Rc<Chart>),
     /// Interpolated across a change point.
     Bridged(Rc<Crossing>),
+    /// Both sides of a dead centre that the drives just touch. It cannot be solved more closely.
+    Folded,
     /// The values are simply given.
     Stated,
 }
@@ -134,7 +136,7 @@ impl Cell {
         match &self.origin {
             Origin::Verified(chart) => Some(chart),
             Origin::Bridged(crossing) => Some(&crossing.chart),
-            Origin::Stated => None,
+            Origin::Folded | Origin::Stated => None,
         }
     }
 
@@ -194,7 +196,7 @@ impl Cell {
             }
             Origin::Bridged(crossing) if patch.axes.len() > 1 => crossing.bridge(patch)?,
             Origin::Stated => Self::stated(patch, &self.state_at(point)),
-            Origin::Bridged(_) => return None,
+            Origin::Bridged(_) | Origin::Folded => return None,
         };
         cell.is_rising = self.is_rising;
         Some(cell)

@@ -83,13 +83,20 @@ impl Tiling<'_> {
         if !walk.has_arrived && !self.atlas.is_redundant() {
             return Err(self.lock(&patch, walk.state, &patch.centres()));
         }
-        let arcs = self.arcs(&chart, &patch, &walk.state);
+        let mut arcs = self.arcs(&chart, &patch, &walk.state);
         let (widest, narrow_arc) =
             (largest(arcs[..patch.wide].iter().copied()), arcs[patch.wide..].iter().sum::<f64>());
         let total = arcs.iter().sum::<f64>();
         let is_hopeless = patch.wide > 1 && widest > SUSPECT_ARC && self.longest.is_some_and(|it| total > HOPE * it);
         let tried =
             (!is_hopeless).then(|| Cell::enclose(&chart, patch.clone(), walk.state.clone(), Some(anchor), None));
+        if let Some(Err(Failure::Block(block))) = tried.as_ref().filter(|_| patch.wide > 1) {
+            // Halving what a block does not read cannot help it.
+            let mut needs = vec![false; here.len()];
+            chart.plan.blocks()[*block].unknowns.iter().for_each(|var| needs[var.index()] = true);
+            chart.plan.spread_needs(&mut needs);
+            arcs.iter_mut().zip(&patch.axes).filter(|it| !needs[it.1.index()]).for_each(|it| *it.0 = 0.0);
+        }
         match tried.unwrap_or(Err(Failure::Block(0))) {
             Ok(cell) => {
                 let accuracy = ACCURACY[usize::from(patch.wide > 1)] + TOLERANCE_SHARE * narrow_arc;
@@ -105,7 +112,7 @@ impl Tiling<'_> {
                     return Ok(());
                 }
             }
-            Err(failure) if widest < SUSPECT_ARC || failure == Failure::Strain => {
+            Err(failure) if largest(arcs[..patch.wide].iter().copied()) < SUSPECT_ARC || failure == Failure::Strain => {
                 self.probe(&chart, &patch, &walk.state, failure)?
             }
             Err(_) => {}
@@ -114,6 +121,8 @@ impl Tiling<'_> {
             Some(axis) if patch.extent[axis].width() > NARROWEST => {
                 self.split(given, &patch, anchor, axis, patch.extent[axis].mid())
             }
+            // One drive is followed round its dead centre instead, which loses nothing.
+            _ if patch.wide > 1 => self.fold(&chart, &patch, anchor).ok_or(Halt::Lost(walk.state)),
             _ => Err(Halt::Lost(walk.state)),
         }
     }
@@ -223,7 +232,7 @@ impl Tiling<'_> {
 }
 
 /// How every variable changes when `axis` changes by `by`, to first order.
-fn rates(chart: &Chart, state: &[f64], axis: Var, by: f64) -> Vec<f64> {
+pub(super) fn rates(chart: &Chart, state: &[f64], axis: Var, by: f64) -> Vec<f64> {
     let exact = chart.given.contains(&axis).then(|| chart.plan.tangent(state, &[(axis, by)])).flatten();
     let by_difference = || chart.plan.responses(state, &[(axis, by)])?.pop();
     exact.or_else(by_difference).unwrap_or_else(|| vec![by; state.len()])

@@ -306,7 +306,9 @@ impl<'a> Checker<'a> {
         };
         let expr = convert(number.expr)?;
         let keeps_own_sort = sort.is_plain_zero() && !(number.dim == Dim::LENGTH && metres(sort).is_some());
-        Some((if keeps_own_sort { number } else { sort.with(expr) }, ends))
+        // The declared value may be the same float, and yet another number.
+        let sort = Number { doubt: 0.0, exact: None, ..sort };
+        Some((if keeps_own_sort { number } else { self.converted(&number.at(given.span), expr, sort) }, ends))
     }
 
     /// The ends of a tolerance about the nominal value, unless they are the same.
@@ -332,7 +334,7 @@ impl<'a> Checker<'a> {
         let (id, var) = (ToleranceId(self.model.tolerances.len()), Var(self.model.symbols.len() as u32));
         self.model.tolerances.push(Tolerance { param, var, low: low * unit, high: high * unit, scatter });
         let own = graph.times(1.0 / unit, self.new_symbol(Symbol::Tolerance(id), nominal * unit));
-        if self.varies(middle) == Varies::Never {
+        if self.varies(middle) == Varies::Never && !graph.has_doubt(middle) {
             own
         } else {
             graph.add(own, graph.sub(middle, graph.constant(nominal)))

@@ -50,6 +50,8 @@ fn what_would_be_garbled_is_left_alone() {
     let mixed = ["// θ".as_bytes(), &windows_1252(" 90°")].concat();
     for (bytes, options, words) in [
         (&mixed[..], &[][..], "some of it is UTF-8 already"),
+        (b"\xEF\xBB\xBF90\xB0", &[], "the mark of UTF-8"),
+        (b"\xFF\xFE\0\0a\0\0\0", &[], "the mark of UTF-16LE"),
         (b"a\0b\0", &[], "`--from utf-16le`"),
         (b"a\0b", &["--from", "utf-16le"], "not text in UTF-16LE"),
         (b"90\xB0", &["--from", "morse"], "not `morse`"),

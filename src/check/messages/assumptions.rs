@@ -11,6 +11,7 @@ pub fn worded(assumption: Assumption) -> String {
         Assumption::LimitIsAsSeen => "the drive turns back where its polynomial does",
         Assumption::NoBuildTurnsAgain => "no build turns forward again just past its limit",
         Assumption::EveryBuildIsAdmitted => "every build meets the `where` in some pose",
+        Assumption::EdgeIsNoWorse => "it holds right up to the edge of its strict `where`",
         Assumption::Tie(line) => &format!("the constants on line {line}, which agree to the last digits, are equal"),
     };
     clause.to_owned()

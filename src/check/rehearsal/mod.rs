@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Inset};
 use crate::lower::{Opaque, Role};
 use crate::math::{Expr, Interval, Tape, Var, with_slots};
 use crate::prove::{self, Inquiry, Objective};
@@ -129,7 +129,7 @@ impl<'e, 'a> Rehearsal<'e, 'a> {
                 var,
                 match *opaque {
                     Opaque::Lowest(inner) => {
-                        let own = evaluator.requirements(system.stretches.get(&var).map(|it| &it.0));
+                        let own = evaluator.requirements(system.stretches.get(&var).map(|it| &it.0), Inset::Close);
                         Source::Lowest(self.narrowed(inner, [shared.to_vec(), own]))
                     }
                     Opaque::Impulse(_) => Source::Known(0.0),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{Check, Margin, Options, Outcome, Program, Reading, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::math::{Expr, Var};
-use crate::model::{Assertion, Comparison, Condition, Relation, Statistic, Symbol};
+use crate::model::{Assertion, Comparison, Condition, Statistic, Symbol};
 use crate::source::Span;
 
 type Filter = Option<(Condition, Span)>;
@@ -129,7 +129,7 @@ impl Found<'_> {
             Condition::Compare(it) => {
                 let graph = &self.program.model.graph;
                 let margin = self.value(it.relation.excess(graph, graph.sub(it.left, it.right)), filter);
-                let is_strict = matches!(it.relation, Relation::Greater | Relation::Less | Relation::NotEqual);
+                let is_strict = it.relation.is_strict();
                 return (margin > 0.0 || margin == 0.0 && !is_strict, Some((it, margin)));
             }
         };

@@ -123,7 +123,7 @@ impl Scale<'_> {
 
     /// The miss that passes, or less than none if it is strict.
     pub fn slack(&self) -> f64 {
-        let is_strict = matches!(self.comparison.relation, Relation::Less | Relation::Greater | Relation::NotEqual);
+        let is_strict = self.comparison.relation.is_strict();
         RESOLUTION * self.size * if is_strict { -0.01 } else { 1.0 }
     }
 

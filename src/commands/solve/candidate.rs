@@ -4,7 +4,7 @@
 //! So each margin is given as *facets*: smooth functions of the design, one for each part of the motion, whose least it is.
 
 use super::rewrite::{Writing, edited};
-use crate::check::evaluator::Evaluator;
+use crate::check::evaluator::{Evaluator, Inset};
 use crate::check::rehearsal::Rehearsal;
 use crate::check::{Options, Outcome, Program, Verdict, check, compile, compile_with};
 use crate::diagnostic::{Code, Diagnostic};
@@ -350,7 +350,7 @@ impl<'a> Design<'a> {
                 evaluator,
                 &rehearsal,
                 margin,
-                &evaluator.requirements(assertion.filter.as_ref().map(|it| &it.0)),
+                &evaluator.requirements(assertion.filter.as_ref().map(|it| &it.0), Inset::Clear),
             );
         }
         if let Some((sign, report)) = goal {

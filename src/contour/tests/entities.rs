@@ -106,8 +106,9 @@ fn names_are_read_in_the_encoding_that_the_drawing_gives() {
     };
     let layers = "0 LAYER 2 Größe 70 0 62 7 0 LAYER 2 Grüße 70 1 62 7";
     let plain = with_section(&dxf("0 CIRCLE 8 Größe 10 0 20 0 40 3 0 CIRCLE 8 Grüße 10 0 20 0 40 5"), "TABLES", layers);
-    let saved_as =
-        |version| plain.replace("$INSUNITS", &format!("$ACADVER\n1\n{version}\n9\n$DWGCODEPAGE\n3\nANSI_1252\n9\n$INSUNITS"));
+    let saved_as = |version| {
+        plain.replace("$INSUNITS", &format!("$ACADVER\n1\n{version}\n9\n$DWGCODEPAGE\n3\nANSI_1252\n9\n$INSUNITS"))
+    };
     let vector = "<?xml version='1.0' encoding='ISO-8859-1'?>".to_owned() + &svg("<circle id='Größe' r='3'/>");
     for bytes in [latin(&saved_as("AC1015")), saved_as("AC1021").into(), plain.clone().into(), latin(&vector)] {
         assert_eq!(radius(&bytes), Ok(3000.0));

@@ -4,6 +4,7 @@
 //! over it, so they agree there in every build.
 
 mod enclose;
+mod fold;
 mod touch;
 
 use super::cell::{Cell, Origin};

@@ -4,13 +4,11 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::arithmetic::{Interval, Var};
-use super::enclosure::{Branch, Enclosure};
+use super::enclosure::{Branch, DEAD_CENTRE, Enclosure};
 use super::region::UNIT;
 
 /// What rounding can leave between two cells that meet, as a share of the value there or of one.
 const SEAM: f64 = 1e-13;
-/// How near a dead centre a range may end and still count as reached: the resolution, scaled.
-const DEAD_CENTRE: f64 = 1e-7;
 
 /// An enclosure, as the search keeps it.
 pub trait Place: Deref<Target = Enclosure> {

@@ -10,6 +10,9 @@ use super::krawczyk::{Krawczyk, Predictor, Tether};
 use super::patch::Patch;
 use super::plan::{Equations, Plan};
 
+/// How near a dead centre a range may end and still count as reached: the resolution, scaled.
+pub(super) const DEAD_CENTRE: f64 = 1e-7;
+
 pub struct Models {
     pub patch: Patch,
     pub values: Vec<Taylor>,
@@ -120,6 +123,27 @@ impl Enclosure {
         let Models { patch, values } = &mut self.models;
         unit.into_iter().for_each(|var| values[var.index()] = Taylor::constant(1.0));
         _ = Krawczyk { plan, predictor, degree: patch.basis().degree(), anchor: None, needs }.run(values);
+    }
+
+    /// The same branch with `drive` on an axis in place of its stand-in, over a range that may end on a dead centre.
+    ///
+    /// The drive must be outside its range at both ends of the stand-in's, so that no pose which is joined to one here can
+    /// leave. And it must stay within half the resolution of all its range, which then counts as reached.
+    pub fn folded(&self, axis: usize, drive: Var, range: Interval) -> Option<Self> {
+        let at = |value: &Taylor, place: f64| {
+            value.restrict(&Vec::from_iter((0..axis).map(|_| (0.0, 1.0)).chain([(place, 0.0)])))
+        };
+        let own = &self.values[drive.index()];
+        let is_trapped = [-1.0, 1.0].iter().all(|&end| at(own, end).range().intersect(range).is_none());
+        (is_trapped && own.range().hull(range).width() <= 0.5 * DEAD_CENTRE).then_some(())?;
+        let blur = |value: &Taylor| match value.dependence(axis) == 0.0 {
+            true => value.clone(),
+            false => at(value, 0.0).widen((value - &at(value, 0.0)).magnitude()),
+        };
+        let (mut patch, mut values) = (self.patch.clone(), Vec::from_iter(self.values.iter().map(blur)));
+        (patch.axes[axis], patch.extent[axis]) = (drive, range);
+        values[drive.index()] = Taylor::variable(patch.basis(), axis, range);
+        Some(Self { models: Models { patch, values }, branch: self.branch })
     }
 
     /// The pose at a point of the patch.

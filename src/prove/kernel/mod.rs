@@ -41,4 +41,4 @@ pub use measure::{Measure, View};
 pub use patch::Patch;
 pub use plan::{Entry, Equations, Plan};
 pub use verdict::{Assumption, Evidence, FAILS, PASSES, Ruling, Verdict};
-pub use witness::{ADMITTED_OUTSIDE, Candidate, FARTHEST_REACH, Witness};
+pub use witness::{ADMITTED_OUTSIDE, Candidate, FARTHEST_REACH, ROUNDING_OUTSIDE, Witness};

@@ -19,6 +19,7 @@ pub enum Assumption {
     LimitIsAsSeen,
     NoBuildTurnsAgain,
     EveryBuildIsAdmitted,
+    EdgeIsNoWorse,
     /// The constants that this line compares are equal.
     Tie(usize),
 }

@@ -14,7 +14,7 @@ use super::terms::lowest;
 /// In units of the resolution, how far outside a `where` a witness may be.
 pub const ADMITTED_OUTSIDE: f64 = 2e-3;
 /// How far outside one may be and still refute: 1e-11 of the size, which rounding can account for.
-const ROUNDING_OUTSIDE: f64 = 1e-4;
+pub const ROUNDING_OUTSIDE: f64 = 1e-4;
 /// How far outside the rounding of a witness may reach.
 const MOST_NOISE: f64 = 0.1;
 /// How far, scaled, a pose that nearly meets a `where` can be from one that does. At a tangent that is the root of its miss.

@@ -344,16 +344,27 @@ impl Inquiry<'_> {
         if builds.is_empty() {
             return Vec::new();
         }
-        let place = witness.coordinates();
+        let ((whole, point), mut place) = (witness.whole(), witness.coordinates());
+        // Every build reaches a stated range, so builds are compared at one value of the drive, and not of its stand-in.
+        let driven = (self.prover.motion.overshoots && whole.guard().is_some()).then(|| witness.state());
+        if let Some(state) = &driven {
+            let drive = self.prover.system().drives[0];
+            place[0] = (drive, state[drive.index()]);
+        }
         let around = |(axis, &(_, value)): (usize, &(Var, f64))| match axis.checked_sub(wide).map(|index| builds[index])
         {
             Some(range) => Interval::point(value).widen(SLOPE_SHARE * range.radius()).intersect(range).unwrap_or(range),
             None => Interval::point(value),
         };
-        let (whole, point) = witness.whole();
-        let Some(cell) = whole.over(place.iter().enumerate().map(around).collect(), &point, None) else {
-            return Vec::new();
+        let extent = place.iter().enumerate().map(around).collect();
+        let cell = match driven {
+            Some(state) => self.prover.atlas.chart(&[place[0].0], &state).and_then(|chart| {
+                let patch = Patch::new(place.iter().map(|it| it.0).collect(), 1, extent);
+                Cell::enclose(&chart, patch, state, None, None).ok()
+            }),
+            None => whole.over(extent, &point, None),
         };
+        let Some(cell) = cell else { return Vec::new() };
         let terms =
             Scene::new(self, &cell, &cell.domain).floors(objective, 1.0, f64::INFINITY, &mut Live::fresh(objective));
         let Some(least) = terms.iter().min_by(|a, b| a.centre().total_cmp(&b.centre())) else { return Vec::new() };

@@ -85,6 +85,14 @@ impl Scene<'_> {
         (pairs, radius >= NO_PAIR)
     }
 
+    /// In a crowd, the size of a middling item. A radius of the whole machine's scale would list most of its pairs.
+    fn nearby(&self, set: &PairSet) -> Option<f64> {
+        let size = |&item: &usize| self.posed(item).reach.iter().map(|it| it.width()).fold(0.0, f64::max);
+        let mut sizes: Vec<f64> = (set.first.len() > MOST_LISTED).then(|| set.first.iter().map(size).collect())?;
+        let middle = sizes.len() / 2;
+        Some(*sizes.select_nth_unstable_by(middle, f64::total_cmp).1)
+    }
+
     /// Lists the pairs that can have the least gap, unless they all stay above `enough`.
     fn list(&self, set: &PairSet, live: &mut Live, enough: f64) -> Rc<[[usize; 2]]> {
         // Pairs that were left out for staying above some bound can matter again when none is given.
@@ -92,7 +100,8 @@ impl Scene<'_> {
             return Rc::clone(pairs);
         }
         let scale = self.inquiry.prover.system().scale;
-        let mut radius = enough.clamp(0.0, scale / 2.0);
+        let nearby = self.nearby(set).map_or(scale, |it| it.clamp(scale / WIDEST, scale));
+        let mut radius = enough.clamp(0.0, nearby / 2.0);
         let (mut pairs, mut is_all) = self.pairs_within(set, radius);
         while !is_all && radius < enough {
             let ceiling = self.closest(&pairs).map(|(pair, _)| self.ceiling_of(pair).1);
@@ -100,7 +109,7 @@ impl Scene<'_> {
                 break;
             }
             radius = ceiling
-                .unwrap_or(if radius > WIDEST * scale { NO_PAIR } else { WIDENING * radius.max(scale) })
+                .unwrap_or(if radius > WIDEST * scale { NO_PAIR } else { WIDENING * radius.max(nearby) })
                 .min(enough)
                 .min(NO_PAIR);
             (pairs, is_all) = self.pairs_within(set, radius);

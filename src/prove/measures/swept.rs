@@ -83,10 +83,17 @@ impl Prover<'_> {
             let halves = sweeps.swap_remove(worst).halves(&inquiry, &items);
             sweeps.extend(halves);
         }
-        // Where builds turn back at different places, the cells reach past the limits of some.
-        let is_exact = sweeps.iter().all(|it| it.is_exact && it.cell.guard().is_none());
-        let allowance = Allowance { work: effort.budget.saturating_mul(WORK_PER_STEP), goes_on: effort.goes_on };
-        let area = swept_area(&Vec::from_iter(sweeps.into_iter().map(|it| it.shapes)), drives, AREA_GAP, allowance);
+        let is_exact = sweeps.iter().all(|it| it.is_exact);
+        let area_of = |sweeps: Vec<Sweep>| {
+            let allowance = Allowance { work: effort.budget.saturating_mul(WORK_PER_STEP), goes_on: effort.goes_on };
+            swept_area(&Vec::from_iter(sweeps.into_iter().map(|it| it.shapes)), drives, AREA_GAP, allowance)
+        };
+        let area = area_of(sweeps);
+        if self.motion.has_limits_by_build() {
+            // The cells then reach past the limits of some builds, or past the drive's range.
+            let estimate = area_of(self.motion.nominal.iter().map(whole).collect()).estimate;
+            return Fact { estimate: estimate.min(area.upper), bounds: Interval::new(0.0, area.upper) };
+        }
         Fact { estimate: area.estimate, bounds: Interval::new(if is_exact { area.lower } else { 0.0 }, area.upper) }
     }
 }

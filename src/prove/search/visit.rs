@@ -120,6 +120,9 @@ impl Search<'_> {
         Floor { term, bound, lower }: Floor,
         parent: History,
     ) -> Option<(History, Next)> {
+        if matches!(cell.origin, Origin::Folded) && term.clone().polynomial().deviation() <= term.remainder() {
+            return None;
+        }
         let (threshold, of_filter) = (self.threshold(), admission.binding.iter().map(|(margin, _)| margin.remainder()));
         let noise = [term.remainder(), largest(of_filter)].map(|noise| noise.min(HUGE));
         let is_stalled =

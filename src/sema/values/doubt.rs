@@ -24,6 +24,9 @@ const TIE: f64 = 1e-12;
 /// A literal of so many characters can hold more digits than a float does.
 pub(super) const LONG_LITERAL: u32 = 17;
 
+/// The functions whose own rounding no rule of theirs counts.
+const ROUNDED: [&str; 8] = ["hypot", "norm", "distance", "tan", "asin", "acos", "atan", "atan2"];
+
 /// Whether a float is a whole number or a short binary fraction. Rounding does not come upon those by chance.
 fn is_exact(value: f64) -> bool {
     value.abs() < 2f64.powi(53) && (value.fract() == 0.0 || value.to_bits().trailing_zeros() >= 26)
@@ -56,6 +59,11 @@ impl Folded {
         }
     }
 
+    /// Whether it is a whole number of quarter turns, as it is written or drawn.
+    fn is_quarter_turns(self) -> bool {
+        self.exact.map_or(self.is_stated, Exact::is_quarter_turns)
+    }
+
     pub fn over(self, other: Self) -> Self {
         let exact = self.exact.zip(other.exact).and_then(|(a, b)| a.over(b));
         let doubt = self.product(other, true);
@@ -85,7 +93,22 @@ impl Folded {
         let raised = |power: f64| self.change(|base| libm::pow(base.abs(), power), value.abs());
         let carried = raised(exponent.value - exponent.doubt).max(raised(exponent.value + exponent.doubt));
         // The ends of a small doubt round to the value itself, so the slope counts too.
-        let slope = (exponent.value * value / self.value).abs() * self.doubt;
+        let logarithm = libm::log(self.value.abs());
+        let of_base = -libm::log1p(-self.doubt / self.value.abs());
+        let swing = (exponent.value.abs() + exponent.doubt) * of_base + exponent.doubt * logarithm.abs();
+        let slope = match swing {
+            _ if self.doubt >= self.value.abs() => {
+                if exponent.value < 0.0 {
+                    f64::INFINITY
+                } else {
+                    value.abs()
+                }
+            }
+            ..=1.0 => value.abs() * libm::expm1(swing),
+            _ => value.abs() + libm::exp(exponent.value * logarithm + swing),
+        };
+        let has_either_sign = self.value < 0.0 && exponent.doubt >= 0.5;
+        let slope = slope + if has_either_sign { 2.0 * value.abs() } else { 0.0 };
         let is_whole = exponent.value.fract() == 0.0 && self.value.fract() == 0.0 && exponent.value >= 0.0;
         let underflow = if self.value != 0.0 && !value.is_normal() { f64::MIN_POSITIVE } else { 0.0 };
         underflow + carried.max(slope) + if is_whole && is_exact(value) { 0.0 } else { ROUNDING * value.abs() }
@@ -120,7 +143,7 @@ impl Checker<'_> {
     }
 
     /// A number that has been brought to the dimension of `sort`, with all that is known of its rounding.
-    pub(super) fn converted(&self, item: &Item, expr: Expr, sort: Number) -> Number {
+    pub fn converted(&self, item: &Item, expr: Expr, sort: Number) -> Number {
         let folded = self.folded_as(item, expr, sort);
         let doubt = folded.filter(|it| !it.is_stated).map_or(0.0, |it| it.doubt);
         Number { doubt, exact: folded.and_then(|it| it.exact), ..sort.with(expr) }
@@ -170,9 +193,11 @@ impl Checker<'_> {
         let all: Vec<Folded> = arguments.iter().map(|item| self.largest_folded(&item.value)).collect();
         let Some(&first) = all.first().filter(|_| function != "sum") else { return result };
         let (second, brought) = (all.get(1).copied(), all.iter().map(|it| it.doubt).sum::<f64>());
+        let angle = second.unwrap_or(first);
         let doubt = |value: f64| match function {
-            // Whole quarter turns fold exactly, and so do whole numbers that rounding has left just short.
-            "sin" | "cos" | "tan" | "polar" if value == 0.0 && brought <= 4.0 * ROUNDING * first.value.max(1.0) => 0.0,
+            // What is within rounding of whole quarter turns folds as they do.
+            "sin" | "cos" | "tan" | "polar" if value == 0.0 && angle.is_quarter_turns() => 0.0,
+            "sin" | "cos" | "tan" if value == 0.0 => brought + ROUNDING * first.value,
             "floor" => 0.0,
             "exp" if first.value != 0.0 => value * (brought + ROUNDING),
             "ln" => brought / first.value + ROUNDING * value.abs(),
@@ -185,14 +210,17 @@ impl Checker<'_> {
             "dot" | "cross" => {
                 second.map_or(0.0, |it| 3.0 * (first.product(it, false) + ROUNDING * first.value * it.value))
             }
-            "polar" => second.map_or(0.0, |angle| first.doubt + first.value * angle.doubt),
+            "polar" => first.doubt + first.value * (angle.doubt + ROUNDING * angle.value),
             "abs" | "min" | "max" | "hypot" | "norm" | "distance" | "atan" | "sin" | "cos" => 2.0 * brought,
             _ => 0.0,
         };
         let carry = |number: Number| {
             let doubt = self.graph.value(number.expr).map(doubt).filter(|doubt| !doubt.is_nan()).unwrap_or(0.0);
             let exact = if function == "mod" { number.exact } else { self.exact_result(function, arguments, number) };
-            Number { doubt, exact, ..number }
+            // A float that looks exact may have swallowed a small term, as in `hypot(1e8, 1)`.
+            let may_round = ROUNDED.contains(&function) && exact.is_none() && first.value != 0.0;
+            let swallowed = self.graph.value(number.expr).filter(|&it| may_round && is_exact(it)).unwrap_or(0.0);
+            Number { doubt: doubt + ROUNDING * swallowed.abs(), exact, ..number }
         };
         let part = |item: &Item| if let Value::Number(number) = item.value { Some(carry(number)) } else { None };
         match &result {
@@ -207,6 +235,10 @@ impl Checker<'_> {
 
     /// The exact `result` of a root, or of a function that picks one of its arguments.
     fn exact_result(&self, function: &str, arguments: &[Item], result: Number) -> Option<Exact> {
+        let exact = |item: &Item| match item.value {
+            Value::Number(number) if number.dim == result.dim => self.folded(number)?.exact,
+            _ => None,
+        };
         let wanted = match function {
             "min" => Ordering::Less,
             "max" | "abs" => Ordering::Greater,
@@ -214,11 +246,11 @@ impl Checker<'_> {
                 let Value::Number(square) = arguments[0].value else { return None };
                 return self.folded(square)?.exact?.sqrt();
             }
+            "hypot" | "norm" => {
+                let parts = arguments[0].entries().map_or(arguments.to_vec(), Iterator::collect);
+                return parts.iter().try_fold(Exact::whole(0), |sum, it| sum.plus(exact(it)?.powi(2)?))?.sqrt();
+            }
             _ => return None,
-        };
-        let exact = |item: &Item| match item.value {
-            Value::Number(number) if number.dim == result.dim => self.folded(number)?.exact,
-            _ => None,
         };
         let first = exact(&arguments[0])?;
         let mut rivals = arguments[1..].iter().map(exact).chain((function == "abs").then(|| Some(first.negated())));

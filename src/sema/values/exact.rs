@@ -109,6 +109,10 @@ impl Exact {
         (self.ratio.is_integer() && self.power_of_pi == 0).then(|| self.ratio.to_integer().try_into().ok())?
     }
 
+    pub fn is_quarter_turns(self) -> bool {
+        self.ratio.is_zero() || self.power_of_pi == 1 && *self.ratio.denom() <= 2
+    }
+
     pub fn order(self, other: Self) -> Option<Ordering> {
         self.shared_power(other).map(|_| self.ratio.cmp(&other.ratio))
     }

@@ -1,5 +1,6 @@
 //! The command: its inputs, outputs and exit status.
 
+use std::f64::consts::PI;
 use std::fs;
 
 use crate::support::{Run, Scratch, command, mech, root, run};
@@ -46,6 +47,15 @@ fn files_checked_together_come_out_as_they_do_alone() {
     assert_eq!(together.json()["files"], checked_paths(&together).iter().map(alone).collect::<serde_json::Value>());
 }
 
+/// Alone, each has its statements shared out among the cores. Together, each keeps to one.
+#[test]
+fn a_file_comes_out_the_same_on_one_thread_and_on_many() {
+    let paths = ["tests/cases/scale/seven_joint_arm.mech", "tests/cases/scale/six_bar.mech"];
+    let together = mech(&[&["check", "--format", "json"], &paths[..]].concat()).json();
+    let alone = paths.map(|path| mech(&["check", "--format", "json", path]).json()["files"][0].take());
+    assert_eq!(together["files"], serde_json::Value::from(alone.to_vec()));
+}
+
 #[test]
 fn standard_input_is_read_in_any_encoding() {
     let utf16: Vec<u8> = format!("\u{FEFF}{FAILS}").encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -61,6 +71,13 @@ fn a_setting_must_fit_one_of_the_files() {
     assert_eq!(["gap=3mm", "gap = 0.5 mm", "gap=1mm +- 0.1mm"].map(status), [0, 1, 1]);
     assert_eq!(["gapp=3mm", "gap", "gap=", "gap=3deg", "gap=(("].map(status), [2; 5]);
     assert_eq!(scratch.mech(&["check", "a.mech", "--set", "gap=0mm", "--set", "gap=3mm"]).status, 0);
+}
+
+#[test]
+fn a_setting_is_taken_to_its_last_digit() {
+    let source = b"param a = 1\nassert floor(a) == 1\n";
+    let status = |setting| run(root(), &["check", "-", "--set", setting], source).status;
+    assert_eq!(["a=1.00000000000000001", "a=0.99999999999999999"].map(status), [0, 1]);
 }
 
 #[test]
@@ -120,6 +137,16 @@ fn a_trace_follows_the_circle() {
     for [theta, x, y] in values {
         assert!((x - 20.0 * theta.to_radians().cos()).hypot(y - 20.0 * theta.to_radians().sin()) < 1e-8);
     }
+}
+
+#[test]
+fn a_trace_gives_the_estimate_of_an_area_whose_bounds_are_wide() {
+    let source = fs::read_to_string(root().join("tests/cases/motion/swept_beside_a_dead_centre.mech")).unwrap();
+    let run = run(root(), &["trace", "-", "--steps", "2"], (source + "report fan = swept_area(crank)\n").as_bytes());
+    let area: f64 = run.stdout.trim_end().rsplit(',').next().unwrap().parse().unwrap();
+    // A sector out to the tip, half of the link at each side, and what is left of the hub.
+    let exact = 41.0f64.powi(2) * PI / 12.0 + 2.0 * (40.0 + PI / 4.0) + (PI - PI / 6.0) / 2.0;
+    assert!((area - exact).abs() < 0.05, "{area} is not {exact}");
 }
 
 #[test]

@@ -226,3 +226,31 @@ fn blocks_of_every_size_hold_their_solutions_and_pass_their_errors_on() {
     };
     assert_eq!([wanting(&[2, 4]), wanting(&[4])], [Ok([true, true, false]), Err(1)]);
 }
+
+/// On the unit circle, with the height standing in for an `x` that ends at 1. A third unknown owes nothing to either.
+#[test]
+fn a_fold_traps_its_drive_and_holds_both_sides() {
+    let graph = Graph::default();
+    let [other, height, x, twice] = std::array::from_fn(|index| graph.var(Var(index as u32)));
+    let on_circle = graph.sub(graph.add(graph.square(x), graph.square(height)), Expr::ONE);
+    let blocks =
+        vec![block_of(&graph, 2, &[on_circle]), block_of(&graph, 3, &[graph.sub(twice, graph.times(2.0, other))])];
+    let plan = Plan::ordered(blocks, 4).unwrap();
+    let fold = |[low, high]: [f64; 2], range: Interval| {
+        let patch = Patch::new(vec![Var(0), Var(1)], 2, vec![Interval::new(0.0, 1.0), Interval::new(low, high)]);
+        let predict = |_: &Patch| Newton(vec![0.5, 0.5 * (low + high), 1.0, 1.0]);
+        Enclosure::verify(&plan, patch, &[0.0; 4], None, None, predict).unwrap().0.folded(1, Var(2), range)
+    };
+    let range = Interval::new(1.0 - 1e-9, 1.0);
+    let cell = fold([-1e-4, 1e-4], range).unwrap();
+    assert_eq!((&cell.patch.axes[..], cell.patch.extent[1]), (&[Var(0), Var(2)][..], range));
+    let pose = cell.anchor_at(&[0.5, -1.0]);
+    assert!([-1.0, 1.0].iter().all(|side| pose[1].contains(side * 2e-9f64.sqrt())) && pose[1].width() < 2.1e-4);
+    assert!(pose[2].contains(range.lo) && pose[2].width() < 1e-12 && pose[3].contains(1.5) && pose[3].width() < 1e-12);
+    assert!(fold([-3e-4, 3e-4], range).is_some());
+    // A pose can leave at one end, or the drive strays too far from its range.
+    for heights in [[-4e-5, 1e-4], [-1e-4, 4e-5], [-3.3e-4, 3.3e-4]] {
+        assert!(fold(heights, range).is_none(), "{heights:?}");
+    }
+    assert!(fold([-1e-4, 1e-4], Interval::new(1.0 - 1e-9, 1.0 + 1e-7)).is_none());
+}

@@ -248,6 +248,8 @@ fn a_fold_traps_its_drive_and_holds_both_sides() {
     assert!([-1.0, 1.0].iter().all(|side| pose[1].contains(side * 2e-9f64.sqrt())) && pose[1].width() < 2.1e-4);
     assert!(pose[2].contains(range.lo) && pose[2].width() < 1e-12 && pose[3].contains(1.5) && pose[3].width() < 1e-12);
     assert!(fold([-3e-4, 3e-4], range).is_some());
+    let lopsided = fold([-1e-4, 2e-4], range).unwrap().anchor_at(&[0.0; 2])[1];
+    assert!((lopsided.lo + 1e-4).abs().max((lopsided.hi - 2e-4).abs()) < 1e-9, "{lopsided:?}");
     // A pose can leave at one end, or the drive strays too far from its range.
     for heights in [[-4e-5, 1e-4], [-1e-4, 4e-5], [-3.3e-4, 3.3e-4]] {
         assert!(fold(heights, range).is_none(), "{heights:?}");

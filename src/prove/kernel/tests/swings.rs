@@ -177,6 +177,19 @@ fn a_point_that_is_far_from_the_middle_of_its_cloud_is_not_passed_over() {
     assert_eq!((chain.balls()[0].side(), chain.balls()[0].radius()), (1, 1.0));
 }
 
+/// What a point can gain goes with its distance from the joint, to which its frame and its cloud both add.
+#[test]
+fn a_point_that_is_far_from_the_joint_is_not_passed_over() {
+    for [first, second] in [[4.0, 6.0], [6.0, 4.0]] {
+        let points = [[[first, 0.0, 0.0]; 8], [[second, 0.0, 0.0]; 8]].concat();
+        let clouds = [&[[0.0; 3]][..], &points].map(|it| Box::new(Cloud::new(it, 0.0).unwrap()));
+        let last = Rigid { origin: [5.0, 0.0, 0.0], ..Rigid::IDENTITY };
+        let chain = Chain::new(vec![(Rigid::IDENTITY, Joint::Turn)], last, clouds, [0.0; 2]).unwrap();
+        let floor = chain.over(&[Interval::new(-3.2, 3.2)]).attempt([1.0, 0.0, 0.0], 0, None).unwrap().floor;
+        assert!((-11.0 - 1e-7..=-11.0).contains(&floor), "{floor}");
+    }
+}
+
 #[test]
 fn a_chain_takes_only_rigid_frames_and_finite_points() {
     let cloud = || Box::new(Cloud::new(&[[1.0, 0.0, 0.0], [0.0, 2.0, 0.0]], 0.5).unwrap());

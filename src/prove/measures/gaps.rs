@@ -87,7 +87,9 @@ impl Scene<'_> {
 
     /// In a crowd, the size of a middling item. A radius of the whole machine's scale would list most of its pairs.
     fn nearby(&self, set: &PairSet) -> Option<f64> {
-        let size = |&item: &usize| self.posed(item).reach.iter().map(|it| it.width()).fold(0.0, f64::max);
+        // A planar shape has no end along z.
+        let widths = |item: usize| self.posed(item).reach.map(Interval::width).into_iter().filter(|it| it.is_finite());
+        let size = |&item: &usize| widths(item).fold(0.0, f64::max);
         let mut sizes: Vec<f64> = (set.first.len() > MOST_LISTED).then(|| set.first.iter().map(size).collect())?;
         let middle = sizes.len() / 2;
         Some(*sizes.select_nth_unstable_by(middle, f64::total_cmp).1)

@@ -36,7 +36,7 @@ def process(*command: str | Path, status: int = 0) -> Cost:
     times: list[float] = []
     while len(times) < 5 or (sum(times) < 2 and len(times) < 100):
         start = time.perf_counter()
-        subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL, check=False)
+        subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
         times.append(time.perf_counter() - start)
     return Cost(min(times), int(probe.stderr.split()[-1]) / 1024)
 

@@ -140,10 +140,10 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
-        let Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing } =
-            self.rule(assertion, aim, diagnostics)?;
+        let ruled = self.rule(assertion, aim, diagnostics)?;
+        let has_passed = ruled.has_passed();
+        let Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing } = ruled;
         let shown = &clauses[shown];
-        let has_passed = matches!(verdict, Verdict::Proved | Verdict::Conditional);
         let bound = |it: &Clause| match it.leap.is_some() && !it.evidence().has_passed() {
             true => f64::NEG_INFINITY,
             false => it.least.lower.get(),

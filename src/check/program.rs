@@ -1,7 +1,5 @@
 //! A compiled file, and the steps that every command takes from there.
 
-use std::cell::OnceCell;
-
 use super::evaluator::Evaluator;
 use super::messages::{self, conflicts, locks};
 use super::{Notation, Options, breaches};
@@ -86,14 +84,15 @@ impl Program {
     ) -> T {
         let goes_on = options.poller(1, || 0.0);
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
-        let turning = OnceCell::new();
+        let turning;
         let mut atlas = Atlas::new(machine);
         let mut enclosed = Motion::enclose(&atlas, effort);
         // The range may end on a dead centre of some build. Few do, and the tangent doubles the variables.
         if let Err(Halt::Lost(_)) = enclosed
-            && let Some(machine) = turning.get_or_init(|| goes_on().then(|| machine.with_tangent()).flatten())
+            && let Some(machine) = goes_on().then(|| machine.with_tangent()).flatten()
         {
-            let again = Atlas::new(machine);
+            turning = machine;
+            let again = Atlas::new(&turning);
             if let Ok(motion) = Motion::enclose(&again, effort) {
                 (atlas, enclosed) = (again, Ok(motion));
             }

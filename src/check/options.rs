@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Check;
 use crate::diagnostic::Diagnostic;
@@ -32,6 +33,16 @@ pub struct Options {
 }
 
 impl Options {
+    /// The same for so many jobs on any threads. Each adds one to the counter, which is the progress that the watch is told.
+    pub fn counting(&self, jobs: usize) -> (Self, Arc<AtomicUsize>) {
+        let begun = Arc::new(AtomicUsize::new(0));
+        let overall = |watch: Watch| -> Watch {
+            let begun = Arc::clone(&begun);
+            Arc::new(move |_| watch(begun.load(Ordering::Relaxed) as f64 / (1 + jobs) as f64))
+        };
+        (Self { watch: self.watch.clone().map(overall), ..self.clone() }, begun)
+    }
+
     /// Says whether the work goes on. It asks the watch once in `period` calls, and a cancellation is final.
     pub fn poller(&self, period: u32, done: impl Fn() -> f64) -> impl Fn() -> bool {
         let (is_cancelled, polls) = (Cell::new(false), Cell::new(0u32));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::evaluator::Evaluator;
-use super::{Check, Options, Outcome, Program, Reading, Watch};
+use super::{Check, Options, Outcome, Program, Reading};
 use crate::diagnostic::Diagnostic;
 use crate::prove::Aim;
 use crate::threads::parallel_map;
@@ -35,13 +35,7 @@ struct Answer {
 
 impl<'a> Statements<'a> {
     pub fn new(program: &'a Program, options: &Options) -> Self {
-        let count = 1 + program.model.assertions.len() + program.model.reports.len();
-        let answered = Arc::new(AtomicUsize::new(0));
-        let overall = |watch: Watch| -> Watch {
-            let answered = Arc::clone(&answered);
-            Arc::new(move |_| watch(answered.load(Ordering::Relaxed) as f64 / count as f64))
-        };
-        let options = Options { watch: options.watch.clone().map(overall), ..options.clone() };
+        let (options, answered) = options.counting(program.model.assertions.len() + program.model.reports.len());
         Self { program, options, answers: Vec::new(), lots: Vec::new(), answered }
     }
 

@@ -3,6 +3,8 @@
 //! A few poses are tried first, in floats, which show most pairs that meet. Each other pair becomes an assertion that
 //! its gap stays above the margin, so `never` is a verdict of the kernel.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::check::evaluator::Evaluator;
 use crate::check::{Check, Options, Outcome, Program, Refusal, Setting, Sweep, Verdict};
 use crate::diagnostic::{Code, Diagnostic};
@@ -80,7 +82,8 @@ pub fn pairs(program: &Program, margin: f64, options: &Options) -> Result<Vec<Pa
     let jobs = (0..lots)
         .map(|lot| (program.clone(), all.iter().copied().skip(lot).step_by(lots).collect::<Vec<_>>()))
         .collect();
-    let sorted = parallel_map(jobs, |_, (program, lot)| sort(program, &lot, margin, options));
+    let (options, begun) = options.counting(count);
+    let sorted = parallel_map(jobs, |_, (program, lot)| sort(program, &lot, margin, &options, &begun));
     let mut sorted = sorted.into_iter().map(|lot| lot.map(Vec::into_iter)).collect::<Result<Vec<_>, _>>()?;
     Ok((0..count).filter_map(|index| sorted[index % lots].next()).collect())
 }
@@ -115,7 +118,13 @@ fn assertion(model: &mut Model, bodies: [BodyId; 2], margin: f64) -> Assertion {
     }
 }
 
-fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Options) -> Result<Vec<Pair>, Refusal> {
+fn sort(
+    mut program: Program,
+    lot: &[[BodyId; 2]],
+    margin: f64,
+    options: &Options,
+    begun: &AtomicUsize,
+) -> Result<Vec<Pair>, Refusal> {
     if !options.poller(1, || 0.0)() {
         return Err(Refusal::Usage("the work was interrupted".to_owned()));
     }
@@ -134,6 +143,7 @@ fn sort(mut program: Program, lot: &[[BodyId; 2]], margin: f64, options: &Option
             (pose, shares)
         };
         let pair = |(&bodies, assertion): (&[BodyId; 2], &Assertion)| {
+            begun.fetch_add(1, Ordering::Relaxed);
             let (solids, inquiry) = (&evaluator.prover.solids, evaluator.everywhere());
             let set = solids.pairs(query(bodies));
             let mut is_free = |index: usize| {
@@ -232,5 +242,34 @@ pub fn pairs_as_outcome(program: &Program, pairs: &[Pair], outcome: &mut Outcome
             worst_at: None,
             fails_over: Vec::new(),
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use super::*;
+    use crate::check::compile;
+    use crate::source::NoFiles;
+
+    #[test]
+    fn the_watch_is_told_how_many_pairs_have_been_begun() {
+        let most = Arc::new(Mutex::new(0.0f64));
+        let seen = Arc::clone(&most);
+        let watch = move |done: f64| {
+            let mut seen = seen.lock().unwrap();
+            *seen = seen.max(done);
+            true
+        };
+        let options = Options { watch: Some(Arc::new(watch)), ..Options::default() };
+        let source = "units mm
+            body post at (50, 0) { bar((0, 0), (5, 0)) { width: 2 } }
+            body arm near (0, 0) { bar((0, 0), (20, 0)) { width: 2 } }
+            revolute hinge(ground, arm) at (0, 0)
+            drive turn = angle(hinge)";
+        let program = compile("arm.mech", source, &NoFiles, &options);
+        assert_eq!(pairs(&program, 0.0, &options).ok().map(|it| it.len()), Some(1));
+        assert_eq!(*most.lock().unwrap(), 0.5);
     }
 }

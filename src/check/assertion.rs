@@ -82,8 +82,11 @@ impl<'p> Evaluator<'p> {
         let (closed, within) = (assertion.condition.closed(), |inset| (subjects, &assertion.filter, inset));
         let closed = Assertion { condition: closed, ..assertion.clone() };
         let whole = self.rule_where(&closed, within(Inset::None), Aim::Decide, &mut Vec::new());
-        if whole.as_ref().is_some_and(Ruled::has_passed) {
-            return inside;
+        if let Some(whole) = whole.filter(Ruled::has_passed) {
+            let more = Vec::from_iter(whole.assumptions.into_iter().filter(|it| !inside.assumptions.contains(it)));
+            let verdict = if more.is_empty() { inside.verdict } else { Verdict::Conditional };
+            inside.assumptions.extend(more);
+            return Ruled { verdict, ..inside };
         }
         // What fails on the edge alone is not admitted.
         let is_broken = |it: &Ruled| it.verdict == Verdict::Refuted;

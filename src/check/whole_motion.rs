@@ -30,8 +30,9 @@ impl Evaluator<'_> {
             if !self.findings.borrow().contains_key(&var) {
                 let mut finding = Finding::default();
                 if let Some((stretch, _)) = self.system().stretches.get(&var) {
-                    let filter = self.filter(&self.requirements(Some(stretch), Inset::Close));
-                    self.prover.stretches.borrow_mut().insert(var, filter);
+                    let within = |inset| self.filter(&self.requirements(Some(stretch), inset));
+                    let filters = (within(Inset::Close), stretch.is_open().then(|| within(Inset::None)));
+                    self.prover.stretches.borrow_mut().insert(var, filters);
                 }
                 let fact = self.find(opaque, &mut finding);
                 self.prover.facts.borrow_mut().extend(fact.map(|fact| (var, fact)));

@@ -10,7 +10,7 @@ use super::load::{Program, SettingValue};
 use super::names::ScopeId;
 use super::values::{Item, Number, Origin, Scale, Value, is_vector};
 use crate::diagnostic::{Code, Diagnostic, suggest};
-use crate::math::{Expr, Var};
+use crate::math::{Binary, Expr, Var};
 use crate::model::{Freedom, Param, Scatter, Symbol, Tolerance, ToleranceId};
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{self, BinaryOp, StatementKind};
@@ -147,7 +147,9 @@ impl<'a> Checker<'a> {
                 false => Some(size),
             }
         });
-        Some(Some([self.graph.sub(sort.expr, below?), self.graph.add(sort.expr, above?)]))
+        Some(Some(
+            [(Binary::Sub, below?), (Binary::Add, above?)].map(|(op, size)| self.tolerance_end(op, sort.expr, size)),
+        ))
     }
 
     /// In the units of the value, which are SI unless that is a plain number.

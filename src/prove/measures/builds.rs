@@ -124,7 +124,7 @@ impl Scene<'_> {
         known.unwrap_or_else(|| {
             let precision = inquiry.precisions.borrow().get(&var).copied();
             let precision = precision.unwrap_or_else(|| PRECISION * inquiry.size_of(&objective));
-            let model = Rc::new(inquiry.for_lowest(var, |own| own.model_over(&objective, &builds, precision)));
+            let model = Rc::new(inquiry.model_of_lowest(var, &objective, &builds, precision));
             inquiry.lowests.borrow_mut().insert(key, Rc::clone(&model));
             model
         })
@@ -132,12 +132,26 @@ impl Scene<'_> {
 }
 
 impl Inquiry<'_> {
-    /// Works with the requirements of one `lowest`: the statement's, and then its own.
-    fn for_lowest(&self, var: Var, work: impl FnOnce(&Inquiry) -> BuildModel) -> BuildModel {
-        let own = self.prover.stretches.borrow().get(&var).cloned();
+    /// A strict condition of its own is searched from just inside. Its floor must hold up to the very edge.
+    fn model_of_lowest(&self, var: Var, objective: &Objective, builds: &[Interval], precision: f64) -> BuildModel {
+        let (own, closed) = self.prover.stretches.borrow().get(&var).cloned().unzip();
         if own.is_none() && self.prover.system().stretches.contains_key(&var) {
             return BuildModel { level: Interval::ENTIRE, slopes: Vec::new(), middle: Vec::new(), witness: None };
-        } else if own.is_none() && self.shared == self.filter.0.len() {
+        }
+        let mut model = self.narrowed_by(own, |it| it.model_over(objective, builds, precision));
+        if let Some(closed) = closed.flatten().filter(|_| model.level.lo.is_finite()) {
+            let most_boxes = (!model.slopes.is_empty()).then_some(BOXES_PER_FLOOR);
+            let scope = Scope { builds: Some(builds), tilt: &model.slopes, most_boxes };
+            let aim = Aim::Bracket(precision.max(0.5 * model.level.width()));
+            let floor = self.narrowed_by(Some(closed), |it| it.least_in(objective, aim, scope).lower.get());
+            model.level.lo = model.level.lo.min(floor);
+        }
+        model
+    }
+
+    /// Works with the requirements of one `lowest`: the statement's, and then its own.
+    fn narrowed_by<T>(&self, own: Option<Filter>, work: impl FnOnce(&Inquiry) -> T) -> T {
+        if own.is_none() && self.shared == self.filter.0.len() {
             return work(self);
         }
         let filter = Filter([&self.filter.0[..self.shared], &own.unwrap_or_default().0].concat());
@@ -147,9 +161,9 @@ impl Inquiry<'_> {
             last_inner_step: self.last_inner_step.clone(),
             ..Inquiry::new(self.prover, filter)
         };
-        let model = work(&inner);
+        let result = work(&inner);
         self.steps.set(inner.steps.get());
-        model
+        result
     }
 
     /// For each tolerance, whether it is play. That belongs to the pose, and not to the build.

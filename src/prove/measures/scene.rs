@@ -29,8 +29,8 @@ pub struct Prover<'a> {
     pub effort: Effort<'a>,
     /// The values of the measures that belong to no pose, such as counts.
     pub facts: RefCell<FxHashMap<Var, Fact>>,
-    /// The requirements of each `lowest` that has a condition of its own.
-    pub stretches: RefCell<FxHashMap<Var, Filter>>,
+    /// The requirements of each `lowest` that has a condition of its own, and those of a strict one with its edges taken in.
+    pub stretches: RefCell<FxHashMap<Var, (Filter, Option<Filter>)>>,
     items: RefCell<FxHashMap<Seen, Rc<ItemTapes>>>,
     lowest_objectives: RefCell<FxHashMap<Var, Rc<Objective>>>,
     pub clouds: RefCell<FxHashMap<usize, Option<Rc<Cloud>>>>,

@@ -234,10 +234,21 @@ impl Checker<'_> {
         let [middle, half] = [(left, a), (right, b)].map(|(item, it)| self.converted(item, it, sort).exact);
         let [low, high] = [(Binary::Sub, half.map(Exact::negated)), (Binary::Add, half)].map(|(op, step)| Number {
             exact: middle.zip(step).and_then(|(middle, step)| middle.plus(step)),
-            ..sort.with(self.graph.binary(op, a, b))
+            ..sort.with(self.tolerance_end(op, a, b))
         });
         let (low, high) = (self.checked(low, right.span)?, self.checked(high, right.span)?);
         Some(Value::Range(Rc::new(Range { low, high, spans, middle: Some(sort.with(a)) })))
+    }
+
+    /// A middle, plus or minus a size. A size that rounding would swallow becomes one that it does not.
+    pub fn tolerance_end(&self, op: Binary, middle: Expr, size: Expr) -> Expr {
+        let (graph, end) = (self.graph, self.graph.binary(op, middle, size));
+        match graph.value(middle).zip(graph.value(size)) {
+            Some((value, size)) if size > 0.0 && graph.value(end) == Some(value) => {
+                graph.binary(op, middle, graph.constant(value.abs() * f64::EPSILON))
+            }
+            _ => end,
+        }
     }
 }
 

@@ -70,13 +70,17 @@ fn edge_between([mut kept, mut last]: [Spot; 2], margin: impl Fn(f64) -> f64) ->
 }
 
 impl Rehearsal<'_, '_> {
-    /// The height of a pose, or infinity if it is not admitted.
+    /// The height of a pose, or infinity if it is not admitted. None is, once the work is cancelled.
     fn admitted_height(&self, least: &Least, state: &[f64]) -> f64 {
         let is_met = |(margin, is_equality): &(super::Formula, bool)| {
             let margin = self.value_with(margin, state, None);
             margin >= -1.0 && (margin <= 1.0 || !is_equality)
         };
-        if least.others.iter().all(is_met) { self.height(least, state) } else { f64::INFINITY }
+        if self.evaluator.goes_on() && least.others.iter().all(is_met) {
+            self.height(least, state)
+        } else {
+            f64::INFINITY
+        }
     }
 
     fn height_at(&self, least: &Least, at: &[f64]) -> f64 {
@@ -92,7 +96,7 @@ impl Rehearsal<'_, '_> {
         let mut at = anchor.to_vec();
         let pose = |step: usize| {
             at[axis] = range.nearest(range.lo + range.width() * step as f64 / steps as f64);
-            self.pose(&at)
+            self.evaluator.goes_on().then(|| self.pose(&at))?
         };
         let poses: Rc<[State]> = (0..=steps).map(pose).collect::<Option<_>>()?;
         self.lines.borrow_mut().push(Line { key, poses: Rc::clone(&poses) });

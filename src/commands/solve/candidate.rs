@@ -254,6 +254,10 @@ impl<'a> Design<'a> {
 
     /// `moved` is a `param`, its nominal value, and how far off that it is built.
     fn measure(&self, shares: &[f64], moved: Option<(&str, f64, f64)>) -> Result<Option<Found>, Box<Diagnostic>> {
+        // SLSQP cannot be stopped, so a cancelled search runs out on designs that cost nothing.
+        if !self.goes_on() {
+            return Ok(None);
+        }
         let set = |(knob, nominal): (&Knob, f64)| {
             let [low, high] = knob.band.map(|by| if self.is_slow { nominal + by } else { nominal });
             Override { name: knob.name.clone(), value: OverrideValue::Si { nominal, low, high } }
@@ -319,7 +323,7 @@ impl<'a> Design<'a> {
         Ok(has_values.then_some(found))
     }
 
-    /// The rows of the sweep. False if one has no value.
+    /// The rows of the sweep. False if one has no value, or the work is cancelled.
     fn sweep(
         &self,
         evaluator: &Evaluator,
@@ -329,12 +333,8 @@ impl<'a> Design<'a> {
         let (system, rehearsal) = (evaluator.system(), Rehearsal::new(evaluator, true));
         let graph = &system.graph;
         for (row, assertion) in evaluator.program.model.assertions.iter().enumerate() {
-            if assertion
-                .condition
-                .measures()
-                .into_iter()
-                .any(|side| evaluator.establish_facts(system.measure(side), assertion.span).is_err())
-            {
+            let lacks_facts = |side: Expr| evaluator.establish_facts(system.measure(side), assertion.span).is_err();
+            if !evaluator.goes_on() || assertion.condition.measures().into_iter().any(lacks_facts) {
                 return Ok(false);
             }
             let (is_single, mut own) = (matches!(assertion.condition, Condition::Compare(_)), self.rows[row].scale);
@@ -377,7 +377,7 @@ impl<'a> Design<'a> {
         let determinants =
             atlas.chart(&system.drives, &motion.start).map(|chart| chart.plan.determinants(&motion.start));
         found.branch = determinants.into_iter().flatten().map(|it| it > 0.0).collect();
-        Ok(true)
+        Ok(evaluator.goes_on())
     }
 
     /// The rows of statistics and of studies, from a check of those alone.

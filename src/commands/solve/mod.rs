@@ -7,6 +7,8 @@
 mod candidate;
 mod rewrite;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -85,6 +87,16 @@ fn knobs(program: &Program, options: &Options) -> Result<Vec<Knob>, Refusal> {
 }
 
 pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Options) -> Result<Solution, Refusal> {
+    let solution = seek(path, text, files, options);
+    // A check that is cut short has no errors, and a search that is finds nothing. Neither is an answer.
+    if options.poller(1, || 1.0)() { solution } else { Err(interrupted()) }
+}
+
+fn interrupted() -> Refusal {
+    Refusal::Usage("the search was interrupted".to_owned())
+}
+
+fn seek(path: &str, text: &str, files: &(dyn Files + Sync), options: &Options) -> Result<Solution, Refusal> {
     // The checks on the way would each report their own progress.
     let done = Arc::new(AtomicU64::new(0));
     let (outer, shown) = (options.watch.clone(), Arc::clone(&done));
@@ -149,7 +161,7 @@ pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Optio
         points.truncate(if round == 0 { 3 } else { 1 });
     }
     if !design.goes_on() {
-        return Err(Refusal::Usage("the search was interrupted".to_owned()));
+        return Err(interrupted());
     } else if solver.best.is_some() {
         return Ok(solver.finish(design, None, Vec::new()));
     } else if let Some((code, message)) =

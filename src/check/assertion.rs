@@ -17,6 +17,8 @@ use crate::source::Span;
 
 /// Each edge of a `where` that is tried has a budget of its own.
 const MOST_EDGES: usize = 4;
+/// Sides that cross seldom tie in a float. One with less than this margin for ties, 4e-13 of their size, is taken for a crossing.
+const NEAR_TIE: f64 = 20.0;
 
 /// One of the conditions that an assertion joins with `and`: over all its poses, or at one jump of a rate in it.
 struct Clause<'a, 'p> {
@@ -39,11 +41,22 @@ struct Ruled<'a, 'p> {
     clauses: Vec<Clause<'a, 'p>>,
     inquiry: Rc<Inquiry<'p>>,
     narrowing: Narrowing<'p>,
+    /// No admitted pose has less of a margin, in any clause.
+    floor: f64,
+    /// Whether it passes but for the strip along the edge of a strict `where`.
+    is_open_at_edge: bool,
 }
 
 impl Ruled<'_, '_> {
     fn has_passed(&self) -> bool {
         matches!(self.verdict, Verdict::Proved | Verdict::Conditional)
+    }
+
+    /// Whether it is left undecided with a pose whose margin seems to be less than this.
+    fn seems_below(&self, margin: f64) -> bool {
+        let mut open = self.clauses.iter().filter(|it| !it.evidence().has_passed());
+        self.verdict == Verdict::Undecided
+            && open.any(|it| it.least.best.as_ref().is_some_and(|best| best.is_admitted() && best.value < margin))
     }
 }
 
@@ -51,15 +64,27 @@ impl Clause<'_, '_> {
     fn evidence(&self) -> Evidence<'_, Cell> {
         Evidence { lower: self.least.lower, best: self.least.best.as_ref(), jump: self.is_made }
     }
+
+    fn floor(&self) -> f64 {
+        if self.leap.is_some() && !self.evidence().has_passed() { f64::NEG_INFINITY } else { self.least.lower.get() }
+    }
 }
 
 impl<'p> Evaluator<'p> {
     /// A step can make an assertion fail on the very edge of its `where` alone, which no search of the inside meets.
     fn rule<'a>(&self, assertion: &'a Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Ruled<'a, 'p>> {
         let subjects: Vec<Subject> = assertion.condition.comparisons().into_iter().map(Subject::from).collect();
-        let whole = self.rule_where(assertion, (&subjects, &assertion.filter, Inset::Clear), aim, diagnostics)?;
-        if whole.has_passed() && assertion.filter.as_ref().is_some_and(|it| it.0.is_open()) {
-            return Some(self.up_to_edge(assertion, &subjects, whole, aim));
+        let mut whole = self.rule_where(assertion, (&subjects, &assertion.filter, Inset::Clear), aim, diagnostics)?;
+        let mut floor = f64::INFINITY;
+        let is_open = assertion.filter.as_ref().is_some_and(|it| it.0.is_open());
+        if is_open && (whole.has_passed() || !matches!(aim, Aim::Decide)) {
+            // Only a search that takes in the edge bounds all that is admitted.
+            let wider = self.rule_where(assertion, (&subjects, &assertion.filter, Inset::None), aim, &mut Vec::new());
+            floor = wider.as_ref().map_or(f64::NEG_INFINITY, |it| it.floor);
+            if whole.has_passed() {
+                let assumed = wider.filter(Ruled::has_passed).map(|it| it.assumptions);
+                whole = self.up_to_edge(assertion, &subjects, whole, assumed, aim);
+            }
         }
         let is_due = whole.verdict == Verdict::Undecided && self.contents(&subjects).has_step;
         let on_edge = assertion.filter.iter().filter(|_| is_due).find_map(|(filter, span)| {
@@ -68,35 +93,43 @@ impl<'p> Evaluator<'p> {
             };
             filter.edges().take(MOST_EDGES).filter_map(rule).find(|ruled| ruled.verdict == Verdict::Refuted)
         });
-        Some(on_edge.unwrap_or(whole))
+        let ruled = on_edge.unwrap_or(whole);
+        Some(Ruled { floor: ruled.floor.min(floor), ..ruled })
     }
 
-    /// Extends a pass over the strip that was left out along each strict comparison of its `where`.
+    /// Extends a pass over the strip that was left out along each strict comparison of its `where`. If it passes with
+    /// the edge taken in, `assumed` is what that rests on.
     fn up_to_edge<'a>(
         &self,
         assertion: &'a Assertion,
         subjects: &[Subject],
         mut inside: Ruled<'a, 'p>,
+        mut assumed: Option<Vec<String>>,
         aim: Aim,
     ) -> Ruled<'a, 'p> {
-        let (closed, within) = (assertion.condition.closed(), |inset| (subjects, &assertion.filter, inset));
-        let closed = Assertion { condition: closed, ..assertion.clone() };
-        let whole = self.rule_where(&closed, within(Inset::None), Aim::Decide, &mut Vec::new());
-        if let Some(whole) = whole.filter(Ruled::has_passed) {
-            let more = Vec::from_iter(whole.assumptions.into_iter().filter(|it| !inside.assumptions.contains(it)));
-            let verdict = if more.is_empty() { inside.verdict } else { Verdict::Conditional };
-            inside.assumptions.extend(more);
-            return Ruled { verdict, ..inside };
-        }
-        // What fails on the edge alone is not admitted.
+        let (within, is_strict) = (|inset| (subjects, &assertion.filter, inset), assertion.condition.is_open());
         let is_broken = |it: &Ruled| it.verdict == Verdict::Refuted;
-        let near = self.rule_where(&closed, within(Inset::Closest), Aim::Decide, &mut Vec::new());
-        let broken = near.is_some_and(|it| is_broken(&it));
-        let shown = broken.then(|| self.rule_where(assertion, within(Inset::Closest), aim, &mut Vec::new()));
-        shown.flatten().filter(is_broken).unwrap_or_else(|| {
-            inside.assumptions.push(worded(Assumption::EdgeIsNoWorse));
-            Ruled { verdict: if broken { Verdict::Undecided } else { Verdict::Conditional }, ..inside }
-        })
+        // What fails on the edge alone is not admitted.
+        let near = || self.rule_where(assertion, within(Inset::ForTies), Aim::Decide, &mut Vec::new());
+        let near = assumed.is_none().then(near).flatten();
+        if let Some(near) = near.as_ref().filter(|it| is_broken(it) || is_strict && it.seems_below(NEAR_TIE)) {
+            let shown = || self.rule_where(assertion, within(Inset::Closest), aim, &mut Vec::new());
+            let shown = is_broken(near).then(shown).flatten().filter(is_broken);
+            return shown.unwrap_or(Ruled { verdict: Verdict::Undecided, is_open_at_edge: true, ..inside });
+        }
+        // A tie on the edge is let pass if none is further in than rounding reaches, and no step can hide one there.
+        if let Some(near) = near.filter(|it| is_strict && it.has_passed() && !self.contents(subjects).has_step) {
+            let closed = Assertion { condition: assertion.condition.closed(), ..assertion.clone() };
+            let whole = self.rule_where(&closed, within(Inset::None), Aim::Decide, &mut Vec::new());
+            assumed = whole.filter(Ruled::has_passed).map(|whole| [near.assumptions, whole.assumptions].concat());
+        }
+        for more in assumed.unwrap_or_else(|| vec![worded(Assumption::EdgeIsNoWorse)]) {
+            if !inside.assumptions.contains(&more) {
+                inside.assumptions.push(more);
+                inside.verdict = Verdict::Conditional;
+            }
+        }
+        inside
     }
 
     /// Searches each clause over the poses that a filter admits, and has the kernel rule on what is found.
@@ -113,8 +146,8 @@ impl<'p> Evaluator<'p> {
         }
         let (inquiry, mut conditions) = (Rc::new(inquiry), assertion.condition.conjuncts());
         conditions.extend(conditions.is_empty().then_some(&assertion.condition));
-        let clauses: Vec<Clause> =
-            conditions.into_iter().flat_map(|condition| self.clauses(condition, &inquiry, &narrowing, aim)).collect();
+        let search = |condition| self.clauses((condition, inset), &inquiry, &narrowing, aim);
+        let clauses: Vec<Clause> = conditions.into_iter().flat_map(search).collect();
         if let Some((clause, pose)) = clauses.iter().find_map(|clause| Some((clause, clause.least.undefined.as_ref()?)))
         {
             diagnostics.push(self.undefined(assertion.span, &self.settings(&clause.inquiry, &clause.objective, pose)));
@@ -132,7 +165,8 @@ impl<'p> Evaluator<'p> {
             Ruling::Undecided => Verdict::Undecided,
         };
         let (shown, assumptions) = (ruled.margin(), ruled.assumptions().iter().map(|&it| worded(it)).collect());
-        Some(Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing })
+        let floor = clauses.iter().map(Clause::floor).fold(f64::INFINITY, f64::min);
+        Some(Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing, floor, is_open_at_edge: false })
     }
 
     /// The verdict alone, and the worst pose that was found on the way to it.
@@ -145,12 +179,8 @@ impl<'p> Evaluator<'p> {
     pub fn judge(&self, assertion: &Assertion, aim: Aim, diagnostics: &mut Vec<Diagnostic>) -> Option<Check> {
         let ruled = self.rule(assertion, aim, diagnostics)?;
         let has_passed = ruled.has_passed();
-        let Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing } = ruled;
+        let Ruled { verdict, shown, assumptions, clauses, inquiry, narrowing, floor, is_open_at_edge } = ruled;
         let shown = &clauses[shown];
-        let bound = |it: &Clause| match it.leap.is_some() && !it.evidence().has_passed() {
-            true => f64::NEG_INFINITY,
-            false => it.least.lower.get(),
-        };
         let best = shown.least.best.as_ref();
         let mut check = Check {
             span: assertion.span,
@@ -158,7 +188,7 @@ impl<'p> Evaluator<'p> {
             context: assertion.context.clone(),
             verdict,
             assumptions,
-            margin: self.amounts(shown, clauses.iter().map(bound).fold(f64::INFINITY, f64::min), verdict),
+            margin: self.amounts(shown, floor, verdict),
             at: best.iter().flat_map(|best| self.settings(&shown.inquiry, &shown.objective, best)).collect(),
             worst_at: None,
             fails_over: Vec::new(),
@@ -194,6 +224,7 @@ impl<'p> Evaluator<'p> {
                     is_narrowed: assertion.filter.is_some(),
                     is_at_jump: shown.leap.is_some(),
                     is_wedged,
+                    is_open_at_edge,
                 };
                 diagnostics.push(self.undecided(&check, &doubt));
             }
@@ -204,7 +235,7 @@ impl<'p> Evaluator<'p> {
     /// Searches one condition: first over all its poses, and then at each jump.
     fn clauses<'a>(
         &self,
-        condition: &'a Condition,
+        (condition, inset): (&'a Condition, Inset),
         inquiry: &Rc<Inquiry<'p>>,
         narrowing: &Narrowing,
         aim: Aim,
@@ -220,7 +251,7 @@ impl<'p> Evaluator<'p> {
             let is_made = leap.as_ref().map(|leap| failing.is_some_and(|best| self.is_made(leap, best)));
             Clause { condition, margin, objective, inquiry, least, leap, is_made, is_wedged }
         };
-        let (written, objective) = self.flatten(self.margin(condition));
+        let (written, objective) = self.flatten(self.margin_within(condition, inset));
         let (margin, leaps) = self.split_at_jumps(narrowing.implied.least(written));
         let objective = match (margin == written, objective.is_pose_free) {
             (true, _) => objective,

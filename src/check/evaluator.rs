@@ -33,6 +33,8 @@ pub struct Evaluator<'a> {
 
 /// A strict comparison has its margin magnified by this, so that equality fails it.
 const STRICTNESS: f64 = 100.0;
+/// With this in its place, sides fail only if they agree to 1e-14 of their size, or are the wrong way round.
+const TIE_STRICTNESS: f64 = 5e6;
 
 /// How far inside a strict comparison of a `where` the poses that are searched begin.
 #[derive(Clone, Copy)]
@@ -43,6 +45,8 @@ pub enum Inset {
     Close,
     /// Far enough that none which refutes is.
     Closest,
+    /// As close, where a margin that grows from zero on the edge is still tiny. Only a tie fails a strict comparison.
+    ForTies,
     /// The edge is taken in, so a bound holds for all that is admitted.
     None,
 }
@@ -52,7 +56,7 @@ impl Inset {
         match self {
             Self::Clear => 0.25,
             Self::Close => 2.0 * ADMITTED_OUTSIDE,
-            Self::Closest => 2.0 * ROUNDING_OUTSIDE,
+            Self::Closest | Self::ForTies => 2.0 * ROUNDING_OUTSIDE,
             Self::None => 0.0,
         }
     }
@@ -64,13 +68,14 @@ pub struct Gauge {
     /// `left − right`
     pub difference: Expr,
     pub resolution: f64,
-    is_strict: bool,
+    /// That of a strict comparison.
+    strictness: Option<f64>,
 }
 
 impl Gauge {
     /// A value of the margin in SI units.
     pub fn amount(&self, margin: f64) -> f64 {
-        self.resolution * if self.is_strict { (margin + 1.0) / STRICTNESS } else { margin }
+        self.resolution * self.strictness.map_or(margin, |it| (margin + 1.0) / it)
     }
 }
 
@@ -147,18 +152,28 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn gauge(&self, comparison: &Comparison) -> Gauge {
+        self.gauge_with(comparison, STRICTNESS)
+    }
+
+    fn gauge_with(&self, comparison: &Comparison, strictness: f64) -> Gauge {
         let (system, graph) = (self.system(), &self.system().graph);
         let (left, right) = (system.measure(comparison.left), system.measure(comparison.right));
         let (difference, resolution) = (graph.sub(left, right), self.resolution(comparison.dim, &[left, right]));
         let excess = comparison.relation.excess(graph, difference);
-        let is_strict = comparison.relation.is_strict();
+        let strictness = comparison.relation.is_strict().then_some(strictness);
         let margin = graph.times(1.0 / resolution, excess);
-        let margin = if is_strict { graph.sub(graph.times(STRICTNESS, margin), Expr::ONE) } else { margin };
-        Gauge { margin, difference, resolution, is_strict }
+        let margin = strictness.map_or(margin, |it| graph.sub(graph.times(it, margin), Expr::ONE));
+        Gauge { margin, difference, resolution, strictness }
     }
 
     pub fn margin(&self, condition: &Condition) -> Expr {
         condition.margin(&self.system().graph, &mut |comparison| self.gauge(comparison).margin)
+    }
+
+    /// That of an assertion over the poses of an inset.
+    pub fn margin_within(&self, condition: &Condition, inset: Inset) -> Expr {
+        let strictness = if matches!(inset, Inset::ForTies) { TIE_STRICTNESS } else { STRICTNESS };
+        condition.margin(&self.system().graph, &mut |comparison| self.gauge_with(comparison, strictness).margin)
     }
 
     /// The margins of a `where`, each with whether it must be zero.
@@ -170,7 +185,7 @@ impl<'a> Evaluator<'a> {
             let sign = if matches!(comparison.relation, Relation::AtMost | Relation::Less) { -1.0 } else { 1.0 };
             let margin = graph.times(sign / gauge.resolution, gauge.difference);
             (
-                graph.sub(margin, graph.constant(if gauge.is_strict { inset.resolutions() } else { 0.0 })),
+                graph.sub(margin, graph.constant(if gauge.strictness.is_some() { inset.resolutions() } else { 0.0 })),
                 comparison.relation == Relation::Equal,
             )
         };

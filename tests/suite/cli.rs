@@ -81,6 +81,19 @@ fn a_setting_is_taken_to_its_last_digit() {
 }
 
 #[test]
+fn the_bound_on_a_margin_covers_the_edge_of_a_strict_where() {
+    // The measure dips to 0.5 a hair inside the edge, so the least margin is 0.5 less the limit.
+    for (limit, verdict) in [(0.4, "proved"), (2.0, "refuted")] {
+        let source = format!("{ARM}assert (if theta < 0.0000001deg then 0.5 else 1) >= {limit:?} where theta > 0deg\n");
+        let outcome = Scratch::with(&[("a.mech", &source)]).mech(&["check", "--format", "json", "a.mech"]).json();
+        let check = &outcome["files"][0]["checks"][0];
+        assert_eq!(check["verdict"], verdict);
+        let short = 0.5 - limit - check["margin"]["lower"].as_f64().unwrap();
+        assert!((0.0..0.05).contains(&short), "{check}");
+    }
+}
+
+#[test]
 fn warnings_fail_only_when_denied() {
     let hinges = "body door\nrevolute(ground, door) at (0, 0, 0)\nrevolute(ground, door) at (0, 0, 1m)\n";
     let [allowed, denied] =

@@ -27,6 +27,8 @@ pub struct Doubt<'a> {
     pub is_at_jump: bool,
     /// Whether things lie deeper in each other than any of their pieces do.
     pub is_wedged: bool,
+    /// Whether only the strip along the edge of a strict `where` is in doubt.
+    pub is_open_at_edge: bool,
 }
 
 impl Evaluator<'_> {
@@ -55,6 +57,8 @@ impl Evaluator<'_> {
         );
         let cause = if self.system().graph.has_doubt(doubt.margin) {
             "rounding has cancelled the digits of a constant in it: write that number in another way\nor "
+        } else if doubt.is_open_at_edge {
+            "it may fail a hair inside the edge of its strict `where`: move that edge further in\nor "
         } else if doubt.is_at_jump || self.may_jump(doubt.margin) {
             "smooth the step in what it takes the `rate` of, or leave that pose out with `where`\nor "
         } else if doubt.is_wedged {

@@ -43,12 +43,17 @@ impl Options {
         (Self { watch: self.watch.clone().map(overall), ..self.clone() }, begun)
     }
 
+    /// Tells the watch what share is done. False if it cancels the work.
+    pub fn goes_on(&self, done: f64) -> bool {
+        self.watch.as_ref().is_none_or(|watch| watch(done))
+    }
+
     /// Says whether the work goes on. It asks the watch once in `period` calls, and a cancellation is final.
-    pub fn poller(&self, period: u32, done: impl Fn() -> f64) -> impl Fn() -> bool {
+    pub fn poller(&self, period: u32) -> impl Fn() -> bool {
         let (is_cancelled, polls) = (Cell::new(false), Cell::new(0u32));
         move || {
             if polls.replace(polls.get().wrapping_add(1)).is_multiple_of(period) && !is_cancelled.get() {
-                is_cancelled.set(self.watch.as_ref().is_some_and(|watch| !watch(done())));
+                is_cancelled.set(!self.goes_on(0.0));
             }
             !is_cancelled.get()
         }

@@ -82,7 +82,7 @@ impl Program {
         options: &Options,
         work: impl FnOnce(&Evaluator, Vec<Diagnostic>) -> T,
     ) -> T {
-        let goes_on = options.poller(1, || 0.0);
+        let goes_on = options.poller(1);
         let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
         let turning;
         let mut atlas = Atlas::new(machine);

@@ -66,7 +66,7 @@ impl<'a> Statements<'a> {
         let Self { program, options, mut answers, lots, answered } = self;
         let work = |_, (program, lot): (Program, Vec<usize>)| {
             // It has assembled before, and does so alike each time.
-            let machine = options.poller(1, || 0.0)().then(|| program.assemble().ok())??;
+            let machine = options.goes_on(0.0).then(|| program.assemble().ok())??;
             program.evaluate(&machine, &options, |evaluator, _| {
                 let due = lot.into_iter().take_while(|_| evaluator.goes_on());
                 Some(Vec::from_iter(due.map(|place| answer(evaluator, place, &options, &answered))))

@@ -125,7 +125,7 @@ fn sort(
     options: &Options,
     begun: &AtomicUsize,
 ) -> Result<Vec<Pair>, Refusal> {
-    if !options.poller(1, || 0.0)() {
+    if !options.goes_on(0.0) {
         return Err(Refusal::Usage("the work was interrupted".to_owned()));
     }
     program.model.assertions = lot.iter().map(|&bodies| assertion(&mut program.model, bodies, margin)).collect();

@@ -104,7 +104,7 @@ fn range_of(snapshot: &Snapshot, measure: &str, files: &dyn Files, options: &Opt
         return measure.contains(['(', '.']).then(|| Notation(&model.unit).value(value, report.dim));
     }
     let outcome = check(&program, options);
-    let is_complete = options.watch.as_ref().is_none_or(|watch| watch(1.0));
+    let is_complete = options.goes_on(1.0);
     let range = describe_reading(outcome.reports.first().filter(|_| is_complete)?, Notation(&outcome.unit));
     Some(format!("Over {}: {range}", if is_sampled { "many builds" } else { "the whole motion" }))
 }

@@ -266,7 +266,7 @@ pub fn sample(
             }
             drives = sweeps;
         }
-        let goes_on = !options.samples_briefly && indices[1] < MOST && options.poller(1, || 0.0)();
+        let goes_on = !options.samples_briefly && indices[1] < MOST && options.goes_on(0.0);
         due.retain(|&index| goes_on && !samples[index].is_settled(matches!(columns[index].number, Number::Holds(_))));
         indices = [indices[1], 2 * indices[1]];
     }

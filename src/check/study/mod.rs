@@ -95,7 +95,7 @@ pub fn stage<T>(
     let machine = assemble_for(&program.model, id).map_err(|failure| {
         failure.1.iter().map(|it| conflicts::conflict(program, &failure.0, it)).collect::<Vec<_>>()
     })?;
-    let goes_on = options.poller(16, || 0.0);
+    let goes_on = options.poller(16);
     let effort = Effort { budget: options.budget.unwrap_or(Effort::DEFAULT_BUDGET), goes_on: &goes_on };
     let (equations, atlas) = (EquationsOfMotion::new(&machine.system, id), Atlas::new(&machine));
     let (laws, prover) = (Laws::new(&equations), Prover::new(&atlas, Motion::at_rest(&atlas), effort));

@@ -209,7 +209,7 @@ impl<'a> Design<'a> {
     }
 
     pub fn goes_on(&self) -> bool {
-        self.options.watch.as_ref().is_none_or(|watch| watch(0.0))
+        self.options.goes_on(0.0)
     }
 
     pub fn written(&self) -> Vec<f64> {

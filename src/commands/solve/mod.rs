@@ -89,7 +89,7 @@ fn knobs(program: &Program, options: &Options) -> Result<Vec<Knob>, Refusal> {
 pub fn solve(path: &str, text: &str, files: &(dyn Files + Sync), options: &Options) -> Result<Solution, Refusal> {
     let solution = seek(path, text, files, options);
     // A check that is cut short has no errors, and a search that is finds nothing. Neither is an answer.
-    if options.poller(1, || 1.0)() { solution } else { Err(interrupted()) }
+    if options.goes_on(1.0) { solution } else { Err(interrupted()) }
 }
 
 fn interrupted() -> Refusal {

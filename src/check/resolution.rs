@@ -7,7 +7,7 @@ use crate::prove::Cell;
 use crate::units::Dim;
 
 /// A length that belongs to no part has its own size. Below the first share of the drawing, whose rounding it may carry,
-/// it has none, and takes the second.
+/// it has none, and takes the second, or its own stroke if that is less.
 const LEAST_SHARE: [f64; 2] = [1e-6, 1e-3];
 /// A typical value below this share of the natural one is zero but for rounding, and so has no size of its own.
 const NOISE: f64 = 1e-9;
@@ -47,6 +47,12 @@ impl Evaluator<'_> {
         sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)
     }
 
+    /// How much the size of a measure changes over a few poses.
+    fn stroke(&self, measure: Expr) -> f64 {
+        let sizes = self.magnitudes(measure);
+        sizes.last().map_or(0.0, |most| most - sizes[0])
+    }
+
     /// The size of the moving parts that some measures are worked out from; if none moves, of the smallest thing
     /// measured. The measures are lengths to the given power.
     fn size(&self, measures: &[Expr], power: i8) -> f64 {
@@ -54,10 +60,10 @@ impl Evaluator<'_> {
             return known;
         }
         let (system, solids) = (self.system(), &self.prover.solids);
-        let (mut posewise, mut things) = (measures.to_vec(), Vec::new());
+        let (mut written, mut posewise, mut things) = (measures.to_vec(), Vec::new(), Vec::new());
         for (_, opaque) in measures.iter().flat_map(|&measure| self.opaques(measure)) {
             match *opaque {
-                Opaque::Lowest(inner) => posewise.push(inner),
+                Opaque::Lowest(inner) => written.push(inner),
                 Opaque::SweptArea(body) => posewise.extend(system.poses[body.0].entries()),
                 Opaque::Clearance(query) => {
                     let pairs = solids.pairs(query);
@@ -69,6 +75,7 @@ impl Evaluator<'_> {
                 _ => {}
             }
         }
+        posewise.extend(&written);
         posewise.retain(|&measure| system.graph.value(measure).is_none());
         // A drive is worked out from nothing, and stands for the measure that it drives.
         let driven = |var| if let Role::Drive(measure) = *system.role(var) { Some(measure) } else { None };
@@ -85,7 +92,12 @@ impl Evaluator<'_> {
             });
             let largest = sides.chain(strokes).filter(|side| side.is_finite()).fold(0.0, f64::max);
             let overall = system.sizes.overall;
-            if largest > LEAST_SHARE[0] * overall { largest.min(overall) } else { LEAST_SHARE[1] * overall }
+            if largest > LEAST_SHARE[0] * overall {
+                return largest.min(overall);
+            }
+            let strokes = written.iter().filter(|_| power > 0).map(|&it| self.stroke(it));
+            let strokes = strokes.filter(|&stroke| stroke > NOISE * overall.powi(power.into()));
+            strokes.map(|stroke| stroke.powf(1.0 / f64::from(power))).fold(LEAST_SHARE[1] * overall, f64::min)
         };
         let size = system.size_of_parts(|var| is_needed[var.index()]).or_else(|| system.sizes.of_smallest(things));
         let size = size.unwrap_or_else(as_drawn);
